@@ -1,0 +1,47 @@
+"""Fast transition-based Universal Dependencies parsing for spaCy.
+
+Every `spacy.blank` imports this module through an entry point, so it imports nothing heavy:
+the public functions load on first use.
+"""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from .errors import InputError
+    from .pipeline.from_conllu import read_conllu
+    from .pipeline.to_conllu import to_conllu, to_tokenlists
+    from .pipeline.training import train
+    from .treebank.metrics import evaluate
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "evaluate", "load", "read_conllu", "to_conllu", "to_tokenlists", "train"]
+
+_HOMES = {
+    "InputError": ".errors",
+    "evaluate": ".treebank.metrics",
+    "read_conllu": ".pipeline.from_conllu",
+    "to_conllu": ".pipeline.to_conllu",
+    "to_tokenlists": ".pipeline.to_conllu",
+    "train": ".pipeline.training",
+}
+
+
+def load(**options: Any) -> "Language":
+    """Load the bundled English pipeline. Takes the keywords of `spacy.load`."""
+    import spacy
+
+    return spacy.load(Path(__file__).parent / "pretrained" / "en", **options)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

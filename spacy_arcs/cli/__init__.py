@@ -1,0 +1,53 @@
+"""The `spacy-arcs` command: one file for each subcommand, over the Python API."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from .. import __version__
+from ..errors import InputError
+
+
+def main() -> None:
+    # The products are too small to gain from threads. This must precede the import of NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from . import evaluate, parse, train
+
+    app = typer.Typer(
+        help="Fast Universal Dependencies parsing.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    app.command()(parse.parse)
+    takes_overrides = {"allow_extra_args": True, "ignore_unknown_options": True}
+    app.command(context_settings=takes_overrides)(train.train)
+    app.command()(evaluate.evaluate)
+    logger = logging.getLogger("spacy_arcs")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="spacy-arcs")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'cannot go on'}: {error.strerror or error}")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"spacy-arcs {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    pass

@@ -1,0 +1,152 @@
+"""Reading and writing text files: compressed or not, and never half-written."""
+
+import gzip
+import io
+import lzma
+import os
+import re
+import select
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TextIO
+
+from .errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+STANDARD_STREAM = "-"
+DEFAULT_ENCODING = "utf-8-sig"
+MAX_LINE_LENGTH = 1_000_000
+
+_COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if path == STANDARD_STREAM else str(path)
+
+
+def file_type(path: PathLike) -> str:
+    """The extension under any compression: ".conllu" for "train.CONLLU.gz"."""
+    name = Path(Path(path).name.lower())
+    return (name.with_suffix("") if name.suffix in _COMPRESSORS else name).suffix
+
+
+def files_in(path: PathLike, types: Iterable[str]) -> list[PathLike]:
+    """`path` itself, or if it is a folder, the files of those types in it, by name."""
+    if path == STANDARD_STREAM or not Path(path).is_dir():
+        return [path]
+    found = [f for f in Path(path).iterdir() if file_type(f) in types and f.name[0] != "."]
+    if not found:
+        raise InputError(f"{path}: this folder holds no {' or '.join(types)} file")
+    return [*sorted(found)]
+
+
+def read_lines(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[str]:
+    """Stream a file's lines, with their ends; one over `MAX_LINE_LENGTH` comes in pieces.
+
+    Bytes that do not decode come through as surrogates, for `check_decoded` to place.
+    """
+    try:
+        with _open_text(path, encoding) as file:
+            yield from iter(partial(file.readline, MAX_LINE_LENGTH), "")
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}") from None
+    except UnicodeError as error:
+        raise InputError(f"{display_name(path)}: {error}; check --encoding") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{display_name(path)}: cannot be read: {cause}") from None
+
+
+def check_decoded(line: str, source: str, number: int) -> None:
+    if not line.isascii() and (match := _UNDECODED.search(line)):
+        byte = ord(match[0]) - 0xDC00
+        raise InputError.at(
+            source,
+            number,
+            f"byte 0x{byte:02X} cannot be decoded. If the file is not UTF-8, name its "
+            "encoding with --encoding, such as cp1252 or utf-16",
+        )
+
+
+def check_whole(line: str, source: str, number: int) -> None:
+    if len(line) >= MAX_LINE_LENGTH:
+        cause = f"the line is over the limit of {MAX_LINE_LENGTH:,} characters"
+        raise InputError.at(source, number, cause)
+
+
+def would_wait(path: PathLike) -> bool:
+    """Whether `path` is standard input and has nothing more to read just now."""
+    if path != STANDARD_STREAM:
+        return False
+    if os.name == "nt":  # where `select` takes sockets only
+        return sys.stdin.isatty()
+    return not select.select([sys.stdin], [], [], 0)[0]
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a path to write a file or folder to. It takes the place of `path` on success only."""
+    target = Path(path).resolve()
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        yield target  # a device or a named pipe
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+        draft = Path(scratch, target.name)
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        if target.is_dir() and draft.is_dir():
+            target.rename(Path(scratch, target.name + ".old"))
+        draft.replace(target)
+
+
+@contextmanager
+def writing(path: PathLike | None) -> Iterator[TextIO]:
+    """Open `path`, or standard output, for UTF-8 text with Unix line ends."""
+    if path is None or path == STANDARD_STREAM:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        yield sys.stdout
+        return
+    opener = _COMPRESSORS.get(Path(path).suffix.lower(), open)
+    with ExitStack() as stack:
+        draft = stack.enter_context(replacing(path))
+        yield stack.enter_context(opener(draft, "wt", encoding="utf-8", newline="\n"))
+
+
+def check_output(output: PathLike | None, inputs: Iterable[PathLike]) -> None:
+    """Refuse, before any work is done, to write a file over an input or a folder."""
+    if output is None or output == STANDARD_STREAM or not Path(output).exists():
+        return
+    if Path(output).is_dir():
+        raise InputError(f"{output} is a folder: name a file to write")
+    for path in inputs:
+        if path == STANDARD_STREAM:
+            same = os.path.samestat(os.fstat(0), Path(output).stat())
+        else:
+            same = Path(path).exists() and Path(path).samefile(output)
+        if same and Path(output).is_file():
+            raise InputError(f"{output} is also an input: write to another file")
+
+
+@contextmanager
+def _open_text(path: PathLike, encoding: str) -> Iterator[TextIO]:
+    if path != STANDARD_STREAM:
+        opener = _COMPRESSORS.get(Path(path).suffix.lower(), open)
+        with opener(path, "rt", encoding=encoding, errors="surrogateescape") as file:
+            yield file
+        return
+    file = io.TextIOWrapper(sys.stdin.buffer, encoding, errors="surrogateescape")
+    try:
+        yield file
+    finally:
+        file.detach()

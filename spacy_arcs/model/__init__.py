@@ -1,0 +1,1 @@
+"""The network, as thinc layers on flat NumPy arrays, one layer a file."""

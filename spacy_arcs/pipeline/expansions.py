@@ -1,0 +1,56 @@
+"""Rules that turn a fused token into its words.
+
+A rule is a string of tab-separated fields: a pattern for the lower-cased token, then the words.
+Where the token and one of its words share a long stem, `_STEM` stands for that in both, so that
+"dámelo" teaches nothing of "dáselo" but "comprándolo" does teach "mirándolo".
+"""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+NO_EXPANSION = "_"
+
+_STEM = "\n"  # which no form can hold
+_SHORTEST_STEM = 3
+
+
+def find_rule(token: str, words: Sequence[str]) -> str:
+    return _find_rule(_lower(token), tuple(map(_lower, words)))
+
+
+def rule_parts(rule: str) -> list[str]:
+    """A name for each word that the rule makes."""
+    return rule.split("\t")[1:]
+
+
+def apply_rule(rule: str, token: str) -> list[str] | None:
+    """The token's words, in the token's case, or None if the rule does not fit it."""
+    pattern, *words = rule.split("\t")
+    prefix, has_stem, suffix = pattern.partition(_STEM)
+    stem = token[len(prefix) : len(token) - len(suffix)]
+    if not words or _lower(token) != prefix + _lower(stem) + suffix or bool(stem) != bool(has_stem):
+        return None
+    words = [word.replace(_STEM, stem) for word in words]
+    if len(token) > 1 and token.isupper():
+        return [word.upper() for word in words]
+    if token[0].isupper():
+        words[0] = words[0][0].upper() + words[0][1:]
+    return words
+
+
+@lru_cache(maxsize=2**16)
+def _find_rule(token: str, words: tuple[str, ...]) -> str:
+    matches = [SequenceMatcher(None, token, word, False).find_longest_match() for word in words]
+    index = max(range(len(words)), key=lambda i: matches[i].size)
+    in_token, in_word, size = matches[index]
+    parts = list(words)
+    if size >= _SHORTEST_STEM:
+        token = token[:in_token] + _STEM + token[in_token + size :]
+        parts[index] = parts[index][:in_word] + _STEM + parts[index][in_word + size :]
+    return "\t".join([token, *parts])
+
+
+def _lower(text: str) -> str:
+    """Lower case, letter by letter, so that offsets hold."""
+    return "".join(letter.lower()[0] for letter in text)

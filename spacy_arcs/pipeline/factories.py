@@ -1,0 +1,76 @@
+"""Component factories.
+
+spaCy imports this module, unguarded, whenever anyone creates a pipeline. So it imports only what
+spaCy already has, and the components load inside the factories.
+"""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from spacy.language import Language
+from thinc.api import Model
+
+DEFAULT_MODEL = {
+    "@architectures": "spacy_arcs.ArcParser.v1",
+    "tok2vec": {"@architectures": "spacy_arcs.GatedScanEncoder.v1"},
+}
+
+
+@Language.factory(
+    "arc_parser",
+    assigns=[
+        "token.head",
+        "token.dep",
+        "token.is_sent_start",
+        "doc.sents",
+        "token.pos",
+        "token.tag",
+        "token.morph",
+    ],
+    default_config={
+        "model": DEFAULT_MODEL,
+        "system": "arc-hybrid",
+        "swap": None,
+        "oracle": "dynamic",
+        "exploration": 0.9,
+        "beam_width": 1,
+        "overwrite_sents": False,
+        "overwrite_tags": False,
+        "scorer": {"@scorers": "spacy_arcs.Scorer.v1"},
+    },
+    default_score_weights={
+        "dep_uas": 0.5,
+        "dep_las": 0.5,
+        "dep_las_per_type": None,
+        "sents_p": None,
+        "sents_r": None,
+        "sents_f": 0.0,
+    },
+)
+def make_arc_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    system: Literal["arc-standard", "arc-hybrid", "arc-eager"],
+    swap: bool | None,
+    oracle: Literal["dynamic", "static"],
+    exploration: float,
+    beam_width: Literal[1],
+    overwrite_sents: bool,
+    overwrite_tags: bool,
+    scorer: Callable[..., dict[str, Any]] | None,
+) -> Any:
+    from .parser import ArcParser
+
+    return ArcParser(
+        nlp.vocab,
+        model,
+        name,
+        system=system,
+        swap=swap,
+        oracle=oracle,
+        exploration=exploration,
+        overwrite_sents=overwrite_sents,
+        overwrite_tags=overwrite_tags,
+        scorer=scorer,
+    )

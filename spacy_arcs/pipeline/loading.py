@@ -1,0 +1,29 @@
+"""Loading a pipeline that a user has named."""
+
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+from .. import load
+from ..errors import InputError
+
+BUNDLED = "spacy_arcs"
+
+
+def load_pipeline(name: str, **options: Any) -> Language:
+    """The bundled pipeline, an installed one or a folder."""
+    try:
+        return load(**options) if name == BUNDLED else spacy.load(name, **options)
+    except OSError as error:
+        raise InputError(
+            f"cannot load the pipeline {name!r}. It should be an installed pipeline, or a folder "
+            f"such as OUT_DIR/model-best. {error}"
+        ) from None
+
+
+def load_parser(name: str) -> Language:
+    nlp = load_pipeline(name)
+    if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
+        raise InputError(f"the pipeline {name!r} has no parser: it holds {nlp.pipe_names}")
+    return nlp

@@ -1,0 +1,49 @@
+"""What a Doc keeps in `user_data`, because a Token has no place for it.
+
+Keys have the form of Token extensions, so `Doc.from_docs` and `Span.as_doc(copy_user_data=True)`
+move them along with their tokens. Each value is a tuple that begins with the format version.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..errors import InputError
+
+FORMAT = 1
+
+# On a sentence's first token: (its CoNLL-U text, whether its annotation was kept off the Doc).
+SOURCE = "arc_source"
+# On a token that holds several words, or hangs from a lesser word of one that does: see `words`.
+WORDS = "arc_words"
+# At offset 0, with no value: the Doc's words are gold, and no further token is to be expanded.
+WORDS_GIVEN = "arc_words_given"
+
+
+def put(doc: Doc, name: str, offset: int, *values: Any) -> None:
+    doc.user_data["._.", name, offset, None] = (FORMAT, *values)  # type: ignore[index]
+
+
+def has(doc: Doc, name: str, offset: int = 0) -> bool:
+    return ("._.", name, offset, None) in doc.user_data
+
+
+def items(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:
+    """The character offset and the values of each entry called `name`."""
+    for key in _keys(doc, name):
+        version, *values = doc.user_data[key]
+        if version > FORMAT:
+            raise InputError(
+                f"this Doc was saved by a newer spacy-arcs (format {version}): upgrade"
+            )
+        yield key[2], values
+
+
+def clear(doc: Doc, name: str) -> None:
+    for key in _keys(doc, name):
+        del doc.user_data[key]
+
+
+def _keys(doc: Doc, name: str) -> list[Any]:
+    return [key for key in doc.user_data if type(key) is tuple and key[:2] == ("._.", name)]

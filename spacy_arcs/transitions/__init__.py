@@ -1,0 +1,1 @@
+"""Transition systems, their oracles, and search, as compiled code over bare arrays."""

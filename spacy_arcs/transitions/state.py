@@ -1,0 +1,148 @@
+"""The parser's configuration, and the gold tree that an oracle holds against it.
+
+Both are NumPy records of fixed size, which compiled code passes around as a bare pointer. Words
+are numbered from 0 within the sentence; `ROOT` and `NONE` are negative, as in `trees`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..jit import kernel
+from ..trees import NONE, ROOT
+
+SHIFT, LEFT, RIGHT, SWAP, REDUCE, UNSHIFT = range(6)
+MOVE_NAMES = ("shift", "leftArc", "rightArc", "swap", "reduce", "unshift")
+N_MOVES = len(MOVE_NAMES)
+
+# The words around a state that the scorer looks at.
+N_SLOTS = 8
+
+# Longer sentences are parsed in pieces, which keeps time and memory linear.
+MAX_WORDS = 1024
+
+State = Any
+_STATE = np.dtype(
+    [
+        ("system", "i8"),
+        ("n_words", "i8"),
+        ("n_stack", "i8"),
+        ("n_buffer", "i8"),
+        ("swaps_left", "i8"),
+        ("unshifted", "u1"),
+        ("stack", "i2", MAX_WORDS + 1),
+        ("buffer", "i2", MAX_WORDS + 1),  # reversed: the front is last
+        ("heads", "i2", MAX_WORDS),
+        ("leftmost", "i2", MAX_WORDS),  # the latest dependent from a LEFT move
+        ("rightmost", "i2", MAX_WORDS),  # and from a RIGHT move
+        ("on_stack", "u1", MAX_WORDS),
+    ],
+    align=True,
+)
+
+Gold = Any
+_GOLD = np.dtype(
+    [
+        ("heads", "i2", MAX_WORDS),
+        ("order", "i2", MAX_WORDS),  # each word's rank in the projective order
+        ("component", "i2", MAX_WORDS),  # see arc_standard.find_components
+        ("live", "u1", MAX_WORDS),  # the word's gold arc is known, and neither built nor lost
+        ("last_unknown", "i8"),  # the last word whose head is unknown, or NONE
+    ],
+    align=True,
+)
+
+
+def new_state() -> State:
+    return np.zeros(1, (np.record, _STATE))[0]
+
+
+def new_gold() -> Gold:
+    return np.zeros(1, (np.record, _GOLD))[0]
+
+
+@kernel
+def reset(state: State, n_words: int, root_on_stack: bool) -> None:
+    """Put all the words in the buffer, with ROOT either on the stack or behind them."""
+    state.n_words = n_words
+    state.n_stack = 1 if root_on_stack else 0
+    state.n_buffer = n_words + 1 - state.n_stack
+    state.unshifted = False
+    state.stack[0] = state.buffer[0] = ROOT
+    for word in range(n_words):
+        state.buffer[state.n_buffer - 1 - word] = word
+        state.heads[word] = state.leftmost[word] = state.rightmost[word] = NONE
+        state.on_stack[word] = False
+
+
+@kernel
+def is_final(state: State) -> bool:
+    return state.n_stack + state.n_buffer == 1
+
+
+@kernel
+def stack(state: State, depth: int) -> int:
+    return state.stack[state.n_stack - 1 - depth] if depth < state.n_stack else NONE
+
+
+@kernel
+def buffer(state: State, depth: int) -> int:
+    return state.buffer[state.n_buffer - 1 - depth] if depth < state.n_buffer else NONE
+
+
+@kernel
+def on_stack(state: State, word: int) -> bool:
+    return word >= 0 and state.on_stack[word] != 0
+
+
+@kernel
+def leftmost(state: State, word: int) -> int:
+    return state.leftmost[word] if word >= 0 else NONE
+
+
+@kernel
+def rightmost(state: State, word: int) -> int:
+    return state.rightmost[word] if word >= 0 else NONE
+
+
+@kernel
+def push(state: State, word: int) -> None:
+    state.stack[state.n_stack] = word
+    state.n_stack += 1
+    state.on_stack[word] = True
+
+
+@kernel
+def pop(state: State) -> int:
+    state.n_stack -= 1
+    word = state.stack[state.n_stack]
+    state.on_stack[word] = False
+    return word
+
+
+@kernel
+def take(state: State) -> int:
+    """Remove the front of the buffer."""
+    state.n_buffer -= 1
+    return state.buffer[state.n_buffer]
+
+
+@kernel
+def put_back(state: State, word: int) -> None:
+    state.buffer[state.n_buffer] = word
+    state.n_buffer += 1
+
+
+@kernel
+def attach(state: State, word: int, head: int, move: int) -> None:
+    state.heads[word] = head
+    if head >= 0 and move == LEFT:
+        state.leftmost[head] = word
+    elif head >= 0:
+        state.rightmost[head] = word
+
+
+@kernel
+def lost_by_removal(gold: Gold, word: int, removed: int, its_head: int) -> bool:
+    """Whether `word` loses its gold arc when `removed` leaves play with the head `its_head`."""
+    return gold.heads[word] == removed or (word == removed and gold.heads[word] != its_head)

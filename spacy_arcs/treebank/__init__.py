@@ -1,0 +1,1 @@
+"""CoNLL-U files and their official metrics, with no knowledge of spaCy."""

@@ -1,0 +1,197 @@
+"""The metrics of the CoNLL 2018 shared task: punctuation counts, and relation subtypes do not."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..files import DEFAULT_ENCODING
+from ..trees import NONE, Bools, renumber
+from .alignment import Analysis, Span, align_words
+from .reader import Source, read_sentences
+from .sentence import DEPREL, EMPTY, FEATS, LEMMA, UPOS, XPOS, Sentence
+
+CONTENT_RELATIONS = frozenset(
+    """acl advcl advmod amod appos ccomp compound conj csubj dep discourse dislocated expl fixed
+    flat goeswith iobj list nmod nsubj nummod obj obl orphan parataxis reparandum root vocative
+    xcomp""".split()  # noqa: SIM905
+)
+FUNCTION_RELATIONS = frozenset({"aux", "case", "cc", "clf", "cop", "det", "mark"})
+UNIVERSAL_FEATURES = frozenset(
+    """Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood NumType Number Person
+    Polarity Polite Poss PronType Reflex Tense VerbForm Voice""".split()  # noqa: SIM905
+)
+
+
+class Score(NamedTuple):
+    correct: int
+    gold: int
+    system: int
+
+    @property
+    def precision(self) -> float:
+        return self.correct / self.system if self.system else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.correct / self.gold if self.gold else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / (self.gold + self.system) if self.correct else 0.0
+
+    def to_dict(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+
+
+class Comparison:
+    """A system's analysis of a text, held against the gold one.
+
+    Arrays of flags have one item for each of the system's words. A gold word with no HEAD is
+    left out of the attachment scores, as is the system's word that matches it.
+    """
+
+    def __init__(self, gold: Iterable[Sentence], system: Iterable[Sentence]) -> None:
+        self.gold, self.system = Analysis(gold), Analysis(system)
+        self.matches = align_words(self.gold, self.system)
+        self.matched = self.matches != NONE
+        self.gold_relations, self.system_relations = (
+            np.array([label.partition(":")[0] for label in side.column(DEPREL)], object)
+            for side in (self.gold, self.system)
+        )
+        self.has_head = self.gold.heads != NONE
+        self.has_arc = self.has_head & (self.gold_relations != EMPTY)
+
+    def table(self) -> dict[str, Score]:
+        """Every metric, under its official name."""
+        upos, xpos = self.agree(UPOS), self.agree(XPOS)
+        feats = self.agree(FEATS, _universal_features)
+        lemmas = self.agree(LEMMA) | self.of_match(~self.has_value(LEMMA))
+        content = [
+            np.array([relation in CONTENT_RELATIONS for relation in side], bool)
+            for side in (self.gold_relations, self.system_relations)
+        ]
+
+        def on_content(correct: Bools) -> Score:
+            return self.score(correct, self.has_arc, *content)
+
+        return {
+            "Tokens": _span_score(self.gold.tokens, self.system.tokens),
+            "Sentences": self.sentence_score(),
+            "Words": self.score(self.matched),
+            "UPOS": self.score(upos),
+            "XPOS": self.score(xpos),
+            "UFeats": self.score(feats),
+            "AllTags": self.score(upos & xpos & feats),
+            "Lemmas": self.score(lemmas),
+            "UAS": self.score(self.right_head, self.has_head),
+            "LAS": self.score(self.right_arc, self.has_arc),
+            "CLAS": on_content(self.right_arc),
+            "MLAS": on_content(self._with_function_words(self.right_arc & upos & feats)),
+            "BLEX": on_content(self.right_arc & lemmas),
+        }
+
+    def sentence_score(self) -> Score:
+        return _span_score(self.gold.sentences, self.system.sentences)
+
+    def by_relation(self) -> dict[str, Score]:
+        return self.las_by(self.gold_relations, self.system_relations)
+
+    def las_by(self, gold_classes: np.ndarray, system_classes: np.ndarray) -> dict[str, Score]:
+        """LAS for each class of words, given the class of every word on either side."""
+        gold = Counter(gold_classes[self.has_arc])
+        system = Counter(system_classes[~self.of_match(~self.has_arc)])
+        right = self.right_arc & self.of_match(self.has_arc)
+        correct = Counter(gold_classes[self.matches[right]])
+        return {
+            name: Score(correct[name], gold[name], system[name]) for name in sorted(gold | system)
+        }
+
+    def score(
+        self,
+        correct: Bools,
+        annotated: Bools | None = None,
+        gold_counts: Bools | bool = True,
+        system_counts: Bools | bool = True,
+    ) -> Score:
+        """Count over the gold words that are `annotated`, and over the words that count."""
+        if annotated is None:
+            annotated = np.ones(len(self.gold.words), bool)
+        return Score(
+            int((correct & self.of_match(annotated & gold_counts)).sum()),
+            int((annotated & gold_counts).sum()),
+            int((~self.of_match(~annotated) & system_counts).sum()),
+        )
+
+    def of_match(self, gold_flags: Bools) -> Bools:
+        """The flag of each word's match; false for a word that has none."""
+        flags = self.matched.copy()
+        flags[self.matched] = gold_flags[self.matches[self.matched]]
+        return flags
+
+    def has_value(self, column: int) -> Bools:
+        return np.array([value != EMPTY for value in self.gold.column(column)], bool)
+
+    def agree(self, column: int, key: Callable[[str], object] = str) -> Bools:
+        gold = self.gold.column(column)
+        pairs = zip(self.matches.tolist(), self.system.column(column), strict=True)
+        return np.array([i != NONE and key(gold[i]) == key(value) for i, value in pairs], bool)
+
+    @cached_property
+    def right_head(self) -> Bools:
+        heads = renumber(self.system.heads, self.matches)
+        return self._equal(self.gold.heads, heads) & (heads != NONE)
+
+    @cached_property
+    def right_arc(self) -> Bools:
+        return self.right_head & self._equal(self.gold_relations, self.system_relations)
+
+    def _equal(self, gold_values: np.ndarray, system_values: np.ndarray) -> Bools:
+        flags = self.matched.copy()
+        flags[self.matched] = gold_values[self.matches[self.matched]] == system_values[self.matched]
+        return flags
+
+    def _with_function_words(self, correct: Bools) -> Bools:
+        """Those `correct` words whose function words are the gold ones, and all correct too."""
+
+        def count(analysis: Analysis, relations: np.ndarray, only: Bools | bool) -> np.ndarray:
+            is_function = np.array([name in FUNCTION_RELATIONS for name in relations], bool)
+            heads = analysis.heads[is_function & (analysis.heads >= 0) & only]
+            return np.bincount(heads, minlength=len(analysis.words))
+
+        expected = count(self.gold, self.gold_relations, True)
+        found = count(self.system, self.system_relations, True)
+        right = count(self.system, self.system_relations, correct)
+        return correct & (found == right) & self._equal(expected, right)
+
+
+def compare(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING) -> Comparison:
+    """Read and align two analyses. The system's forms answer to the gold text, not to its own."""
+    comparison = Comparison(
+        read_sentences(gold, encoding=encoding),
+        read_sentences(system, encoding=encoding, trust_text=True),
+    )
+    if not comparison.has_head.any():
+        name = comparison.gold.places[0][0] if comparison.gold.places else gold
+        raise InputError(f"{name}: there are no gold arcs to score against")
+    return comparison
+
+
+def evaluate(
+    gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING
+) -> dict[str, dict[str, float]]:
+    """Score CoNLL-U against gold: `{"LAS": {"precision": ..., "recall": ..., "f1": ...}, ...}`."""
+    table = compare(gold, system, encoding=encoding).table()
+    return {name: score.to_dict() for name, score in table.items()}
+
+
+def _span_score(gold: list[Span], system: list[Span]) -> Score:
+    return Score(len(set(gold).intersection(system)), len(gold), len(system))
+
+
+@cache
+def _universal_features(feats: str) -> list[str]:
+    return sorted(item for item in feats.split("|") if item.partition("=")[0] in UNIVERSAL_FEATURES)

@@ -1,0 +1,71 @@
+"""The whitespace between tokens, which CoNLL-U records in `# text` and in MISC."""
+
+import re
+
+from .sentence import EMPTY, FORM, MISC, Sentence, Token
+
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+_ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
+_GAP = re.compile(r"\s*")
+
+
+def read_gaps(sentence: Sentence, tokens: list[Token]) -> list[str]:
+    """The whitespace before the first token, then after each one.
+
+    Within the sentence `# text` decides, if there is one: people who type a file leave out MISC.
+    """
+    before = _misc_gap(tokens[0].row[MISC], "SpacesBefore=", "")
+    inner = _gaps_in_text(sentence.metadata().get("text", ""), tokens)
+    if inner is None:
+        inner = [_gap_after(token.row[MISC]) for token in tokens[:-1]]
+    return [before, *inner, _gap_after(tokens[-1].row[MISC])]
+
+
+def spacing_misc(before: str, after: str) -> str:
+    """The MISC column of a token with this whitespace around it."""
+    items = []
+    if after != " ":
+        items.append(f"SpacesAfter={_escape(after)}" if after else "SpaceAfter=No")
+    if before:
+        items.append(f"SpacesBefore={_escape(before)}")
+    return "|".join(items) or EMPTY
+
+
+def count_line_breaks(gap: str) -> int:
+    """Two or more make a blank line. A paragraph separator or a form feed counts as two."""
+    return len(f"{gap}.".splitlines()) - 1 + gap.count("\u2029") + gap.count("\f")
+
+
+def _gaps_in_text(text: str, tokens: list[Token]) -> list[str] | None:
+    gaps, position = [], 0
+    for token in tokens:
+        if not text.startswith(token.row[FORM], position):
+            return None
+        gap = _GAP.match(text, position + len(token.row[FORM]))
+        assert gap is not None
+        gaps.append(gap[0])
+        position = gap.end()
+    return gaps[:-1]
+
+
+def _gap_after(misc: str) -> str:
+    if "Space" not in misc:
+        return " "
+    return "" if "SpaceAfter=No" in misc.split("|") else _misc_gap(misc, "SpacesAfter=", " ")
+
+
+def _misc_gap(misc: str, key: str, default: str) -> str:
+    for item in misc.split("|"):
+        if item.startswith(key):
+            gap = _ESCAPE.sub(_unescape, item[len(key) :])
+            return gap if gap.isspace() else default
+    return default
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return _UNESCAPES.get(match[0]) or chr(int(match[0][2:], 16))
+
+
+def _escape(gap: str) -> str:
+    return "".join(_ESCAPES.get(character) or f"\\u{ord(character):04X}" for character in gap)
