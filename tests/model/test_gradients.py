@@ -1,0 +1,151 @@
+"""Every backward pass against central differences, in double precision where the layer allows."""
+
+import numpy as np
+import pytest
+
+from spacy_arcs.model import move_scorer
+from spacy_arcs.model.affine import Affine
+from spacy_arcs.model.arc_features import ArcFeatures
+from spacy_arcs.model.convolution import convolve
+from spacy_arcs.model.encoder import Encoder
+from spacy_arcs.model.gated_scan import GatedScan
+from spacy_arcs.model.losses import UNKNOWN_CLASS, cheapest_move_loss, cross_entropy
+from spacy_arcs.model.normalize import normalize
+from spacy_arcs.model.recurrence import scan
+from spacy_arcs.model.type_embed import TypeEmbed, WordTypes, learn_words
+from spacy_arcs.model.word_vectors import WordVectors
+from spacy_arcs.transitions.state import N_MOVES, N_SLOTS
+
+N, WIDTH = 7, 6
+BREAKS = np.array([1, 0, 0, 1, 1, 0, 0, 1], bool)
+TYPES = WordTypes(["owls", "Hunt", "tirelessly"], np.uint64([1, 2**63, 2**62]), np.arange(N) % 3)
+
+
+def random(*shape):
+    return np.random.normal(size=shape)
+
+
+def assert_gradient(loss, array, gradient):
+    """Compare the slope of `loss` along a few random directions of `array`."""
+    for _ in range(3):
+        direction, original, values = random(*array.shape), array.copy(), []
+        for step in 1e-6, -1e-6:
+            array[...] = original + step * direction
+            values.append(loss())
+        array[...] = original
+        slope = (values[0] - values[1]) / 2e-6
+        assert slope != 0
+        # The fast sigmoid is an approximation, whose slope is taken from the exact one.
+        assert (gradient * direction).sum() == pytest.approx(slope, rel=2e-3, abs=1e-4)
+
+
+def check(forward, inputs=(), model=None):
+    """`forward` returns an array, and a callback that returns the gradient of each input."""
+    params = [(node, name) for node in (model.walk() if model else ()) for name in node.param_names]
+    for node, name in params:
+        node.set_param(name, node.get_param(name) + 0.1 * random(*node.get_param(name).shape))
+
+    def seeded_forward():
+        state = np.random.get_state()
+        np.random.seed(1)  # the same dropout masks every time
+        result = forward()
+        np.random.set_state(state)
+        return result
+
+    Y, backprop = seeded_forward()
+    dY = random(*Y.shape)
+    gradients = backprop(dY.copy())
+    gradients = [gradients] if len(inputs) == 1 else gradients or []
+    pairs = [*zip(inputs, gradients, strict=True)]
+    pairs += [(node.get_param(name), node.get_grad(name)) for node, name in params]
+    assert pairs
+    for array, gradient in pairs:
+        assert_gradient(lambda: (seeded_forward()[0] * dY).sum(), array, gradient)
+
+
+def initialized(model, dropout=0.0):
+    if model.has_dim("nI") is None:
+        model.set_dim("nI", WIDTH)
+    for node in model.initialize().walk():
+        node.attrs["dropout_rate"] = dropout
+        if node.name == "type_embed":
+            learn_words(node, ["owls", "hunt"], [5, 5])
+    return model
+
+
+def test_normalize():
+    X = random(N, WIDTH)
+    check(lambda: normalize(X), [X])
+
+
+def test_convolve():
+    X, taps = random(N, WIDTH), random(5, WIDTH)
+    check(lambda: convolve(X, BREAKS, taps), [X, taps])
+
+
+def test_scan():
+    gates, bias = random(N, 3 * WIDTH), random(3 * WIDTH)
+    check(lambda: scan(gates, bias, BREAKS), [gates])
+
+
+def test_affine():
+    X, model = random(N, WIDTH), initialized(Affine(4))
+    check(lambda: model.begin_update(X), [X], model)
+
+
+@pytest.mark.parametrize("dropout", [0.0, 0.3])
+def test_gated_scan(dropout):
+    X, model = random(N, WIDTH), initialized(GatedScan(WIDTH), dropout)
+    check(lambda: model.begin_update((X, BREAKS)), [X], model)
+
+
+@pytest.mark.parametrize("dropout", [0.0, 0.3])
+def test_type_embed(dropout):
+    model = initialized(TypeEmbed(WIDTH, embed_width=8, piece_rows=11, min_count=1), dropout)
+    check(lambda: model.begin_update(TYPES), model=model)
+
+
+def test_encoder():
+    model = initialized(
+        Encoder(TypeEmbed(WIDTH, embed_width=8, piece_rows=11, min_count=1), depth=2)
+    )
+    check(lambda: model.begin_update((TYPES, BREAKS)), model=model)
+
+
+def test_word_vectors():
+    X, model = random(N, WIDTH), initialized(WordVectors())
+    check(lambda: model.begin_update((X, {4: ["a", "a", "b"], 1: ["de", "le"]})), [X], model)
+
+
+def test_arc_features():
+    X, model = random(N, WIDTH), initialized(ArcFeatures(5))
+    arcs = np.random.randint(N, size=(9, 2))
+    check(lambda: model.begin_update((X, arcs)), [X], model)
+
+
+def test_move_scorer():
+    X, model = random(N, WIDTH), initialized(move_scorer.MoveScorer(5))
+    rows = np.random.randint(-2, N, (12, N_SLOTS))
+
+    def forward():
+        weights, backprop_table = model.begin_update(X)
+        scores, backprop_scores = move_scorer.score(model, weights, rows)
+        return scores, lambda d_scores: backprop_table(backprop_scores(d_scores))
+
+    check(forward, [X], model)
+
+
+def test_cross_entropy():
+    scores, classes = random(4, 5), np.array([0, UNKNOWN_CLASS, 4, 2])
+    gradient = cross_entropy(scores, classes)[1]
+    assert_gradient(lambda: cross_entropy(scores, classes)[0], scores, gradient)
+    assert not gradient[1].any()
+
+
+def test_cheapest_move_loss():
+    scores, valid = random(9, N_MOVES), random(9, N_MOVES) > 0
+    cheapest = valid & (random(9, N_MOVES) > 0)
+    valid[:, 0] = cheapest[:, 0] = True
+    gradient = cheapest_move_loss(scores, valid, cheapest)[1]
+    assert_gradient(lambda: cheapest_move_loss(scores, valid, cheapest)[0], scores, gradient)
+    assert abs(gradient[~valid]).max() < 1e-15

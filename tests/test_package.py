@@ -1,0 +1,88 @@
+"""The package as it is built, installed and imported."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+import spacy
+
+PROJECT = Path(__file__).parent.parent
+
+
+def python(code, **options):
+    return subprocess.run(
+        [sys.executable, "-c", code], check=True, capture_output=True, text=True, **options
+    )
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    source = tmp_path_factory.mktemp("build") / "source"
+    shutil.copytree(PROJECT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
+    subprocess.run([sys.executable, "-m", "build", "-wn"], cwd=source, check=True)
+    return next((source / "dist").glob("*.whl"))
+
+
+def test_the_wheel_is_small_and_whole(wheel):
+    assert wheel.stat().st_size <= 12_000_000
+    archive = zipfile.ZipFile(wheel)
+    names = {name.removeprefix("spacy_arcs/") for name in archive.namelist()}
+    assert {"configs/default.cfg", "pretrained/en/README.md", "py.typed"} <= names
+    metadata = archive.read(next(name for name in names if name.endswith("METADATA"))).decode()
+    assert "MIT AND CC-BY-SA-4.0" in metadata
+
+
+def test_the_wheel_parses_where_nothing_can_be_cached(wheel, tmp_path):
+    site = tmp_path / "site"
+    zipfile.ZipFile(wheel).extractall(site)
+    # Files in the place of folders stop even root from writing.
+    for folder in [path.parent for path in site.rglob("__init__.py")]:
+        (folder / "__pycache__").touch()
+    blocked = str(site / "spacy_arcs" / "__pycache__")
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+    environment.update(dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked))
+    code = "import spacy; n = spacy.load('spacy_arcs'); print(n.path, n('Rain fell')[0].dep_)"
+    result = python(code, cwd=tmp_path, env=environment)
+    assert result.stdout == f"{site / 'spacy_arcs' / 'pretrained' / 'en'} nsubj\n"
+    assert result.stderr.count("compiling") == 1
+
+
+def test_other_pipelines_import_only_the_factories(tmp_path):
+    code = """
+import sys, spacy
+before = set(sys.modules)
+nlp = spacy.blank("en")
+print(*sorted(m for m in set(sys.modules) - before if m.startswith(("spacy_arcs", "numba"))))
+nlp.add_pipe("arc_parser")
+"""
+    modules = python(code, cwd=tmp_path).stdout.split()
+    assert modules == ["spacy_arcs", "spacy_arcs.pipeline", "spacy_arcs.pipeline.factories"]
+
+
+def test_every_entry_point_loads():
+    entry_points = distribution("spacy-arcs").entry_points
+    assert "spacy_arcs.ConlluCorpus.v1" in entry_points.names
+    assert all(callable(entry_point.load()) for entry_point in entry_points)
+
+
+def test_it_loads_by_name_with_spacys_keywords():
+    assert spacy.load("spacy_arcs", exclude=["arc_parser"]).pipe_names == []
+
+
+def test_imports_follow_the_layers():
+    command = "from importlinter.cli import lint_imports_command as lint; lint(['--no-cache'])"
+    assert "0 broken" in python(command, cwd=PROJECT).stdout
+
+
+def test_no_kernel_reads_out_of_bounds():
+    """Compiled code checks no index, so run the kernels' tests once more as plain Python."""
+    tests = ["transitions", "model", "-k", "not exhaustive and not small_tree and not longest"]
+    command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "HYPOTHESIS_EXAMPLES": "8"}
+    result = subprocess.run(command, cwd=PROJECT / "tests", env=environment, capture_output=True)
+    assert result.returncode == 0, result.stdout.decode()
