@@ -12,17 +12,28 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
     from .errors import InputError
+    from .pipeline.conversion import convert
     from .pipeline.from_conllu import read_conllu
     from .pipeline.to_conllu import to_conllu, to_tokenlists
     from .pipeline.training import train
-    from .treebank.metrics import evaluate
+    from .treebank.evaluation import evaluate
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "evaluate", "load", "read_conllu", "to_conllu", "to_tokenlists", "train"]
+__all__ = [
+    "InputError",
+    "convert",
+    "evaluate",
+    "load",
+    "read_conllu",
+    "to_conllu",
+    "to_tokenlists",
+    "train",
+]
 
 _HOMES = {
     "InputError": ".errors",
-    "evaluate": ".treebank.metrics",
+    "convert": ".pipeline.conversion",
+    "evaluate": ".treebank.evaluation",
     "read_conllu": ".pipeline.from_conllu",
     "to_conllu": ".pipeline.to_conllu",
     "to_tokenlists": ".pipeline.to_conllu",

@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +9,8 @@ from hypothesis import HealthCheck, settings
 from thinc.api import fix_random_seed
 
 import spacy_arcs
+
+PROJECT = Path(__file__).parent.parent
 
 settings.register_profile(
     "quick",
@@ -31,7 +36,7 @@ def english():
 @pytest.fixture(scope="session")
 def treebanks():
     """A folder of UD treebanks, each in a folder such as UD_English-EWT."""
-    default = Path(__file__).parents[2] / "shared" / "treebanks"
+    default = PROJECT.parent / "shared" / "treebanks"
     folder = Path(os.environ.get("UD_TREEBANKS", default))
     if not folder.is_dir():
         pytest.skip("needs UD treebanks: set UD_TREEBANKS to a folder of them")
@@ -47,3 +52,13 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    source = tmp_path_factory.mktemp("build") / "source"
+    shutil.copytree(PROJECT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
+    subprocess.run(
+        [sys.executable, "-m", "build", "-wn"], cwd=source, check=True, stdout=subprocess.DEVNULL
+    )
+    return next((source / "dist").glob("*.whl"))

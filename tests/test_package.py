@@ -1,14 +1,12 @@
 """The package as it is built, installed and imported."""
 
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
-import pytest
 import spacy
 
 PROJECT = Path(__file__).parent.parent
@@ -18,14 +16,6 @@ def python(code, **options):
     return subprocess.run(
         [sys.executable, "-c", code], check=True, capture_output=True, text=True, **options
     )
-
-
-@pytest.fixture(scope="session")
-def wheel(tmp_path_factory):
-    source = tmp_path_factory.mktemp("build") / "source"
-    shutil.copytree(PROJECT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
-    subprocess.run([sys.executable, "-m", "build", "-wn"], cwd=source, check=True)
-    return next((source / "dist").glob("*.whl"))
 
 
 def test_the_wheel_is_small_and_whole(wheel):

@@ -13,7 +13,7 @@ from ..errors import InputError
 def main() -> None:
     # The products are too small to gain from threads. This must precede the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from . import evaluate, parse, train
+    from . import convert, evaluate, inspect, parse, project, step, train
 
     app = typer.Typer(
         help="Fast Universal Dependencies parsing.",
@@ -27,7 +27,9 @@ def main() -> None:
     app.command()(parse.parse)
     takes_overrides = {"allow_extra_args": True, "ignore_unknown_options": True}
     app.command(context_settings=takes_overrides)(train.train)
-    app.command()(evaluate.evaluate)
+    for command in evaluate.evaluate, convert.convert, inspect.inspect, project.project:
+        app.command()(command)
+    app.add_typer(step.app, name="step", hidden=True)
     logger = logging.getLogger("spacy_arcs")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

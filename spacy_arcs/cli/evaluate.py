@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..files import DEFAULT_ENCODING
+from ..files import DEFAULT_ENCODING, writing
 from .options import Encoding
 
 
@@ -13,21 +13,33 @@ def evaluate(
     gold: Annotated[str, typer.Argument(metavar="GOLD.conllu")],
     system: Annotated[str, typer.Argument(metavar="SYSTEM.conllu", help="- for standard input.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with fractions.")] = False,
+    by_relation: Annotated[
+        bool, typer.Option("--by-relation", help="Add LAS for each relation.")
+    ] = False,
+    by_length: Annotated[bool, typer.Option("--by-length", help="Add LAS by arc length.")] = False,
+    confusions: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Add the N commonest confusions of relations.")
+    ] = 0,
+    against: Annotated[
+        str | None,
+        typer.Option(
+            metavar="OTHER.conllu", help="Add a paired bootstrap test against this system."
+        ),
+    ] = None,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Score a parse against gold, by the CoNLL 2018 metrics."""
-    from ..treebank.metrics import compare
+    from ..render.reports import format_scores
+    from ..treebank.evaluation import evaluate
 
-    table = compare(gold, system, encoding=encoding).table()
-    if as_json:
-        print(json.dumps({name: score.to_dict() for name, score in table.items()}, indent=2))
-        return
-    print(f"{'Metric':<10} {'Precision':>9} {'Recall':>9} {'F1':>9}")
-    for name, score in table.items():
-        print(f"{name:<10}", *(f"{100 * value:9.2f}" for value in score.to_dict().values()))
-    words, sentences = (
-        "the gold ones" if table[name].f1 == 1 else "the system's own"
-        for name in ("Words", "Sentences")
+    scores = evaluate(
+        gold,
+        system,
+        by_relation=by_relation,
+        by_length=by_length,
+        confusions=confusions,
+        against=against,
+        encoding=encoding,
     )
-    print(f"\nWords are {words}, and sentences are {sentences}.")
-    print("Punctuation is counted, and relation subtypes are ignored.")
+    with writing(None) as output:
+        print(json.dumps(scores, indent=2) if as_json else format_scores(scores), file=output)

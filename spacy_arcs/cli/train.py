@@ -21,8 +21,19 @@ def train(
         str | None, typer.Option(metavar="CODE", help="By default, the file names' prefix.")
     ] = None,
     config: Annotated[
-        str, typer.Option(metavar="NAME|FILE", help="One of the shipped configs, or your own.")
-    ] = "default",
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="default, accurate, transformer, or your own."),
+    ] = None,
+    base_model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|DIR", help="Fine-tune this pipeline; spacy_arcs is the bundled."
+        ),
+    ] = None,
+    vectors: Annotated[
+        str | None, typer.Option(metavar="NAME|DIR", help="Use this pipeline's static vectors.")
+    ] = None,
+    gpu_id: Annotated[int, typer.Option(help="The GPU for a transformer; -1 for none.")] = -1,
     encoding: Encoding = DEFAULT_ENCODING,
     skip_bad: SkipBad = False,
 ) -> None:
@@ -41,6 +52,9 @@ def train(
             lang=lang,
             config=config,
             overrides=overrides,
+            base_model=base_model,
+            vectors=vectors,
+            gpu_id=gpu_id,
             encoding=encoding,
             on_fault=on_fault,
         )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from thinc.api import Model
 
-from ..trees import Floats
+from ..trees import Floats, Ints
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
 
 
@@ -44,3 +44,14 @@ def widened(layer: Layer, nO: int) -> Layer:
         param(wider, "W")[:] = np.hstack([W, W.mean(1, keepdims=True).repeat(nO - n_old, 1)])
         param(wider, "b")[:] = np.append(b, np.full(nO - n_old, b.min() - 1))
     return wider
+
+
+def imprint(layer: Layer, X: Floats, classes: Ints, first_new: int) -> None:
+    """Restart each output from `first_new` as a copy of the old one that its rows of `X` favour.
+
+    A trained model is sure of its labels, and a rare new one would never catch up from nothing.
+    """
+    W, b = param(layer, "W"), param(layer, "b")
+    for new in range(first_new, len(b)):
+        old = layer.predict(X[classes == new])[:, :first_new].sum(axis=0).argmax()
+        W[:, new], b[new] = W[:, old], b[old] - 1

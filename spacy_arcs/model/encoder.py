@@ -18,23 +18,35 @@ _CONTEXT = 128
 
 
 def Encoder(embed: Layer, *, depth: int) -> Layer:
-    """(WordTypes, breaks) -> (words, width), with `breaks` as in `convolve`."""
+    """(WordTypes, breaks, extra) -> (words, width), with `breaks` as in `convolve`.
+
+    `extra` is None, or (words, width) to add to the embedding; the backward pass returns its
+    gradient.
+    """
     width = embed.get_dim("nO")
     layers = [embed, *(GatedScan(width) for _ in range(depth))]
     return Model("encoder", forward, init=init, layers=layers, dims={"nO": width}, ops=CPU)
 
 
 def forward(
-    model: Layer, inputs: tuple[WordTypes, Bools], is_train: bool
+    model: Layer, inputs: tuple[WordTypes, Bools, Floats | None], is_train: bool
 ) -> tuple[Floats, Backprop]:
-    types, breaks = inputs
+    types, breaks, extra = inputs
     embed, *scans = model.layers
     X, backprop_embed = embed(types, is_train)
+    if extra is not None:
+        X += extra
     if not is_train and len(X) > WINDOW:
         _encode_in_windows(scans, X, breaks)
         return X, backprop_embed
     Y, backprop_scans = _encode(scans, X, breaks, is_train)
-    return Y, lambda dY: backprop_embed(backprop_scans(dY))
+
+    def backprop(dY: Floats) -> Floats:
+        dX = backprop_scans(dY)
+        backprop_embed(dX)
+        return dX
+
+    return Y, backprop
 
 
 def init(model: Layer, X: Any = None, Y: Any = None) -> None:

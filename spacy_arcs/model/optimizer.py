@@ -16,18 +16,25 @@ class AdamW(Optimizer):
     longer than the rest of a training step. Its averaging also has no setting.
     """
 
-    def __init__(self, learn_rate: Any, *, average_decay: float, **settings: Any) -> None:
-        super().__init__(learn_rate, use_averages=True, **settings)
+    def __init__(
+        self, learn_rate: Any, *, average_decay: float, pretrained_rate: float, **settings: Any
+    ) -> None:
+        super().__init__(learn_rate, use_averages=average_decay > 0, **settings)
         self.average_decay = average_decay
+        self.pretrained_rate = pretrained_rate
 
     def __call__(self, key: Any, weights: Any, gradient: Any, *, lr_scale: float = 1.0) -> Any:
+        # A wrapped PyTorch module names its parameters by their dotted paths; thinc does not.
+        if "." in key[1]:
+            lr_scale *= self.pretrained_rate
         if not (isinstance(weights, np.ndarray) and weights.flags.c_contiguous):
             return super().__call__(key, weights, gradient, lr_scale=lr_scale)
-        averages: Any = self.averages
+        # With no averaging, the weights stand in as their own average.
+        averages: Any = {key: weights} if self.averages is None else self.averages
         if key not in self.mom1:
             moments: Any = np.zeros((2, weights.size), np.float32)
             self.mom1[key], self.mom2[key] = moments
-            averages[key] = weights.copy()
+            averages.setdefault(key, weights.copy())
         self.nr_update[key] += 1
         step = self.nr_update[key]
         gradient = np.ascontiguousarray(gradient)
@@ -55,8 +62,11 @@ def make_adamw(
     weight_decay: float = 0.01,
     grad_clip: float = 0.0,
     average_decay: float = 0.995,
+    pretrained_rate: float = 1.0,
 ) -> Optimizer:
-    """`grad_clip` bounds the norm of each parameter's gradient; 0 turns that off."""
+    """`grad_clip` bounds the norm of each parameter's gradient; it and `average_decay` are off at
+    0. `pretrained_rate` scales the learning rate of a PyTorch module, such as a transformer.
+    """
     return AdamW(
         learn_rate,
         beta1=beta1,
@@ -64,6 +74,7 @@ def make_adamw(
         L2=weight_decay,
         grad_clip=grad_clip,
         average_decay=average_decay,
+        pretrained_rate=pretrained_rate,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from spacy.language import Language
+from spacy.training import Example
 
 from ..model.storage import round_to_half
 from .parser import ArcParser
@@ -18,3 +19,12 @@ def _round_parsers(nlp: Language) -> Language:
         if isinstance(component, ArcParser):
             round_to_half(component.model)
     return nlp
+
+
+def make_character_count() -> Callable[[Example], int]:
+    """For a batcher's `get_length`."""
+    return _count_characters
+
+
+def _count_characters(example: Example) -> int:
+    return len(example.predicted.text)

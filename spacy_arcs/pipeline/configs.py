@@ -15,8 +15,11 @@ from spacy.language import DEFAULT_CONFIG_PATH
 from thinc.api import Config, ConfigValidationError
 
 from ..errors import InputError
-from ..files import PathLike, files_in, read_lines
+from ..files import PathLike, file_type, files_in, read_lines
 from ..treebank.reader import CONLLU_TYPES
+from ..treebank.splits import guess_language
+from .doc_bins import DOC_BIN_TYPE, read_doc_bin
+from .loading import load_pipeline
 
 CONFIG_FOLDER = Path(__file__).parent.parent / "configs"
 _FIXED_SECTIONS = ("paths", "system", "nlp", "training", "initialize")
@@ -50,13 +53,47 @@ def explaining_config_errors() -> Iterator[None]:
         raise InputError(f"the config is faulty: {error}") from None
 
 
-def spacy_language(code: str) -> str:
-    """`code` if spaCy knows the language, and otherwise its code for any language."""
+def set_language(config: Config, code: str | None, treebank: PathLike) -> None:
+    """Use `code`, or else the config's language, or else that of the treebank's file names."""
+    code = code or config["nlp"]["lang"] or guess_language(treebank)
+    if code is None:
+        raise InputError(f"{treebank}: the file names do not begin with a language: use --lang")
     try:
-        return util.get_lang_class(code).lang or code
+        config["nlp"]["lang"] = util.get_lang_class(code).lang
     except ImportError:
         logger.warning(f"spaCy has no rules for the language {code!r}, so it is saved as 'xx'.")
-        return "xx"
+        config["nlp"]["lang"] = "xx"
+
+
+def start_from(config: Config, base_model: str) -> None:
+    """Take the whole pipeline from `base_model`, with all but its `arc_parser` frozen."""
+    base = load_pipeline(base_model)
+    parsers = [name for name in base.pipe_names if base.get_pipe_meta(name).factory == "arc_parser"]
+    if not parsers:
+        raise InputError(f"{base_model} has no arc_parser to fine-tune: it holds {base.pipe_names}")
+    source = str(base.path)
+    config["components"] = {name: {"source": source} for name in base.pipe_names}
+    for name in parsers:
+        if "Listener" in base.get_pipe_config(name)["model"]["tok2vec"]["@architectures"]:
+            config["components"][name]["replace_listeners"] = ["model.tok2vec"]
+    config["training"]["frozen_components"] = [n for n in base.pipe_names if n not in parsers]
+    config["nlp"].update({key: base.config["nlp"][key] for key in ("lang", "tokenizer")})
+    config["nlp"]["pipeline"] = list(base.pipe_names)
+    copy = {"@callbacks": "spacy.copy_from_base_model.v1", "tokenizer": source, "vocab": source}
+    config.setdefault("initialize", {})["before_init"] = copy
+
+
+def add_static_vectors(config: Config, pipeline: str) -> None:
+    encoder = config["components"].get("arc_parser", {}).get("model", {}).get("tok2vec", {})
+    if encoder.get("@architectures") != "spacy_arcs.GatedScanEncoder.v1" or encoder.get(
+        "pretrained"
+    ):
+        raise InputError("--vectors needs a config whose encoder has no pretrained part yet")
+    donor = load_pipeline(pipeline)
+    if not donor.vocab.vectors.size:
+        raise InputError(f"the pipeline {pipeline} has no static vectors")
+    encoder["pretrained"] = {"@architectures": "spacy_arcs.StaticVectors.v1"}
+    config.setdefault("initialize", {})["vectors"] = str(donor.path)
 
 
 def by_treebank_size(path: Path | None, points: Sequence[Sequence[float]]) -> float:
@@ -72,5 +109,11 @@ def by_treebank_size(path: Path | None, points: Sequence[Sequence[float]]) -> fl
 
 
 def _count_words(path: Path) -> int:
-    lines = (line for file in files_in(path, CONLLU_TYPES) for line in read_lines(file))
-    return sum(line[0].isdigit() for line in lines)
+    """Near enough for a setting: range lines and empty nodes count too."""
+    total = 0
+    for file in files_in(path, (*CONLLU_TYPES, DOC_BIN_TYPE)):
+        if file_type(file) == DOC_BIN_TYPE:
+            total += sum(map(len, read_doc_bin(file).tokens))
+        else:
+            total += sum(line[0].isdigit() for line in read_lines(file))
+    return total

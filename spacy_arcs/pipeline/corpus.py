@@ -15,21 +15,24 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING
-from ..treebank.reader import read_sentences
+from ..files import DEFAULT_ENCODING, file_type, files_in
+from ..treebank.reader import CONLLU_TYPES, read_sentences
 from . import user_data
 from .batch import DEP, FREE, START, DocBatch
+from .doc_bins import DOC_BIN_TYPE, read_doc_bin
 from .from_conllu import group_sentences, make_docs
 from .words import read_words, write_words
 
 Corpus = Callable[[Language], Iterable[Example]]
+
+_DOCS_AT_ONCE = 64
 
 logger = logging.getLogger("spacy_arcs")
 
 
 @dataclass
 class ConlluCorpus:
-    """Examples from a CoNLL-U file or folder. docs/training.md describes the settings."""
+    """Examples from CoNLL-U or .spacy files. docs/training.md describes the settings."""
 
     path: Path | None
     max_sentences: int = 6
@@ -58,13 +61,19 @@ class ConlluCorpus:
         skipped: set[str] = set()
         on_fault = (lambda error: skipped.add(str(error))) if self.skip_bad else None
         for _ in range(self.repeat):
-            sentences = read_sentences(self.path, encoding=self.encoding, on_fault=on_fault)
-            for groups in minibatch(group_sentences(sentences, sizes), 64):
-                references = make_docs(nlp.vocab, groups)
-                reveal = [generator.random() < self.known_starts for _ in references]
-                predicted = _blank_copies(references, reveal)
-                for doc, reference in zip(predicted, references, strict=True):
-                    yield Example(doc if self.gold_tokens else nlp.make_doc(doc.text), reference)
+            for path in files_in(self.path, (*CONLLU_TYPES, DOC_BIN_TYPE)):
+                if file_type(path) == DOC_BIN_TYPE:
+                    batches = minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE)
+                else:
+                    sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
+                    groups = minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE)
+                    batches = (make_docs(nlp.vocab, group) for group in groups)
+                for references in batches:
+                    reveal = [generator.random() < self.known_starts for _ in references]
+                    for doc, gold in zip(
+                        _blank_copies(references, reveal), references, strict=True
+                    ):
+                        yield Example(doc if self.gold_tokens else nlp.make_doc(doc.text), gold)
         if skipped:
             logger.warning(f"Skipped {len(skipped):,} faulty sentences in {self.path}.")
 

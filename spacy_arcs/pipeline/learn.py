@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..model import move_scorer
+from ..model.affine import imprint
 from ..model.common import Layer
 from ..model.losses import UNKNOWN_CLASS, cheapest_move_loss, cross_entropy
 from ..transitions.rollout import roll_out
@@ -24,10 +25,14 @@ def accumulate_gradients(
     batch: DocBatch,
     targets: Targets,
     *,
+    first_new: dict[str, int],
     static: bool,
     exploration: float,
 ) -> float:
-    """Add the batch's gradient to the model's, and return its loss."""
+    """Add the batch's gradient to the model's, and return its loss.
+
+    `first_new` gives, for each task that has just gained labels, how many it had before.
+    """
     classes = {task: label_sets[task].classes(ids) for task, ids in targets.ids.items()}
     classes["starts"] = targets.start_classes
     losses = []
@@ -36,6 +41,8 @@ def accumulate_gradients(
         layer = model.get_ref(task)
         if layer.get_dim("nO") < 2 or (gold == UNKNOWN_CLASS).all():
             return 0.0
+        if first_new.get(task):
+            imprint(layer, X, gold, first_new[task])
         scores, backprop = layer.begin_update(X)
         loss, d_scores = cross_entropy(scores, gold)
         losses.append(_LOSS_WEIGHTS[task] * loss)

@@ -1,20 +1,17 @@
 """Writing a stream of parsed Docs as CoNLL-U, JSON Lines or a DocBin."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from spacy.tokens import DocBin
-
-from ..errors import InputError
-from ..files import STANDARD_STREAM, PathLike, file_type, replacing, writing
+from ..files import PathLike, file_type, writing
 from ..treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, Sentence
+from .doc_bins import DOC_BIN_TYPE, writing_doc_bin
 from .streaming import ParsedBatch
 from .to_conllu import SentenceWriter
 
-_FORMAT_OF = {".jsonl": "jsonl", ".spacy": "spacy"}
+_FORMAT_OF = {".jsonl": "jsonl", DOC_BIN_TYPE: "spacy"}
 
 
 @contextmanager
@@ -24,7 +21,7 @@ def open_output(
     """Yield a function that writes a batch. A file appears only once it is complete."""
     output_format = output_format or _FORMAT_OF.get(file_type(path or ""), "conllu")
     if output_format == "spacy":
-        with _open_doc_bin(path) as doc_bin:
+        with writing_doc_bin(path) as doc_bin:
 
             def add(batch: ParsedBatch) -> None:
                 for doc in batch.docs:
@@ -41,21 +38,6 @@ def open_output(
             file.flush()
 
         yield write
-
-
-@contextmanager
-def _open_doc_bin(path: PathLike | None) -> Iterator[DocBin]:
-    doc_bin = DocBin(store_user_data=True)
-    if path is None or path == STANDARD_STREAM:
-        if sys.stdout.isatty():
-            raise InputError("a .spacy file is binary: name it with -o, or redirect the output")
-        yield doc_bin
-        sys.stdout.buffer.write(doc_bin.to_bytes())
-        sys.stdout.buffer.flush()
-    else:
-        with replacing(path) as draft:
-            yield doc_bin
-            doc_bin.to_disk(draft)
 
 
 def _json_line(sentence: Sentence) -> str:

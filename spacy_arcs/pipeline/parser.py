@@ -194,9 +194,11 @@ class ArcParser(TrainablePipe):
         batch = DocBatch([eg.predicted for eg in examples], ignore_starts=self.overwrite_sents)
         reference = DocBatch([eg.reference for eg in examples])
         targets = read_targets(batch, reference)
+        first_new = {}
         for task, ids in targets.ids.items():
             new = ids[(self._label_sets[task].classes(ids) == UNKNOWN_CLASS) & (ids != 0)]
             if len(new):
+                first_new[task] = len(self._label_sets[task])
                 self._add_labels(task, sorted(label_names(targets, reference, new)))
         set_dropout_rate(self.model, drop)
         losses[self.name] += accumulate_gradients(
@@ -205,6 +207,7 @@ class ArcParser(TrainablePipe):
             self._label_sets,
             batch,
             targets,
+            first_new=first_new,
             static=self.oracle == "static",
             exploration=self.exploration * (self._n_updates >= _UPDATES_BEFORE_EXPLORING),
         )

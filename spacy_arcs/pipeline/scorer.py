@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..treebank.metrics import Comparison, Score
 from ..treebank.sentence import FEATS, UPOS, XPOS
+from . import user_data
 from .to_conllu import to_sentences
 
 
@@ -22,7 +24,7 @@ def score_parses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
     @cache
     def compare(chosen: tuple[int, ...]) -> Comparison:
         gold = to_sentences((examples[i].reference for i in chosen), as_gold=True)
-        return Comparison(gold, to_sentences(examples[i].predicted for i in chosen))
+        return Comparison(gold, to_sentences(_comparable(examples[i]) for i in chosen))
 
     def on_gold(attr: str) -> Comparison:
         references = (example.reference for example in examples)
@@ -43,6 +45,21 @@ def score_parses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if tags.has_value(column).any():
             scores[f"{key}_acc"] = tags.score(tags.agree(column, _as_set), annotated).f1
     return scores
+
+
+def _comparable(example: Example) -> Doc:
+    """The prediction, with its fused tokens as single words if the gold knows nothing of words.
+
+    `spacy evaluate --gold-preproc` drops the `user_data` in which the gold words are kept.
+    """
+    doc, gold = example.predicted, example.reference
+    knows_words = user_data.has(gold, user_data.WORDS_GIVEN) or any(
+        user_data.items(gold, user_data.WORDS)
+    )
+    if not knows_words and any(user_data.items(doc, user_data.WORDS)):
+        doc = doc.copy()
+        user_data.clear(doc, user_data.WORDS)
+    return doc
 
 
 def _f1(score: Score) -> float | None:

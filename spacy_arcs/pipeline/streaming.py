@@ -41,12 +41,14 @@ def parse_files(
     paths: Sequence[PathLike],
     input_format: InputFormat | None = None,
     *,
+    keep_gold: bool = True,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> Iterator[ParsedBatch]:
     """Parse files, folders or "-". A batch's Docs are valid only until the next is asked for.
 
     With no `input_format`, a file named like CoNLL-U is read as that, and any other as text.
+    With `keep_gold`, the columns of CoNLL-U that are not predicted come back on writing.
     """
     for path in list_inputs(paths, input_format):
         named = "conllu" if file_type(path) in CONLLU_TYPES else "text"
@@ -54,6 +56,7 @@ def parse_files(
         items: Iterable[Any]
         if (input_format or named) == "conllu":
             items = read_sentences(path, encoding=encoding, on_fault=on_fault)
+            items = items if keep_gold else map(Sentence.without_annotation, items)
             make = partial(_sentence_docs, nlp)
         else:
             as_lines = input_format == "lines"

@@ -58,7 +58,5 @@ def _count_lifted(words: Words) -> int:
         inside = (first <= heads) & (heads < stop)
         gold = np.where(inside, heads - first, np.where(heads < 0, heads, NONE))
         if len(gold) <= MAX_WORDS and is_tree(gold):
-            lifted = gold.copy()
-            lift(lifted)
-            total += int((lifted != gold).sum())
+            total += lift(gold)
     return total

@@ -1,7 +1,7 @@
 """Training a pipeline on a treebank, around spaCy's own loop."""
 
 import gc
-import logging
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,21 @@ from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from thinc.api import fix_random_seed
+from tqdm import tqdm
+from tqdm.contrib import DummyTqdmFile
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, PathLike, replacing
 from ..treebank.reader import FaultHandler
-from ..treebank.splits import guess_language, prepare_splits
-from .configs import explaining_config_errors, read_config, spacy_language
-
-logger = logging.getLogger("spacy_arcs")
+from ..treebank.splits import prepare_splits
+from .configs import (
+    add_static_vectors,
+    explaining_config_errors,
+    read_config,
+    set_language,
+    start_from,
+)
+from .devices import choose_device, mixed_precision
 
 
 @explaining_config_errors()
@@ -29,29 +36,42 @@ def train(
     output: PathLike,
     *,
     lang: str | None = None,
-    config: PathLike = "default",
+    config: PathLike | None = None,
     overrides: dict[str, Any] | None = None,
+    base_model: str | None = None,
+    vectors: str | None = None,
+    gpu_id: int = -1,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> Path:
     """Train on a folder of CoNLL-U files, and return the folder of the best model.
 
-    `overrides` replaces values of the config by their dotted names, as in `spacy train`.
+    The arguments are those of `spacy-arcs train`. `overrides` replaces values of the config by
+    their dotted names.
     """
     output = Path(output)
+    best = output / "model-best"
+    if base_model and best.exists() and Path(base_model).resolve() == best.resolve():
+        raise InputError(f"{best} is the base model: write to another folder")
     overrides = {
         "paths.train": str(output / "corpus" / "train.conllu"),
         "paths.dev": str(output / "corpus" / "dev.conllu"),
         **(overrides or {}),
     }
-    settings = read_config(config, overrides)
-    lang = lang or settings["nlp"]["lang"] or guess_language(treebank)
-    if lang is None:
-        raise InputError(f"{treebank}: the file names do not begin with a language: use --lang")
-    settings["nlp"]["lang"] = spacy_language(lang)
+    settings = read_config(config or ("fine-tune" if base_model else "default"), overrides)
+    if base_model:
+        if vectors or any(key.startswith("components.") for key in overrides):
+            raise InputError("a base model brings its own components and vectors: set neither")
+        start_from(settings, base_model)
+    if vectors:
+        add_static_vectors(settings, vectors)
+    set_language(settings, lang, treebank)
+    gpu_id = choose_device(settings, gpu_id)
     prepare_splits(treebank, output / "corpus", encoding=encoding, on_fault=on_fault)
-    _run(init_nlp(settings), output)
-    return output / "model-best"
+    nlp = init_nlp(settings, use_gpu=gpu_id)
+    with mixed_precision(settings):
+        _run(nlp, output)
+    return best
 
 
 def _run(nlp: Language, output: Path) -> None:
@@ -64,12 +84,13 @@ def _run(nlp: Language, output: Path) -> None:
     T = util.registry.resolve(config["training"], schema=ConfigSchemaTraining)
     train_corpus, dev_corpus = util.resolve_dot_names(config, [T["train_corpus"], T["dev_corpus"]])
     dev_examples = list(dev_corpus(nlp))
+    evaluate = loop.create_evaluation_callback(nlp, lambda _: dev_examples, T["score_weights"])
     optimizer, frozen = T["optimizer"], T["frozen_components"]
     steps = loop.train_while_improving(
         nlp,
         optimizer,
         loop.create_train_batches(nlp, train_corpus, T["batcher"], T["max_epochs"]),
-        loop.create_evaluation_callback(nlp, lambda _: dev_examples, T["score_weights"]),
+        evaluate,
         dropout=T["dropout"],
         accumulate_gradient=T["accumulate_gradient"],
         patience=T["patience"],
@@ -81,23 +102,34 @@ def _run(nlp: Language, output: Path) -> None:
     )
     before_to_disk = loop.create_before_to_disk_callback(T["before_to_disk"])
     with nlp.select_pipes(disable=frozen):
-        log_step, close_log = T["logger"](nlp, sys.stderr, sys.stderr)
-    history = []
+        log_step, close_log = T["logger"](nlp, DummyTqdmFile(sys.stderr), sys.stderr)
+    history, best_score = [], -math.inf
+
+    def checkpoint(info: dict[str, Any], *, is_last: bool = False) -> None:
+        nonlocal best_score
+        scores = {k: v for k, v in info["other_scores"].items() if isinstance(v, float)}
+        history.append({key: info[key] for key in ("step", "epoch", "words")} | scores)
+        with replacing(output / "history.json") as draft:
+            srsly.write_json(draft, history)
+        # The model of step 0 has learned nothing, and must not replace that of an earlier run.
+        if (info["step"] or is_last) and info["score"] >= best_score:
+            best_score = info["score"]
+            with nlp.select_pipes(disable=frozen):
+                loop.update_meta(T, nlp, info)
+            with nlp.use_params(optimizer.averages), replacing(output / "model-best") as draft:
+                before_to_disk(nlp).to_disk(draft)
+        log_step(info)
+
     try:
-        for _, info, is_best in steps:
-            if is_best is not None:
-                scores = {k: v for k, v in info["other_scores"].items() if isinstance(v, float)}
-                history.append({key: info[key] for key in ("step", "epoch", "words")} | scores)
-                with replacing(output / "history.json") as draft:
-                    srsly.write_json(draft, history)
-            if is_best:
-                with nlp.select_pipes(disable=frozen):
-                    loop.update_meta(T, nlp, info)
-                with nlp.use_params(optimizer.averages), replacing(output / "model-best") as draft:
-                    before_to_disk(nlp).to_disk(draft)
-            log_step(None if is_best is None else info)
+        for _, info, _ in tqdm(steps, total=T["max_steps"] or None, leave=False, disable=None):
+            if info["score"] is not None:
+                checkpoint(info)
             if info["step"] == 0:
                 gc.freeze()  # or every full collection would walk all the examples
+        if info["score"] is None or not info["step"]:
+            with nlp.use_params(optimizer.averages):
+                info["score"], info["other_scores"] = evaluate()
+            checkpoint(info, is_last=True)
     finally:
         gc.unfreeze()
         close_log()

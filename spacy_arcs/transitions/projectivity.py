@@ -1,12 +1,12 @@
 """Crossing arcs: the word order that undoes them, and the lifting that removes them.
 
-Both kernels take the heads of one whole tree, and change or fill an array in place.
+All but `is_tree` take the heads of one whole tree.
 """
 
 import numpy as np
 
 from ..jit import kernel
-from ..trees import NONE, ROOT, Ints
+from ..trees import NONE, ROOT, Bools, Ints
 
 
 @kernel
@@ -46,32 +46,41 @@ def projective_order(heads: Ints, order: Ints) -> None:
 
 
 @kernel
-def lift(heads: Ints) -> None:
+def find_crossing(heads: Ints) -> Bools:
+    """Whether each word's arc passes over a word that its head does not dominate."""
+    n_words = len(heads)
+    order, crossing = np.full(n_words, 0), np.full(n_words, False)
+    # A subtree fills a range of the projective order, which makes dominance a range test.
+    projective_order(heads, order)
+    low, high = order.copy(), order.copy()
+    for word in range(n_words):
+        above = heads[word]
+        while above != ROOT and not low[above] <= order[word] <= high[above]:
+            low[above] = min(low[above], order[word])
+            high[above] = max(high[above], order[word])
+            above = heads[above]
+    for word in range(n_words):
+        head = heads[word]
+        if head != ROOT:
+            for between in range(min(word, head) + 1, max(word, head)):
+                crossing[word] |= not low[head] <= order[between] <= high[head]
+    return crossing
+
+
+@kernel
+def lift(heads: Ints) -> int:
     """Reattach crossing arcs to ancestors of their heads until the tree is projective.
 
-    The shortest goes first, as in Nivre and Nilsson (2005).
+    The shortest goes first, as in Nivre and Nilsson (2005). Returns how many words have moved.
     """
-    n_words = len(heads)
-    order, low, high = np.full(n_words, 0), np.full(n_words, 0), np.full(n_words, 0)
+    moved = np.full(len(heads), 0)
     while True:
-        # A subtree fills a range of the projective order, which makes dominance a range test.
-        projective_order(heads, order)
-        for word in range(n_words):
-            low[word] = high[word] = order[word]
-        for word in range(n_words):
-            above = heads[word]
-            while above != ROOT and not low[above] <= order[word] <= high[above]:
-                low[above] = min(low[above], order[word])
-                high[above] = max(high[above], order[word])
-                above = heads[above]
-        shortest, length = NONE, n_words
-        for word in range(n_words):
-            head = heads[word]
-            if head != ROOT and abs(head - word) < length:
-                for between in range(min(word, head) + 1, max(word, head)):
-                    if not low[head] <= order[between] <= high[head]:
-                        shortest, length = word, abs(head - word)
-                        break
+        crossing = find_crossing(heads)
+        shortest, length = NONE, len(heads)
+        for word in range(len(heads)):
+            if crossing[word] and abs(heads[word] - word) < length:
+                shortest, length = word, abs(heads[word] - word)
         if shortest == NONE:
-            return
+            return moved.sum()
         heads[shortest] = heads[heads[shortest]]
+        moved[shortest] = 1

@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..files import DEFAULT_ENCODING
 from ..trees import NONE, Bools, renumber
 from .alignment import Analysis, Span, align_words
-from .reader import Source, read_sentences
 from .sentence import DEPREL, EMPTY, FEATS, LEMMA, UPOS, XPOS, Sentence
 
 CONTENT_RELATIONS = frozenset(
@@ -166,26 +163,6 @@ class Comparison:
         found = count(self.system, self.system_relations, True)
         right = count(self.system, self.system_relations, correct)
         return correct & (found == right) & self._equal(expected, right)
-
-
-def compare(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING) -> Comparison:
-    """Read and align two analyses. The system's forms answer to the gold text, not to its own."""
-    comparison = Comparison(
-        read_sentences(gold, encoding=encoding),
-        read_sentences(system, encoding=encoding, trust_text=True),
-    )
-    if not comparison.has_head.any():
-        name = comparison.gold.places[0][0] if comparison.gold.places else gold
-        raise InputError(f"{name}: there are no gold arcs to score against")
-    return comparison
-
-
-def evaluate(
-    gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING
-) -> dict[str, dict[str, float]]:
-    """Score CoNLL-U against gold: `{"LAS": {"precision": ..., "recall": ..., "f1": ...}, ...}`."""
-    table = compare(gold, system, encoding=encoding).table()
-    return {name: score.to_dict() for name, score in table.items()}
 
 
 def _span_score(gold: list[Span], system: list[Span]) -> Score:

@@ -1,6 +1,7 @@
 """The whitespace between tokens, which CoNLL-U records in `# text` and in MISC."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from .sentence import EMPTY, FORM, MISC, Sentence, Token
 
@@ -20,6 +21,19 @@ def read_gaps(sentence: Sentence, tokens: list[Token]) -> list[str]:
     if inner is None:
         inner = [_gap_after(token.row[MISC]) for token in tokens[:-1]]
     return [before, *inner, _gap_after(tokens[-1].row[MISC])]
+
+
+def raw_text(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """A treebank as running text: spaces between sentences, a blank line between paragraphs."""
+    separator = ""
+    for sentence in sentences:
+        if separator and {"newdoc", "newpar"} & sentence.metadata().keys():
+            separator = "\n\n"
+        tokens = sentence.tokens()
+        gaps = [separator, *read_gaps(sentence, tokens)[1:-1]]
+        yield "".join(gap + token.row[FORM] for gap, token in zip(gaps, tokens, strict=True))
+        separator = " "
+    yield "\n"
 
 
 def spacing_misc(before: str, after: str) -> str:

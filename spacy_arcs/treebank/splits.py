@@ -97,6 +97,6 @@ def prepare_splits(
     if not files["dev"]:
         logger.warning(
             f"There is no dev file, so {counts['dev']:,} of the {counts['train'] + counts['dev']:,}"
-            f" training sentences are held out, in {targets['dev']}."
+            f" training sentences are held out as {targets['dev'].name}."
         )
     return Splits(targets["train"], targets["dev"], targets["test"] if files["test"] else None)

@@ -1,13 +1,17 @@
 import json
+import os
+import shutil
+import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import spacy
-from support import ENGLISH, FRENCH, conllu, run
+from support import ENGLISH, FRENCH, PORTUGUESE, arcs, conllu, run
 
-from spacy_arcs import InputError, to_conllu, train
-from spacy_arcs.pipeline.configs import CONFIG_FOLDER
+from spacy_arcs import InputError, convert, evaluate, read_conllu, to_conllu, train
+from spacy_arcs.pipeline.configs import CONFIG_FOLDER, by_treebank_size
 
 QUICK = {
     "training.max_steps": 60,
@@ -111,3 +115,98 @@ def test_bad_settings_are_one_message(treebank, tmp_path, options, message):
     result = run("train", treebank, tmp_path / "out", *options)
     assert result.returncode and message in result.err and "Traceback" not in result.err
     assert result.out == ""
+
+
+@pytest.mark.parametrize("system", ["arc-standard", "arc-eager"])
+@pytest.mark.parametrize("config", ["default", "accurate"])
+def test_each_config_works_with_each_system_and_when_asked_for_a_gpu(
+    treebank, tmp_path, config, system
+):
+    overrides = {**QUICK, "components.arc_parser.system": system}
+    nlp = spacy.load(train(treebank, tmp_path, config=config, overrides=overrides, gpu_id=0))
+    assert nlp.get_pipe("arc_parser").system.name == system
+    assert nlp.meta["performance"]["dep_las"] == 1
+
+
+def test_settings_follow_the_size_of_the_treebank(write):
+    points = [[10, 100], [1000, 300]]
+    sizes = [
+        by_treebank_size(write(conllu("1 a _ _ _ _ 0 root _ _") * n), points)
+        for n in (1, 104, 9999)
+    ]
+    assert sizes == [100, 200, 300]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_an_interrupted_run_leaves_a_usable_model(treebank, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "spacy_arcs",
+        "train",
+        treebank,
+        tmp_path / "out",
+        *QUICK_OPTIONS,
+    ]
+    with subprocess.Popen(
+        [*command, "--training.max_steps=99999"], stderr=subprocess.PIPE, text=True
+    ) as process:
+        next(line for line in process.stderr if line.split()[1:2] == ["60"])
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read() and process.wait()
+    assert spacy.load(tmp_path / "out" / "model-best")("Il va").has_annotation("DEP")
+    assert not list(tmp_path.glob("out/.partial*"))
+
+
+def test_fine_tuning_learns_new_labels_and_keeps_the_old_skill(write, tmp_path, english):
+    mine = ENGLISH.replace("\tadvmod\t", "\tneg\t").replace("\tRB\t", "\tNEG\t")
+    overrides = {"training.max_steps": 150, "training.batcher.size": 50}
+    best = train(write(mine * 10), tmp_path / "out", base_model="spacy_arcs", overrides=overrides)
+    nlp = spacy.load(best)
+    assert [(t.dep_, t.tag_) for t in nlp("Owls don't sing.")][2] == ("neg", "NEG")
+    assert set(english.get_pipe("arc_parser").labels) < set(nlp.get_pipe("arc_parser").labels)
+    text = "The company bought a small factory in March."
+    assert arcs(nlp(text)) == arcs(english(text))
+    with pytest.raises(InputError, match="is the base model"):
+        train(write(mine), tmp_path / "out", base_model=str(best))
+
+
+def test_static_vectors_are_used_saved_and_fine_tuned(treebank, tmp_path):
+    donor = spacy.blank("fr")
+    for word in "il", "va", "port":
+        donor.vocab.set_vector(word, np.random.normal(size=8).astype(np.float32))
+    donor.to_disk(tmp_path / "donor")
+    best = train(treebank, tmp_path / "out", vectors=str(tmp_path / "donor"), overrides=QUICK)
+    shutil.rmtree(tmp_path / "donor")
+    nlp = spacy.load(
+        train(
+            treebank, tmp_path / "tuned", base_model=str(best), overrides={"training.max_steps": 2}
+        )
+    )
+    encoder = nlp.get_pipe("arc_parser").model.get_ref("tok2vec")
+    (before,) = encoder.predict([nlp.make_doc("IL")])
+    nlp.vocab.set_vector("il", np.ones(8, np.float32))
+    assert not np.allclose(before, encoder.predict([nlp.make_doc("IL")])[0])
+
+    other = spacy.blank("fr")
+    with pytest.warns(UserWarning, match="W113"):
+        other.add_pipe("arc_parser", source=nlp)
+    with pytest.raises(InputError, match="needs the static vectors"):
+        other("Il va")
+    other.vocab.vectors = nlp.vocab.vectors
+    assert arcs(other("Il va")) == arcs(nlp("Il va"))
+    with pytest.raises(InputError, match="no static vectors"):
+        train(treebank, tmp_path / "out", vectors="spacy_arcs")
+
+
+def test_spacy_evaluate_agrees_with_ours(treebank, write, tmp_path):
+    """From raw text; and with --gold-preproc, where a fused token is one word."""
+    best = train(treebank, tmp_path / "out", overrides=QUICK)
+    gold = write(FRENCH.replace("5\tdet", "3\tdet", 1) + PORTUGUESE, "gold.conllu")
+    convert(gold, tmp_path / "gold.spacy")
+    (doc,) = read_conllu(gold, spacy.blank("fr").vocab, sentences_per_doc=10)
+    parsed = write(to_conllu(spacy.load(best)(doc.text)), "system.conllu")
+    theirs = spacy.cli.evaluate(str(best), tmp_path / "gold.spacy")
+    assert 0 < theirs["dep_las"] == evaluate(gold, parsed)["LAS"]["f1"] < 1
+    convert(write(FRENCH), tmp_path / "gold.spacy")
+    assert spacy.cli.evaluate(str(best), tmp_path / "gold.spacy", gold_preproc=True)["dep_las"] == 1

@@ -109,7 +109,8 @@ def test_encoder():
     model = initialized(
         Encoder(TypeEmbed(WIDTH, embed_width=8, piece_rows=11, min_count=1), depth=2)
     )
-    check(lambda: model.begin_update((TYPES, BREAKS)), model=model)
+    extra = random(N, WIDTH)
+    check(lambda: model.begin_update((TYPES, BREAKS, extra)), [extra], model)
 
 
 def test_word_vectors():

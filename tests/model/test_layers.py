@@ -34,7 +34,7 @@ def test_windows_give_what_one_pass_gives(monkeypatch):
     embed = TypeEmbed(8, embed_width=8, piece_rows=50, min_count=1)
     model = encoder.Encoder(embed, depth=2).initialize()
     types = WordTypes(list("abcdef"), np.zeros(6, np.uint64), np.random.randint(6, size=1000))
-    inputs = types, np.isin(np.arange(1001), [0, 10, 30, 931, 1000])
+    inputs = types, np.isin(np.arange(1001), [0, 10, 30, 931, 1000]), None
     whole = model.predict(inputs)
     monkeypatch.setattr(encoder, "WINDOW", 200)
     np.testing.assert_allclose(model.predict(inputs), whole, atol=1e-4)

@@ -1,0 +1,1 @@
+spacy_arcs/workflow/project.yml

@@ -1,0 +1,108 @@
+"""Scoring one file against another, with the breakdowns that explain a score."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..files import DEFAULT_ENCODING
+from ..trees import ROOT
+from .alignment import Analysis
+from .metrics import Comparison, Score
+from .reader import Source, read_sentences
+
+_LENGTH_NAMES = ("root", "1", "2", "3-6", "7-14", "15+")
+_LENGTH_FLOORS = (1, 2, 3, 7, 15)
+_RESAMPLES = 10_000
+
+
+def evaluate(
+    gold: Source,
+    system: Source,
+    *,
+    by_relation: bool = False,
+    by_length: bool = False,
+    confusions: int = 0,
+    against: "Source | None" = None,
+    encoding: str = DEFAULT_ENCODING,
+) -> dict[str, Any]:
+    """`{"LAS": {"precision": ..., "recall": ..., "f1": ...}, ...}` for every CoNLL 2018 metric.
+
+    Each option adds a key under its own name; docs/evaluation.md describes them.
+    """
+    gold_sentences = list(read_sentences(gold, encoding=encoding))
+    if all(head < ROOT for sentence in gold_sentences for head in sentence.heads()):
+        name = gold_sentences[0].source if gold_sentences else gold
+        raise InputError(f"{name}: there are no gold arcs to score against")
+
+    def compare(source: Source) -> Comparison:
+        # A system's forms answer to the gold text, whatever its own `# text` lines say.
+        return Comparison(
+            gold_sentences, read_sentences(source, encoding=encoding, trust_text=True)
+        )
+
+    comparison = compare(system)
+    result: dict[str, Any] = {name: score.to_dict() for name, score in comparison.table().items()}
+    if by_relation:
+        result["by_relation"] = _with_counts(comparison.by_relation())
+    if by_length:
+        scores = comparison.las_by(_lengths(comparison.gold), _lengths(comparison.system))
+        result["by_length"] = _with_counts({x: scores[x] for x in _LENGTH_NAMES if x in scores})
+    if confusions:
+        result["confusions"] = _confusions(comparison, confusions)
+    if against is not None:
+        result["against"] = _paired_bootstrap(comparison, compare(against))
+    return result
+
+
+def _with_counts(scores: dict[str, Score]) -> dict[str, dict[str, float]]:
+    return {name: {**s.to_dict(), "gold": s.gold, "system": s.system} for name, s in scores.items()}
+
+
+def _lengths(analysis: Analysis) -> np.ndarray:
+    distances = np.where(
+        analysis.heads >= 0, abs(analysis.heads - np.arange(len(analysis.heads))), 0
+    )
+    return np.array(_LENGTH_NAMES, object)[np.searchsorted(_LENGTH_FLOORS, distances, "right")]
+
+
+def _confusions(comparison: Comparison, count: int) -> list[dict[str, Any]]:
+    words = comparison.of_match(comparison.has_arc)
+    gold = comparison.gold_relations[comparison.matches[words]]
+    pairs = Counter(zip(gold, comparison.system_relations[words], strict=True))
+    wrong = [{"gold": a, "system": b, "count": n} for (a, b), n in pairs.most_common() if a != b]
+    return wrong[:count]
+
+
+def _paired_bootstrap(first: Comparison, second: Comparison) -> dict[str, float]:
+    """Resample the gold sentences (Koehn 2004), to see how far the difference in LAS can stray.
+
+    The p-value is two-sided: twice the share of resamples in which the loser does not lose.
+    """
+    counts = np.hstack([_counts_by_sentence(first), _counts_by_sentence(second)])
+
+    def las(totals: np.ndarray) -> tuple[float, float]:
+        return Score(*totals[:3]).f1, Score(*totals[3:]).f1
+
+    random, n = np.random.default_rng(0), len(counts)
+    draws = (np.bincount(random.integers(n, size=n), minlength=n) for _ in range(_RESAMPLES))
+    differences = np.array([np.subtract(*las(draw @ counts)) for draw in draws])
+    ours, other = las(counts.sum(axis=0))
+    reversals = min((differences <= 0).sum(), (differences >= 0).sum())
+    low, high = np.quantile(differences, [0.025, 0.975])
+    values = {"las": ours, "other_las": other, "difference": ours - other, "low": low, "high": high}
+    values["p_value"] = min(1, 2 * (reversals + 1) / (_RESAMPLES + 1))
+    return {key: float(value) for key, value in values.items()}
+
+
+def _counts_by_sentence(comparison: Comparison) -> np.ndarray:
+    """The correct, gold and system arcs within each gold sentence's stretch of text."""
+    starts = np.array([start for start, _ in comparison.gold.sentences])
+    owner = starts.searchsorted([start for start, _ in comparison.system.spans], "right") - 1
+    columns = [
+        owner[comparison.right_arc & comparison.of_match(comparison.has_arc)],
+        comparison.gold.sentence_of[comparison.has_arc],
+        owner[~comparison.of_match(~comparison.has_arc)],
+    ]
+    return np.stack([np.bincount(c, minlength=len(starts)) for c in columns], axis=1).astype(float)

@@ -1,0 +1,1 @@
+"""The `spacy project` workflow: project.yml, its steps, and its sample text."""

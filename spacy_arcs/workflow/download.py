@@ -1,0 +1,64 @@
+"""Fetching a Universal Dependencies treebank at a fixed release."""
+
+import logging
+import re
+import shutil
+import tarfile
+import zlib
+from http.client import HTTPException
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryFile
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+from ..errors import InputError
+from ..files import replacing
+
+_NAME = re.compile(r"(?:UD_)?([A-Z][A-Za-z_]*-[A-Za-z0-9_]+)")
+
+_RELEASE = re.compile(r"r\d+\.\d+")
+_WANTED = re.compile(r"[\w-]+\.conllu|LICENSE\.txt|README\.(md|txt)")
+_TIMEOUT_SECONDS = 60
+
+logger = logging.getLogger("spacy_arcs")
+
+
+def download_treebank(name: str, release: str, mirror: str, cache: Path) -> Path:
+    """The folder, inside `cache`, that holds the treebank. It is downloaded once."""
+    match = _NAME.fullmatch(name)
+    if match is None:
+        raise InputError(
+            f"the treebank {name!r} is not a folder, nor a UD name such as UD_French-Sequoia"
+        )
+    if not _RELEASE.fullmatch(release):
+        raise InputError(f"write the release with an r, as in r2.16, not as {release!r}")
+    folder = cache / f"UD_{match[1]}-{release}"
+    if folder.exists():
+        return folder
+    url = f"{mirror.rstrip('/')}/UD_{match[1]}/archive/refs/tags/{release}.tar.gz"
+    logger.info(f"Downloading {url}")
+    try:
+        with replacing(folder) as draft:
+            _unpack(url, draft)
+    except HTTPError as error:
+        hint = ": check the treebank's name, and that it is in this release" * (error.code == 404)
+        raise InputError(f"{url} gave {error}{hint}") from None
+    except (OSError, EOFError, ValueError, HTTPException, tarfile.TarError, zlib.error) as error:
+        raise InputError(f"cannot download {url}: {error}") from None
+    return folder
+
+
+def _unpack(url: str, folder: Path) -> None:
+    """Copy out the top-level files that we know by name, so the archive can write nowhere else."""
+    folder.mkdir()
+    with TemporaryFile() as archive_file:
+        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+            shutil.copyfileobj(response, archive_file)
+        archive_file.seek(0)
+        with tarfile.open(fileobj=archive_file, mode="r:gz") as archive:
+            for member in archive.getmembers():
+                _, *inner = PurePosixPath(member.name).parts or [""]
+                if member.isfile() and len(inner) == 1 and _WANTED.fullmatch(inner[0]):
+                    archive.extract(member.replace(name=inner[0]), folder, filter="data")
+    if not any(folder.glob("*.conllu")):
+        raise ValueError("the archive holds no CoNLL-U file")
