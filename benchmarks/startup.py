@@ -10,7 +10,7 @@ REPEATS = 5
 PLUGIN_IMPORT = """
 import time, spacy
 start = time.perf_counter()
-import spacy_arcs.pipeline.factories
+import spacy_arcs.pipeline.factories, spacy_arcs.relations.factories
 print(time.perf_counter() - start)
 """
 

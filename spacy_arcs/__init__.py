@@ -14,16 +14,22 @@ if TYPE_CHECKING:
     from .errors import InputError
     from .pipeline.conversion import convert
     from .pipeline.from_conllu import read_conllu
+    from .pipeline.noun_chunks import noun_chunks
     from .pipeline.to_conllu import to_conllu, to_tokenlists
     from .pipeline.training import train
+    from .relations.extractor import extract_relations
+    from .relations.relation import Relation
     from .treebank.evaluation import evaluate
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
+    "Relation",
     "convert",
     "evaluate",
+    "extract_relations",
     "load",
+    "noun_chunks",
     "read_conllu",
     "to_conllu",
     "to_tokenlists",
@@ -32,8 +38,11 @@ __all__ = [
 
 _HOMES = {
     "InputError": ".errors",
+    "Relation": ".relations.relation",
     "convert": ".pipeline.conversion",
     "evaluate": ".treebank.evaluation",
+    "extract_relations": ".relations.extractor",
+    "noun_chunks": ".pipeline.noun_chunks",
     "read_conllu": ".pipeline.from_conllu",
     "to_conllu": ".pipeline.to_conllu",
     "to_tokenlists": ".pipeline.to_conllu",

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import lzma
 import os
 import re
@@ -25,6 +26,7 @@ DEFAULT_ENCODING = "utf-8-sig"
 MAX_LINE_LENGTH = 1_000_000
 
 _COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
+_MARKER = ".generated"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -65,6 +67,25 @@ def read_lines(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[str
         raise InputError(f"{display_name(path)}: cannot be read: {cause}") from None
 
 
+def read_json(path: PathLike) -> Any:
+    """A JSON file, or for one named .jsonl, the list of the values on its lines."""
+    lines, source = list(read_lines(path)), display_name(path)
+    for number, line in enumerate(lines, 1):
+        check_decoded(line, source, number)
+
+    def parse(text: str, first_line: int) -> Any:
+        try:
+            return json.loads(text)
+        except json.JSONDecodeError as error:
+            raise InputError.at(
+                source, first_line + error.lineno - 1, f"not JSON: {error.msg}"
+            ) from None
+
+    if file_type(path) == ".jsonl":
+        return [parse(line.strip(), number) for number, line in enumerate(lines, 1) if line.strip()]
+    return parse("".join(lines), 1)
+
+
 def check_decoded(line: str, source: str, number: int) -> None:
     if not line.isascii() and (match := _UNDECODED.search(line)):
         byte = ord(match[0]) - 0xDC00
@@ -94,10 +115,11 @@ def would_wait(path: PathLike) -> bool:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a path to write a file or folder to. It takes the place of `path` on success only."""
-    target = Path(path).resolve()
+    target = Path(path)
     if target.exists() and not (target.is_file() or target.is_dir()):
-        yield target  # a device or a named pipe
+        yield target  # a device or a pipe
         return
+    target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
         draft = Path(scratch, target.name)
@@ -107,6 +129,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.is_dir() and draft.is_dir():
             target.rename(Path(scratch, target.name + ".old"))
         draft.replace(target)
+
+
+@contextmanager
+def generating(folder: Path, source: PathLike | None = None) -> Iterator[Path]:
+    """As `replacing` for a folder, if that is one made here before and does not hold `source`."""
+    check_generated(folder, source)
+    with replacing(folder) as draft:
+        draft.mkdir()
+        (draft / _MARKER).touch()
+        yield draft
+
+
+def check_generated(folder: Path, source: PathLike | None = None) -> None:
+    if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
+        raise InputError(f"{folder} is to be replaced, but holds other files: move them")
+    if source is not None and Path(source).resolve().is_relative_to(folder.resolve()):
+        raise InputError(f"{folder} is to be replaced: keep the treebank elsewhere")
 
 
 @contextmanager

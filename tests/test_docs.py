@@ -25,6 +25,8 @@ def users_folder(write, tmp_path, monkeypatch):
     write("Owls hunt at night. Mice hide.\n", "story.txt")
     write(ENGLISH, "story.conllu")
     write(ENGLISH * 5, "my-treebank/en_mine-train.conllu")
+    write("Veltrix bought Quorna for $40 million. It may buy Lumeth.\n", "news/monday.txt")
+    write("Dravik did not buy Sarnico.\n", "news/tuesday.txt")
     monkeypatch.chdir(tmp_path)
 
 

@@ -51,7 +51,8 @@ print(*sorted(m for m in set(sys.modules) - before if m.startswith(("spacy_arcs"
 nlp.add_pipe("arc_parser")
 """
     modules = python(code, cwd=tmp_path).stdout.split()
-    assert modules == ["spacy_arcs", "spacy_arcs.pipeline", "spacy_arcs.pipeline.factories"]
+    parts = ["", ".pipeline", ".pipeline.factories", ".relations", ".relations.factories"]
+    assert modules == [f"spacy_arcs{part}" for part in parts]
 
 
 def test_every_entry_point_loads():
@@ -71,7 +72,13 @@ def test_imports_follow_the_layers():
 
 def test_no_kernel_reads_out_of_bounds():
     """Compiled code checks no index, so run the kernels' tests once more as plain Python."""
-    tests = ["transitions", "model", "-k", "not exhaustive and not small_tree and not longest"]
+    tests = [
+        "transitions",
+        "model",
+        "text",
+        "-k",
+        "not exhaustive and not small_tree and not longest",
+    ]
     command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "HYPOTHESIS_EXAMPLES": "8"}
     result = subprocess.run(command, cwd=PROJECT / "tests", env=environment, capture_output=True)

@@ -15,6 +15,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import spacy
 from support import FRENCH, run
 
 from spacy_arcs import InputError
@@ -22,9 +23,9 @@ from spacy_arcs.workflow import steps
 from spacy_arcs.workflow.download import download_treebank
 
 
-def run_all(folder, **variables):
+def run_all(folder, workflow="all", **variables):
     options = [item for key, value in variables.items() for item in (f"--vars.{key}", str(value))]
-    command = [sys.executable, "-m", "spacy", "project", "run", "all", folder, *options]
+    command = [sys.executable, "-m", "spacy", "project", "run", workflow, folder, *options]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
@@ -133,3 +134,19 @@ def test_the_users_own_files_are_never_replaced(write, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="exists already"):
         steps.create_project(write("title: mine", "project.yml").parent)
     assert mine.read_text("utf-8") == FRENCH
+
+
+def test_distillation(project, write):
+    treebank = write(FRENCH * 15, "bank/fr_toy-train.conllu").parent
+    options = {"treebank": treebank, "teacher": "default", "max_steps": 60}
+    result = run_all(project, "distill", **options)
+    assert result.returncode and "no raw text" in result.stdout
+    assert not (project / "teacher").exists()
+
+    write("Il va au port.\n\nIl va au marché.\n\nIl va au marché.\n", "project/raw/a.txt")
+    result = run_all(project, "distill", **options)
+    assert result.returncode == 0, result.stdout
+    silver = (project / "teacher" / "silver.conllu").read_text("utf-8")
+    assert silver.count("# text") == 1 and "3-4\tau\t" in silver and "marché" in silver
+    assert "marché" in spacy.load(project / "training" / "model-best").vocab.strings
+    assert list(project.glob("packages/fr_arcs-*.whl"))

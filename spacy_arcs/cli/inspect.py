@@ -6,14 +6,11 @@ from typing import Annotated
 import typer
 
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, files_in, writing
-from .options import Encoding
+from .options import Encoding, Files
 
 
 def inspect(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="CoNLL-U files or folders; else standard input."),
-    ] = None,
+    files: Files = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:

@@ -3,13 +3,32 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 from ..errors import InputError
 from ..treebank.reader import FaultHandler
 
+Files = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FILE]...", help="Files or folders; else standard input."),
+]
+Model = Annotated[
+    str, typer.Option(metavar="NAME|DIR", help="The pipeline; the bundled English by default.")
+]
+InputFormat = Annotated[
+    Literal["text", "lines", "conllu"] | None,
+    typer.Option(
+        "--from",
+        help="Running text, one sentence a line, or CoNLL-U whose words and sentences are "
+        "kept. By default conllu for a file so named, and otherwise text.",
+    ),
+]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="A file to write; else standard output.")
+]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="Skip and count faulty CoNLL-U sentences.")

@@ -18,7 +18,25 @@ def prepare(
     from ..workflow import steps
 
     steps.fetch_treebank(treebank, release, mirror)
-    steps.write_config(config, lang=lang or None, vectors=vectors or None, max_steps=max_steps)
+    steps.write_config(config, lang=lang, vectors=vectors, max_steps=max_steps)
+
+
+@app.command()
+def prepare_teacher(
+    config: str = "", lang: str = "", transformer: str = "", max_steps: int = 0, raw_text: str = ""
+) -> None:
+    from ..workflow import steps
+
+    steps.write_teacher_config(
+        config, lang=lang, transformer=transformer, max_steps=max_steps, raw_text=raw_text
+    )
+
+
+@app.command()
+def label(raw_text: str = "", gpu_id: int = -1) -> None:
+    from ..workflow import steps
+
+    steps.label_text(raw_text, gpu_id)
 
 
 @app.command()

@@ -79,12 +79,15 @@ def make_adamw(
 
 
 def trapezoid(
-    rate: float, total_steps: int, warmup_steps: int = 100, decay_share: float = 0.7
+    rate: float, total_steps: int | str, warmup_steps: int = 100, decay_share: float = 0.7
 ) -> Iterator[float]:
     """Warm up to `rate`, hold it, then fall linearly over the last `decay_share` of the steps.
 
-    With `total_steps` at 0, spaCy's value for "no limit", the rate never falls.
+    With `total_steps` at 0, spaCy's value for "no limit", the rate never falls. Nor does it if
+    that is still a config variable, as when `nlp.update` makes an optimizer outside a training run.
     """
+    if isinstance(total_steps, str):
+        total_steps = 0 if total_steps.startswith("${") else int(total_steps)
     warmup_steps = max(1, min(warmup_steps, total_steps // 5 if total_steps else warmup_steps))
     for step in count():
         remaining = (1 - step / total_steps) / decay_share if total_steps else 1

@@ -11,16 +11,15 @@ import numpy as np
 from thinc.api import Model
 
 from ..jit import kernel
+from ..text.pieces import NO_PIECE, hash_pieces
 from ..trees import Floats, Ints
 from .affine import Affine
 from .common import CPU, Backprop, Layer, param, scatter_add, set_param
 from .dropout import dropout, random_mask
 from .normalize import normalize
-from .pieces import NO_PIECE, hash_pieces
 
 NAME = "type_embed"
 _UNKNOWN_WORD = 0
-_PIECE_DROPOUT = 0.15
 _INITIAL_SCALE = 0.05
 
 
@@ -28,7 +27,6 @@ class WordTypes(NamedTuple):
     """A run of words, as its distinct types."""
 
     forms: Sequence[str]
-    shapes: Ints  # (types,) uint64
     type_of: Ints  # (words,) an index into the types
 
 
@@ -48,7 +46,7 @@ def TypeEmbed(width: int, *, embed_width: int, piece_rows: int, min_count: int) 
 
 
 def forward(model: Layer, types: WordTypes, is_train: bool) -> tuple[Floats, Backprop]:
-    keys, pieces = hash_pieces(types.forms, types.shapes, model.get_dim("piece_rows"))
+    keys, pieces = hash_pieces(types.forms, model.get_dim("piece_rows"))
     words = _find_words(model, keys)
     if is_train:
         # Each occurrence gets its own noise, so here nothing can be shared.
@@ -82,7 +80,7 @@ def learn_words(model: Layer, forms: Sequence[str], counts: Sequence[int]) -> No
 
     The rows start as that of the unknown word. Call it before the optimizer's first step.
     """
-    hashes = hash_pieces(forms, np.zeros(len(forms), np.uint64), 1).keys
+    hashes = hash_pieces(forms, 1).keys
     keys, key_of = np.unique(hashes, return_inverse=True)
     totals = np.bincount(key_of, counts, len(keys))
     frequent = totals >= model.attrs["min_count"]
@@ -98,10 +96,16 @@ def _find_words(model: Layer, keys: Ints) -> Ints:
 
 
 def _drop_features(model: Layer, words: Ints, pieces: Ints) -> None:
-    """Hide words, the rare ones most often (Kiperwasser and Goldberg 2016), and pieces."""
+    """Hide words, the rare ones most often (Kiperwasser and Goldberg 2016), and pieces.
+
+    Now and then all but the shape is hidden, so that the context has to do the work.
+    """
+    rate = model.attrs["dropout_rate"]
     counts = np.append(0, model.attrs["counts"])[words]
-    words[np.random.random(len(words)) < 0.05 + 0.25 / (0.25 + counts)] = _UNKNOWN_WORD
-    pieces[~random_mask(pieces.shape, _PIECE_DROPOUT)] = NO_PIECE
+    words[np.random.random(len(words)) < 0.05 + 2.5 * rate / (2.5 * rate + counts)] = _UNKNOWN_WORD
+    pieces[~random_mask(pieces.shape, 0.1 + 0.4 * rate)] = NO_PIECE
+    blanked = np.random.random(len(words)) < rate / 4
+    words[blanked], pieces[blanked, 1:] = _UNKNOWN_WORD, NO_PIECE
 
 
 def _gradient(model: Layer, name: str) -> Any:

@@ -6,15 +6,17 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..model.affine import Affine
-from ..model.arc_features import ArcFeatures
 from ..model.common import Backprop, Layer
 from ..model.dropout import dropout
 from ..model.move_scorer import MoveScorer
+from ..model.pair_features import PairFeatures
 from ..model.word_vectors import WordVectors
 from ..trees import Floats
-from .batch import DocBatch
+from .batch import UNKNOWN_SPACING, DocBatch
 from .encoders import encode_tokens, initialize_tok2vec
-from .labels import TASKS
+from .inventory import TASKS
+
+_GAP_WIDTH = 32
 
 
 def build_parser_model(
@@ -26,10 +28,11 @@ def build_parser_model(
     """
     refs = {
         "tok2vec": tok2vec,
-        "starts": Affine(2),
+        "gaps": PairFeatures(_GAP_WIDTH, UNKNOWN_SPACING + 1),
+        "starts": Affine(2, _GAP_WIDTH),
         "words": WordVectors(),
         "moves": MoveScorer(hidden_width),
-        "arcs": ArcFeatures(label_width),
+        "arcs": PairFeatures(label_width),
         **{task: Affine() for task in TASKS},
     }
     return Model(
@@ -51,7 +54,8 @@ def forward(model: Layer, batch: DocBatch, is_train: bool) -> tuple[Floats, Back
 def init(model: Layer, X: list[Doc], Y: Any = None) -> None:
     """The output layers start with no units: the component adds one for each label."""
     width = initialize_tok2vec(model.get_ref("tok2vec"), X)
-    for name in "starts", "words", "moves", "arcs":
+    model.get_ref("starts").initialize()
+    for name in "gaps", "words", "moves", "arcs":
         model.get_ref(name).set_dim("nI", width)
         model.get_ref(name).initialize()
     for task in TASKS:

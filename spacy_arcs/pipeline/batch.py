@@ -15,13 +15,15 @@ from ..trees import Bools, Ints
 # spaCy's values for SENT_START.
 START, FREE, NO_START = 1, 0, -1
 
+UNKNOWN_SPACING = 8
+
 # The attributes that a word's labels fill, and the column of each in an array of labels.
 LABEL_ATTRS = (attrs.DEP, attrs.POS, attrs.TAG, attrs.MORPH, attrs.LEMMA)
 DEP, POS, TAG, MORPH, LEMMA = range(len(LABEL_ATTRS))
 
-_OTHER_ATTRS = (attrs.ORTH, attrs.SHAPE, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX)
+_OTHER_ATTRS = (attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX)
 _ATTRS = [*LABEL_ATTRS, *_OTHER_ATTRS]
-_ORTH, _SHAPE, _SPACY, _SENT_START, _HEAD, _IDX = range(len(LABEL_ATTRS), len(_ATTRS))
+_ORTH, _SPACY, _SENT_START, _HEAD, _IDX = range(len(LABEL_ATTRS), len(_ATTRS))
 
 
 class DocBatch:
@@ -43,7 +45,6 @@ class DocBatch:
         stores = [doc.vocab.strings for doc in docs]
         owners = self.doc_at[sample].tolist()
         self.forms: list[str] = [stores[d][o] for d, o in zip(owners, orths.tolist(), strict=True)]
-        self.shapes: Ints = self._table[sample, _SHAPE]
         is_space = np.fromiter(map(str.isspace, self.forms), bool, len(orths))[self._type_at]
         self.spaces: Ints = is_space.nonzero()[0]
         self.positions: Ints = (~is_space).nonzero()[0]
@@ -83,8 +84,8 @@ class DocBatch:
     def form(self, token: int) -> str:
         return self.forms[self.type_of[token]]
 
-    def form_at(self, position: int) -> str:
-        return self.forms[self._type_at[position]]
+    def forms_at(self) -> list[str]:
+        return [self.forms[index] for index in self._type_at.tolist()]
 
     def token_at_offset(self, doc: int, offset: int) -> int | None:
         first, stop = self.token_bounds[doc : doc + 2]
@@ -122,6 +123,19 @@ class DocBatch:
             starts[following[self._presets[spaces] == START]] = START
         starts[self.token_bounds[self.token_bounds < len(self)]] = START
         return starts
+
+    @cached_property
+    def spacing(self) -> Ints:
+        """For each token, three bits: whether whitespace follows it, and the two tokens before it.
+
+        It is `UNKNOWN_SPACING` in a Doc that was made from words alone.
+        """
+        after = self.has_space_at[self.positions]
+        after[:-1] |= np.diff(self.positions) > 1
+        after[self.token_bounds[self.token_bounds > 0] - 1] = True
+        padded = np.concatenate([[1, 1], after])
+        unknown = np.array([doc.has_unknown_spaces for doc in self.docs])[self.doc_of]
+        return np.where(unknown, UNKNOWN_SPACING, padded[:-2] + 2 * padded[1:-1] + 4 * padded[2:])
 
     def anchor_spaces(self) -> Ints:
         """The position that each whitespace position hangs from.

@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,8 @@ from thinc.api import Config, ConfigValidationError
 
 from ..errors import InputError
 from ..files import PathLike, file_type, files_in, read_lines
-from ..treebank.reader import CONLLU_TYPES
 from ..treebank.splits import guess_language
-from .doc_bins import DOC_BIN_TYPE, read_doc_bin
+from .doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
 from .loading import load_pipeline
 
 CONFIG_FOLDER = Path(__file__).parent.parent / "configs"
@@ -96,24 +96,30 @@ def add_static_vectors(config: Config, pipeline: str) -> None:
     config.setdefault("initialize", {})["vectors"] = str(donor.path)
 
 
-def by_treebank_size(path: Path | None, points: Sequence[Sequence[float]]) -> float:
-    """A setting that depends on the number of words in the training data.
+def by_treebank_size(
+    path: Path | None, points: Sequence[Sequence[float]], silver: Path | None = None
+) -> float:
+    """A setting that depends on the number of words in the training data, silver included.
 
     `points` are (words, value) pairs. Between them the value is linear in the log of the words.
     """
     if path is None:
         raise InputError("the config needs the training data: set --paths.train")
+    n_words = _count_words(path) + (_count_words(silver) if silver else 0)
     sizes, values = zip(*points, strict=True)
-    value = np.interp(math.log1p(_count_words(path)), np.log1p(sizes), values)
+    value = np.interp(math.log1p(n_words), np.log1p(sizes), values)
     return round(value) if isinstance(values[0], int) else float(value)
 
 
 def _count_words(path: Path) -> int:
     """Near enough for a setting: range lines and empty nodes count too."""
-    total = 0
-    for file in files_in(path, (*CONLLU_TYPES, DOC_BIN_TYPE)):
-        if file_type(file) == DOC_BIN_TYPE:
-            total += sum(map(len, read_doc_bin(file).tokens))
-        else:
-            total += sum(line[0].isdigit() for line in read_lines(file))
-    return total
+    files = map(Path, files_in(path, TREEBANK_TYPES))
+    return sum(_count_in_file(file, file.stat().st_mtime_ns) for file in files)
+
+
+@cache
+def _count_in_file(file: Path, modified: int) -> int:
+    """Cached, since spaCy resolves each setting several times."""
+    if file_type(file) == DOC_BIN_TYPE:
+        return sum(map(len, read_doc_bin(file).tokens))
+    return sum(line[0].isdigit() for line in read_lines(file))

@@ -1,12 +1,11 @@
-"""Corpus readers for `spacy train`."""
+"""The corpus reader for `spacy train`."""
 
 import logging
-import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from random import Random
 
 import numpy as np
 from spacy.language import Language
@@ -15,15 +14,14 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, file_type, files_in
-from ..treebank.reader import CONLLU_TYPES, read_sentences
+from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in
+from ..treebank.augmentation import forget_lemmas, vary
+from ..treebank.reader import read_sentences
 from . import user_data
 from .batch import DEP, FREE, START, DocBatch
-from .doc_bins import DOC_BIN_TYPE, read_doc_bin
+from .doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
 from .from_conllu import group_sentences, make_docs
 from .words import read_words, write_words
-
-Corpus = Callable[[Language], Iterable[Example]]
 
 _DOCS_AT_ONCE = 64
 
@@ -35,10 +33,15 @@ class ConlluCorpus:
     """Examples from CoNLL-U or .spacy files. docs/training.md describes the settings."""
 
     path: Path | None
+    silver: Path | None = None
+    repeat: int = 1
     max_sentences: int = 6
     gold_tokens: bool = True
     known_starts: float = 0.0
-    repeat: int = 1
+    unknown_spaces: float = 0.0
+    lower: float = 0.0
+    headline: float = 0.0
+    no_stop: float = 0.0
     limit: int = 0
     seed: int = 0
     encoding: str = DEFAULT_ENCODING
@@ -46,57 +49,61 @@ class ConlluCorpus:
     augmenter: Callable[[Language, Example], Iterable[Example]] | None = None
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        examples = self._read(nlp)
+        examples = self._read_all(nlp)
         if self.augmenter is not None:
             examples = (new for example in examples for new in self.augmenter(nlp, example))
         return islice(examples, self.limit or None)
 
-    def _read(self, nlp: Language) -> Iterator[Example]:
+    def _read_all(self, nlp: Language) -> Iterator[Example]:
         if self.path is None:
             raise InputError("a corpus has no path: set --paths.train and --paths.dev")
         if self.max_sentences < 1:
             raise InputError(f"max_sentences must be 1 or more, not {self.max_sentences}")
-        generator = random.Random(self.seed)
-        sizes = iter(lambda: generator.randint(1, self.max_sentences), None)
-        skipped: set[str] = set()
-        on_fault = (lambda error: skipped.add(str(error))) if self.skip_bad else None
-        for _ in range(self.repeat):
-            for path in files_in(self.path, (*CONLLU_TYPES, DOC_BIN_TYPE)):
-                if file_type(path) == DOC_BIN_TYPE:
-                    batches = minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE)
-                else:
-                    sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
-                    groups = minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE)
-                    batches = (make_docs(nlp.vocab, group) for group in groups)
-                for references in batches:
-                    reveal = [generator.random() < self.known_starts for _ in references]
+        random = Random(self.seed)
+        sources = [(self.path, False)] * self.repeat + (
+            [(self.silver, True)] if self.silver else []
+        )
+        for source, is_silver in sources:
+            for path in files_in(source, TREEBANK_TYPES):
+                for references in self._read_references(nlp, path, is_silver, random):
+                    reveal = [random.random() < self.known_starts for _ in references]
                     for doc, gold in zip(
                         _blank_copies(references, reveal), references, strict=True
                     ):
-                        yield Example(doc if self.gold_tokens else nlp.make_doc(doc.text), gold)
-        if skipped:
-            logger.warning(f"Skipped {len(skipped):,} faulty sentences in {self.path}.")
+                        if not self.gold_tokens:
+                            doc = nlp.make_doc(doc.text)
+                        # Spacing is evidence of boundaries, which only gold data can teach.
+                        doc.has_unknown_spaces = is_silver or random.random() < self.unknown_spaces
+                        yield Example(doc, gold)
 
-
-def join_corpora(corpora: dict[str, Any]) -> Corpus:
-    """Several corpora as one, such as a treebank and silver data."""
-
-    def read(nlp: Language) -> Iterator[Example]:
-        for corpus in corpora.values():
-            yield from corpus(nlp)
-
-    return read
+    def _read_references(
+        self, nlp: Language, path: PathLike, is_silver: bool, random: Random
+    ) -> Iterator[list[Doc]]:
+        if file_type(path) == DOC_BIN_TYPE:
+            yield from minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE)
+            return
+        faults: list[InputError] = []
+        on_fault = faults.append if self.skip_bad else None
+        sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
+        sizes = iter(lambda: random.randint(1, self.max_sentences), None)
+        for groups in minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE):
+            for group in groups:
+                vary(group, random, lower=self.lower, headline=self.headline, no_stop=self.no_stop)
+                for sentence in group if is_silver else ():
+                    forget_lemmas(sentence)
+            yield make_docs(nlp.vocab, groups)
+        if faults:
+            logger.warning(f"Skipped {len(faults):,} faulty sentences in {path}.")
 
 
 def _blank_copies(references: list[Doc], reveal: list[bool]) -> list[Doc]:
     """Docs with the same words and no annotation; with the sentence starts where `reveal` says."""
     source = DocBatch(references)
     words = read_words(source).bare()
+    forms, spaces = source.forms_at(), source.has_space_at.tolist()
     docs = []
-    for index, reference in enumerate(references):
-        positions = range(*source.bounds[index : index + 2])
-        spaces = source.has_space_at[positions].tolist()
-        docs.append(Doc(reference.vocab, [source.form_at(i) for i in positions], spaces))
+    for reference, first, stop in zip(references, source.bounds, source.bounds[1:], strict=False):
+        docs.append(Doc(reference.vocab, forms[first:stop], spaces[first:stop]))
         user_data.put(docs[-1], user_data.WORDS_GIVEN, 0)
     batch = DocBatch(docs)
     hidden = ~np.array(reveal)[batch.doc_of] & (batch.starts != START)

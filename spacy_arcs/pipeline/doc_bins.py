@@ -6,11 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from spacy.tokens import DocBin
+from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..files import STANDARD_STREAM, PathLike, replacing
+from ..files import DEFAULT_ENCODING, STANDARD_STREAM, PathLike, file_type, files_in, replacing
+from ..treebank.reader import CONLLU_TYPES, FaultHandler, read_sentences
+from ..treebank.sentence import Sentence
+from .to_conllu import to_sentences
 
 DOC_BIN_TYPE = ".spacy"
+TREEBANK_TYPES = (*CONLLU_TYPES, DOC_BIN_TYPE)
 
 
 def read_doc_bin(path: PathLike) -> DocBin:
@@ -38,3 +43,14 @@ def writing_doc_bin(path: PathLike | None) -> Iterator[DocBin]:
         with replacing(path) as draft:
             yield doc_bin
             doc_bin.to_disk(draft)
+
+
+def read_any_sentences(
+    source: PathLike, *, encoding: str = DEFAULT_ENCODING, on_fault: FaultHandler | None = None
+) -> Iterator[Sentence]:
+    """The sentences of a CoNLL-U or .spacy file, or of a folder of them."""
+    for path in files_in(source, TREEBANK_TYPES):
+        if file_type(path) == DOC_BIN_TYPE:
+            yield from to_sentences(read_doc_bin(path).get_docs(Vocab()))
+        else:
+            yield from read_sentences(path, encoding=encoding, on_fault=on_fault)

@@ -67,12 +67,14 @@ def initialize_tok2vec(tok2vec: Layer, docs: list[Doc]) -> int:
 
 def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floats, Backprop]:
     """A row for each token, on the CPU. Our own encoder works on the flat arrays throughout."""
+    if tok2vec.name != _NAME and not is_train:
+        return _token_rows(tok2vec, batch, _predict_by_length(tok2vec, batch.docs)), lambda dX: []
     if tok2vec.name != _NAME:
         vectors, backprop = tok2vec(batch.docs, is_train)
         X = _token_rows(tok2vec, batch, vectors)
         return X, lambda dX: backprop(doc_arrays(tok2vec, batch, dX))
     encoder, *pretrained = tok2vec.layers
-    types = WordTypes(batch.forms, batch.shapes, batch.type_of)
+    types = WordTypes(batch.forms, batch.type_of)
     breaks = np.concatenate([batch.starts == START, [True]])
     if not pretrained:
         return encoder((types, breaks, None), is_train)
@@ -90,6 +92,18 @@ def doc_arrays(model: Layer, batch: DocBatch, X: Floats) -> list[Any]:
     padded: Any = np.zeros((batch.bounds[-1], X.shape[1]), np.float32)
     padded[batch.positions] = X
     return model.ops.xp.split(model.ops.asarray(padded), batch.bounds[1:-1].tolist())
+
+
+def _predict_by_length(tok2vec: Layer, docs: Sequence[Doc]) -> list[Any]:
+    """A transformer pads each Doc to the longest, so it gets those of like length together."""
+    if not any(node.shims for node in tok2vec.walk()):
+        return tok2vec.predict(docs)
+    sizes = [len(doc.text).bit_length() for doc in docs]
+    vectors: dict[int, Any] = {}
+    for size in set(sizes):
+        chosen = [index for index in range(len(docs)) if sizes[index] == size]
+        vectors.update(zip(chosen, tok2vec.predict([docs[index] for index in chosen]), strict=True))
+    return [vectors[index] for index in range(len(docs))]
 
 
 def _token_rows(model: Layer, batch: DocBatch, arrays: list[Any]) -> Floats:

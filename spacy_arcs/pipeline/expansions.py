@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from ..text.characters import lower, plain_spelling
+
 NO_EXPANSION = "_"
 
 _STEM = "\n"  # which no form can hold
@@ -16,7 +18,7 @@ _SHORTEST_STEM = 3
 
 
 def find_rule(token: str, words: Sequence[str]) -> str:
-    return _find_rule(_lower(token), tuple(map(_lower, words)))
+    return _find_rule(*(lower(plain_spelling(form)) for form in (token, *words)))
 
 
 def rule_parts(rule: str) -> list[str]:
@@ -26,10 +28,11 @@ def rule_parts(rule: str) -> list[str]:
 
 def apply_rule(rule: str, token: str) -> list[str] | None:
     """The token's words, in the token's case, or None if the rule does not fit it."""
+    token = plain_spelling(token)
     pattern, *words = rule.split("\t")
     prefix, has_stem, suffix = pattern.partition(_STEM)
     stem = token[len(prefix) : len(token) - len(suffix)]
-    if not words or _lower(token) != prefix + _lower(stem) + suffix or bool(stem) != bool(has_stem):
+    if not words or lower(token) != prefix + lower(stem) + suffix or bool(stem) != bool(has_stem):
         return None
     words = [word.replace(_STEM, stem) for word in words]
     if len(token) > 1 and token.isupper():
@@ -40,7 +43,7 @@ def apply_rule(rule: str, token: str) -> list[str] | None:
 
 
 @lru_cache(maxsize=2**16)
-def _find_rule(token: str, words: tuple[str, ...]) -> str:
+def _find_rule(token: str, *words: str) -> str:
     matches = [SequenceMatcher(None, token, word, False).find_longest_match() for word in words]
     index = max(range(len(words)), key=lambda i: matches[i].size)
     in_token, in_word, size = matches[index]
@@ -49,8 +52,3 @@ def _find_rule(token: str, words: tuple[str, ...]) -> str:
         token = token[:in_token] + _STEM + token[in_token + size :]
         parts[index] = parts[index][:in_word] + _STEM + parts[index][in_word + size :]
     return "\t".join([token, *parts])
-
-
-def _lower(text: str) -> str:
-    """Lower case, letter by letter, so that offsets hold."""
-    return "".join(letter.lower()[0] for letter in text)

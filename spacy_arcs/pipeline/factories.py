@@ -26,6 +26,7 @@ DEFAULT_MODEL = {
         "token.pos",
         "token.tag",
         "token.morph",
+        "token.lemma",
     ],
     default_config={
         "model": DEFAULT_MODEL,

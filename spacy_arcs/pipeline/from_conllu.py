@@ -26,7 +26,6 @@ class Unit(NamedTuple):
 
     text: str
     words: list[Row]
-    range_row: Row | None  # the range line that begins here
     ends_token: bool
 
 
@@ -45,11 +44,17 @@ def read_conllu(
     across `# newdoc`, `# newpar` or the end of a file. A faulty sentence raises `InputError`, or
     if `on_fault` is given, goes to that and is skipped.
     """
-    if sentences_per_doc < 1:
-        raise InputError(f"sentences_per_doc must be 1 or more, not {sentences_per_doc}")
     sentences = read_sentences(source, encoding=encoding, on_fault=on_fault)
     if not annotations:
         sentences = map(Sentence.without_annotation, sentences)
+    return stream_docs(vocab, sentences, sentences_per_doc)
+
+
+def stream_docs(
+    vocab: Vocab, sentences: Iterable[Sentence], sentences_per_doc: int
+) -> Iterator[Doc]:
+    if sentences_per_doc < 1:
+        raise InputError(f"sentences_per_doc must be 1 or more, not {sentences_per_doc}")
     for groups in minibatch(group_sentences(sentences, repeat(sentences_per_doc)), 64):
         yield from make_docs(vocab, groups)
 
@@ -103,15 +108,10 @@ def split_units(sentence: Sentence) -> list[Unit]:
     """A multiword token is several Tokens if its words spell it, and otherwise one."""
     units = []
     for row, words in sentence.tokens():
-        if len(words) == 1:
-            units.append(Unit(row[FORM], words, None, True))
-        elif "".join(word[FORM] for word in words) != row[FORM]:
-            units.append(Unit(row[FORM], words, row, True))
+        if len(words) > 1 and "".join(word[FORM] for word in words) == row[FORM]:
+            units += [Unit(word[FORM], [word], word is words[-1]) for word in words]
         else:
-            for word in words:
-                units.append(
-                    Unit(word[FORM], [word], row if word is words[0] else None, word is words[-1])
-                )
+            units.append(Unit(row[FORM], words, True))
     return units
 
 

@@ -3,15 +3,15 @@
 import numpy as np
 
 from ..model import move_scorer
-from ..model.affine import imprint
+from ..model.affine import imprint, widened
 from ..model.common import Layer
 from ..model.losses import UNKNOWN_CLASS, cheapest_move_loss, cross_entropy
 from ..transitions.rollout import roll_out
 from ..transitions.systems import System
 from ..trees import NONE, Floats, Ints
 from .batch import DocBatch
-from .labels import TAG_TASKS, LabelSet
-from .predict import cut_long_sentences, word_parts
+from .inventory import TAG_TASKS, LabelSet
+from .predict import arc_inputs, cut_long_sentences, gap_inputs, word_parts
 from .targets import Targets
 
 # Relative to moves and relations.
@@ -25,26 +25,29 @@ def accumulate_gradients(
     batch: DocBatch,
     targets: Targets,
     *,
-    first_new: dict[str, int],
     static: bool,
     exploration: float,
 ) -> float:
     """Add the batch's gradient to the model's, and return its loss.
 
-    `first_new` gives, for each task that has just gained labels, how many it had before.
+    An output layer that has fewer units than its task has labels is widened first.
     """
     classes = {task: label_sets[task].classes(ids) for task, ids in targets.ids.items()}
-    classes["starts"] = targets.start_classes
     losses = []
+    # A model that needs much dropout is learning its treebank by heart, and needs this too.
+    smoothing = model.attrs["dropout_rate"] / 4
 
-    def classify(task: str, X: Floats, gold: Ints) -> Floats | float:
+    def classify(task: str, X: Floats, gold: Ints) -> Floats:
+        n_old = model.get_ref(task).get_dim("nO")
+        if task in label_sets and len(label_sets[task]) > n_old:
+            fit_layer(model, task, label_sets[task])
+            if n_old:
+                imprint(model.get_ref(task), X, gold, n_old)
         layer = model.get_ref(task)
         if layer.get_dim("nO") < 2 or (gold == UNKNOWN_CLASS).all():
-            return 0.0
-        if first_new.get(task):
-            imprint(layer, X, gold, first_new[task])
+            return np.zeros_like(X)
         scores, backprop = layer.begin_update(X)
-        loss, d_scores = cross_entropy(scores, gold)
+        loss, d_scores = cross_entropy(scores, gold, smoothing)
         losses.append(_LOSS_WEIGHTS[task] * loss)
         d_scores *= _LOSS_WEIGHTS[task]
         return backprop(d_scores)
@@ -64,17 +67,27 @@ def accumulate_gradients(
         bounds = cut_long_sentences(targets.words.sentence_bounds())
         steps = roll_out(system, weights, bounds, heads, static=static, exploration=exploration)
         scores, backprop_scores = move_scorer.score(scorer, weights, steps.rows)
-        loss, d_scores = cheapest_move_loss(scores, steps.valid, steps.cheapest)
+        loss, d_scores = cheapest_move_loss(scores, steps.valid, steps.cheapest, smoothing)
         losses.append(loss)
         d_words += backprop_table(backprop_scores(d_scores))
 
         labelled = np.flatnonzero(classes["deprel"] != UNKNOWN_CLASS)
-        arcs = np.stack([labelled, heads[labelled]], axis=1)
-        features, backprop_arcs = model.get_ref("arcs").begin_update((words, arcs))
+        features, backprop_arcs = model.get_ref("arcs").begin_update(
+            arc_inputs(heads, words, labelled)
+        )
         d_words += backprop_arcs(classify("deprel", features, classes["deprel"][labelled]))
 
     d_tokens = backprop_words(d_words)
-    for task in "starts", "expansion":
-        d_tokens += classify(task, tokens, classes[task])
+    d_tokens += classify("expansion", tokens, classes["expansion"])
+    free = np.flatnonzero(targets.start_classes != UNKNOWN_CLASS)
+    features, backprop_gaps = model.get_ref("gaps").begin_update(gap_inputs(batch, tokens, free))
+    d_tokens += backprop_gaps(classify("starts", features, targets.start_classes[free]))
     backprop_tokens(d_tokens)
     return sum(losses)
+
+
+def fit_layer(model: Layer, task: str, labels: LabelSet) -> None:
+    """Give a task's output layer a unit for each label."""
+    layer = model.get_ref(task)
+    if len(labels) > layer.get_dim("nO"):
+        model.replace_node(layer, widened(layer, len(labels)))

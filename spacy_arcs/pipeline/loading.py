@@ -1,5 +1,6 @@
 """Loading a pipeline that a user has named."""
 
+import zlib
 from typing import Any
 
 import spacy
@@ -15,7 +16,9 @@ def load_pipeline(name: str, **options: Any) -> Language:
     """The bundled pipeline, an installed one or a folder."""
     try:
         return load(**options) if name == BUNDLED else spacy.load(name, **options)
-    except OSError as error:
+    except InputError:
+        raise
+    except (OSError, ValueError, TypeError, AttributeError, zlib.error) as error:
         raise InputError(
             f"cannot load the pipeline {name!r}. It should be an installed pipeline, or a folder "
             f"such as OUT_DIR/model-best. {error}"

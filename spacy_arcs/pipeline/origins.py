@@ -46,6 +46,7 @@ class Origins:
     def __init__(self, batch: DocBatch, words: Words, token_rows: list[list[Row]]) -> None:
         self._token_rows = token_rows
         self._origins: dict[int, _Origin] = {}
+        self.joined: set[int] = set()  # tokens that continue a multiword token
         for index, doc in enumerate(batch.docs):
             if sources := list(user_data.items(doc, user_data.SOURCE)):
                 first, stop = batch.token_bounds[index : index + 2].tolist()
@@ -88,17 +89,6 @@ class Origins:
             return []
         return [line for line in origin.sentence.comments if comment_key(line) != "text"]
 
-    def multiword_length(self, token: int, stop: int) -> int:
-        """How many Tokens, from `token` and before `stop`, were read as one multiword token."""
-        if token in self._origins:
-            _, units, index, _ = self._origins[token]
-            for length, unit in enumerate(units[index:] if units[index].range_row else (), 1):
-                if token + length > stop or token + length - 1 not in self._origins:
-                    break
-                if unit.ends_token:
-                    return length
-        return 1
-
     def _merge(
         self, batch: DocBatch, words: Words, tokens: range, sentence: Sentence, unset: list[bool]
     ) -> None:
@@ -111,6 +101,8 @@ class Origins:
             unit, rows, form = units[index], self._token_rows[token], batch.form(token)
             if lead == 0 and form == unit.text and len(rows) == len(unit.words):
                 self._origins[token] = _Origin(sentence, units, index, unset[0])
+                if index and not units[index - 1].ends_token and token - 1 in self._origins:
+                    self.joined.add(token)
                 for position, (old, new) in enumerate(zip(unit.words, rows, strict=True)):
                     labels = words.labels[word + position].tolist()
                     for column, read, label, absent in zip(

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..errors import InputError
 from ..files import PathLike, file_type, writing
+from ..graph.enhanced import write_deps
+from ..graph.word_lists import load_word_lists
 from ..treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, Sentence
 from .doc_bins import DOC_BIN_TYPE, writing_doc_bin
 from .streaming import ParsedBatch
@@ -16,11 +19,13 @@ _FORMAT_OF = {".jsonl": "jsonl", DOC_BIN_TYPE: "spacy"}
 
 @contextmanager
 def open_output(
-    path: PathLike | None, output_format: str | None = None
+    path: PathLike | None, output_format: str | None = None, *, enhanced: bool = False
 ) -> Iterator[Callable[[ParsedBatch], None]]:
     """Yield a function that writes a batch. A file appears only once it is complete."""
     output_format = output_format or _FORMAT_OF.get(file_type(path or ""), "conllu")
     if output_format == "spacy":
+        if enhanced:
+            raise InputError("a Doc has no place for enhanced arcs: write conllu or jsonl")
         with writing_doc_bin(path) as doc_bin:
 
             def add(batch: ParsedBatch) -> None:
@@ -34,7 +39,10 @@ def open_output(
     with writing(path) as file:
 
         def write(batch: ParsedBatch) -> None:
-            file.write("".join(map(encode, writer.convert(*batch))))
+            sentences = writer.convert(*batch)
+            for sentence in sentences if enhanced else ():
+                write_deps(sentence, load_word_lists())
+            file.write("".join(map(encode, sentences)))
             file.flush()
 
         yield write

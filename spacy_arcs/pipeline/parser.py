@@ -2,6 +2,7 @@
 
 # No `from __future__ import annotations` here: spaCy resolves the hints of `initialize` elsewhere.
 import logging
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,19 +18,19 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..errors import InputError
+from ..errors import InputError, check_format
 from ..model import type_embed
-from ..model.affine import Affine, widened
-from ..model.losses import UNKNOWN_CLASS
+from ..model.affine import Affine
 from ..model.storage import model_from_bytes, model_to_bytes
 from ..transitions.systems import System
 from .batch import DEP, DocBatch, group_docs
 from .expansions import NO_EXPANSION
-from .labels import TAG_TASKS, TASKS, LabelSet
-from .learn import accumulate_gradients
+from .inventory import LABEL_TASKS, TASKS, Inventory
+from .learn import accumulate_gradients, fit_layer
+from .noun_chunks import iterate_chunks
 from .predict import predict_words
-from .survey import survey_examples
-from .targets import label_names, read_targets
+from .survey import WordTally, survey_examples
+from .targets import read_targets
 from .words import ROOT_LABEL, Words, read_words, write_words
 
 MODEL_FORMAT = 1
@@ -76,14 +77,29 @@ class ArcParser(TrainablePipe):
             "format": MODEL_FORMAT,
             "system": system,
             "swap": System.named(system, swap).swap,
-            "label_sets": {task: [] for task in TASKS},
         }
         self.oracle = oracle
         self.exploration = exploration
         self.overwrite_sents = overwrite_sents
         self.overwrite_tags = overwrite_tags
+        self.inventory = Inventory()
+        self._tally = WordTally()
         self._n_updates = 0
-        self._index_labels()
+
+    @property
+    def name(self) -> str:
+        return TrainablePipe.name.__get__(self)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        """A pipeline names each of its components, which is the only sign that a sourced one gets
+        of having been added. UD trees need their own noun chunks, and only the pipeline's
+        vocabulary passes a rule for them to the Docs that come back from worker processes.
+        """
+        TrainablePipe.name.__set__(self, name)
+        pipeline = sys._getframe(1).f_locals.get("self")
+        if isinstance(pipeline, Language):
+            pipeline.vocab.get_noun_chunks = iterate_chunks  # type: ignore[assignment]
 
     @property
     def system(self) -> System:
@@ -92,11 +108,11 @@ class ArcParser(TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         """The relations, as `token.dep_` shows them."""
-        return tuple(sorted([ROOT_LABEL, *self.cfg["label_sets"]["deprel"]]))
+        return tuple(sorted([ROOT_LABEL, *self.inventory.sets["deprel"].names]))
 
     @property
     def label_data(self) -> dict[str, list[str]]:
-        return {task: list(names) for task, names in self.cfg["label_sets"].items()}
+        return {task: list(labels.names) for task, labels in self.inventory.sets.items()}
 
     @property
     def is_resizable(self) -> bool:
@@ -106,7 +122,11 @@ class ArcParser(TrainablePipe):
         """Add a relation, to a trained model too. Returns 1 if it was new, else 0."""
         if not isinstance(label, str) or not label:
             raise InputError(f"a label must be a string that is not empty, not {label!r}")
-        return self._add_labels("deprel", [label])
+        before = len(self.labels)
+        self.inventory.add_labels("deprel", [label])
+        if self._has_weights():
+            fit_layer(self.model, "deprel", self.inventory.sets["deprel"])
+        return len(self.labels) - before
 
     # Parsing
 
@@ -123,22 +143,24 @@ class ArcParser(TrainablePipe):
         self._require_weights()
         batches = (DocBatch(g, ignore_starts=self.overwrite_sents) for g in group_docs(docs))
         return [
-            Prediction(batch, predict_words(self.model, self.system, self._label_sets, batch))
+            Prediction(batch, predict_words(self.model, self.system, self.inventory, batch))
             for batch in batches
         ]
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         docs = iter(docs)
-        columns = [DEP, *(column for task, column in TAG_TASKS.items() if self._label_sets[task])]
+        columns = self.inventory.columns
         for batch, words in predictions:
             targets = [next(docs) for _ in batch.docs]
             if targets != batch.docs:
                 batch = DocBatch(targets, ignore_starts=self.overwrite_sents)
             for vocab in batch.vocabs:
-                self._intern_labels(vocab)
+                self.inventory.intern(vocab)
             if batch.labels_at[:, DEP + 1 :].any() or words.forms:
                 words = _keep_tags(batch, words, columns if self.overwrite_tags else [DEP])
             write_words(batch, words, columns)
+            for doc in batch.docs:
+                doc.noun_chunks_iterator = iterate_chunks  # type: ignore[attr-defined]
 
     # Training
 
@@ -151,7 +173,7 @@ class ArcParser(TrainablePipe):
     ) -> None:
         """Start from random weights. `labels` is `label_data`, or a list of relations."""
         survey = survey_examples(get_examples(), count_lifted=not self.system.swap)
-        added = [] if self._has_weights() else self.cfg["label_sets"]["deprel"]
+        added = [] if self._has_weights() else self.inventory.sets["deprel"].names
         if not (survey.n_arcs or labels or added or survey.is_placeholder):
             raise InputError("the training data has no arcs: every HEAD is missing")
         if survey.n_lifted:
@@ -159,20 +181,23 @@ class ArcParser(TrainablePipe):
                 f"{self.system} cannot build crossing arcs: {survey.n_lifted:,} of "
                 f"{survey.n_arcs:,} training arcs are lifted to a higher head."
             )
-        label_sets = {task: sorted(names) for task, names in survey.labels.items()}
-        label_sets["deprel"] = sorted({*label_sets["deprel"], *added})
-        label_sets.update({"deprel": labels} if isinstance(labels, list) else labels or {})
-        self._check_labels(label_sets)
+        given = self._check_labels({"deprel": labels} if isinstance(labels, list) else labels or {})
+        inventory = Inventory()
+        inventory.add_labels("expansion", [NO_EXPANSION])
+        for task, names in {"deprel": added, "expansion": survey.rules, **given}.items():
+            inventory.add_labels(task, names)
+        inventory.add_words(survey.words.take(), tasks=LABEL_TASKS.keys() - given.keys())
+        if not inventory.sets["deprel"]:
+            inventory.add_labels("deprel", ["dep"])
 
         self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["x"])])
         for embed in self._embeddings(nlp):
             type_embed.learn_words(embed, list(survey.forms), list(survey.forms.values()))
-        self.cfg["label_sets"] = {task: [] for task in TASKS}
-        self._add_labels("expansion", [NO_EXPANSION])
-        for task, names in label_sets.items():
-            self._add_labels(task, names)
-        if not self._label_sets["deprel"]:
-            self._add_labels("deprel", ["dep"])
+        for task in TASKS:
+            fit_layer(self.model, task, inventory.sets[task])
+        self._use_inventory(inventory)
+        # Where labels were given, `update` must look again at the words that have others.
+        self._tally = WordTally() if given else survey.words
         self._n_updates = 0
 
     def update(
@@ -194,20 +219,17 @@ class ArcParser(TrainablePipe):
         batch = DocBatch([eg.predicted for eg in examples], ignore_starts=self.overwrite_sents)
         reference = DocBatch([eg.reference for eg in examples])
         targets = read_targets(batch, reference)
-        first_new = {}
-        for task, ids in targets.ids.items():
-            new = ids[(self._label_sets[task].classes(ids) == UNKNOWN_CLASS) & (ids != 0)]
-            if len(new):
-                first_new[task] = len(self._label_sets[task])
-                self._add_labels(task, sorted(label_names(targets, reference, new)))
+        self.inventory.add_labels("expansion", targets.rules)
+        self._tally.add(batch, reference, targets.words)
+        if words := self._tally.take():
+            self.inventory.add_words(words)
         set_dropout_rate(self.model, drop)
         losses[self.name] += accumulate_gradients(
             self.model,
             self.system,
-            self._label_sets,
+            self.inventory.sets,
             batch,
             targets,
-            first_new=first_new,
             static=self.oracle == "static",
             exploration=self.exploration * (self._n_updates >= _UPDATES_BEFORE_EXPLORING),
         )
@@ -219,90 +241,68 @@ class ArcParser(TrainablePipe):
     # Saving and loading
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
-        parts = {
-            "cfg": lambda: srsly.json_dumps(self.cfg),
-            "vocab": lambda: self.vocab.to_bytes(exclude=exclude),
-            "model": lambda: model_to_bytes(self.model),
-        }
-        return util.to_bytes(parts, exclude)
+        vocab = {"vocab": lambda: self.vocab.to_bytes(exclude=exclude)}
+        return util.to_bytes({**vocab, **self._writers()}, exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "ArcParser":
-        parts = {
-            "cfg": lambda data: self._load_cfg(srsly.json_loads(data)),
-            "vocab": lambda data: self.vocab.from_bytes(data, exclude=exclude),
-            "model": self._load_model,
-        }
-        util.from_bytes(bytes_data, parts, exclude)  # type: ignore[arg-type]
+        vocab: Any = {"vocab": lambda data: self.vocab.from_bytes(data, exclude=exclude)}
+        util.from_bytes(bytes_data, {**vocab, **self._readers()}, exclude)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
-        parts = {
-            "cfg": lambda file: srsly.write_json(file, self.cfg),
-            "vocab": lambda folder: self.vocab.to_disk(folder, exclude=exclude),
-            "model": lambda file: file.write_bytes(model_to_bytes(self.model)),
-        }
-        util.to_disk(path, parts, exclude)
+        Path(path).mkdir(parents=True, exist_ok=True)
+        if "vocab" not in exclude:
+            self.vocab.to_disk(Path(path, "vocab"), exclude=exclude)
+        for name, write in self._writers().items():
+            if name not in exclude:
+                Path(path, name).write_bytes(write())
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "ArcParser":
-        parts = {
-            "cfg": lambda file: self._load_cfg(srsly.read_json(file)),
-            "vocab": lambda folder: self.vocab.from_disk(folder, exclude=exclude),
-            "model": lambda file: self._load_model(file.read_bytes()),
-        }
-        util.from_disk(path, parts, exclude)  # type: ignore[arg-type]
+        if "vocab" not in exclude:
+            self.vocab.from_disk(Path(path, "vocab"), exclude=exclude)
+        for name, read in self._readers().items():
+            if name not in exclude:
+                read(Path(path, name).read_bytes())
         return self
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_interned_in": None}
+    def _writers(self) -> dict[str, Callable[[], bytes]]:
+        return {
+            "cfg": lambda: srsly.json_dumps(self.cfg).encode(),
+            "inventory": lambda: srsly.msgpack_dumps(self.inventory.to_data()),
+            "model": lambda: model_to_bytes(self.model),
+        }
 
-    def _load_cfg(self, cfg: Any) -> None:
-        if cfg["format"] > MODEL_FORMAT:
-            raise InputError(
-                f"this model has format {cfg['format']}, and this spacy-arcs reads up to "
-                f"{MODEL_FORMAT}: upgrade it"
-            )
-        self.cfg.update(cfg)
-        self._index_labels()
+    def _readers(self) -> dict[str, Callable[[bytes], None]]:
+        def read_cfg(data: bytes) -> None:
+            cfg: Any = srsly.json_loads(data)
+            check_format("this model", cfg["format"], MODEL_FORMAT)
+            self.cfg.update(cfg)
 
-    def _load_model(self, data: bytes) -> None:
-        for task in TASKS:  # the saved model may have other numbers of labels
-            self.model.replace_node(self.model.get_ref(task), Affine())
-        model_from_bytes(self.model, data)
+        def read_inventory(data: bytes) -> None:
+            self._use_inventory(Inventory.from_data(srsly.msgpack_loads(data)))
+            self._tally = WordTally()
 
-    # Labels
+        def read_model(data: bytes) -> None:
+            for task in TASKS:  # the saved model may have other numbers of labels
+                self.model.replace_node(self.model.get_ref(task), Affine())
+            model_from_bytes(self.model, data)
 
-    def _add_labels(self, task: str, names: Iterable[str]) -> int:
-        if task == "feats":
-            names = (self.vocab.strings[self.vocab.morphology.add(name)] for name in names)
-        known = self.cfg["label_sets"][task]
-        taken = {*known, ROOT_LABEL, "root"} if task == "deprel" else {*known}
-        new = [name for name in dict.fromkeys(names) if name not in taken]
-        known += new
-        self._index_labels()
-        if new and self._has_weights():
-            layer = self.model.get_ref(task)
-            self.model.replace_node(layer, widened(layer, len(known)))
-        return len(new)
+        return {"cfg": read_cfg, "inventory": read_inventory, "model": read_model}
 
-    def _index_labels(self) -> None:
-        self._label_sets = {task: LabelSet(names) for task, names in self.cfg["label_sets"].items()}
-        self._interned_in: Vocab | None = None
-        self._intern_labels(self.vocab)
+    def _use_inventory(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        inventory.intern(self.vocab)
 
-    def _intern_labels(self, vocab: Vocab) -> None:
-        """A sourced parser meets Docs of another vocabulary, perhaps inside a memory zone."""
-        if vocab is not self._interned_in:
-            tags = (name for task in TAG_TASKS for name in self._label_sets[task].names)
-            for name in (*self.labels, *tags):
-                vocab.strings.add(name, allow_transient=False)  # type: ignore[call-arg]
-            self._interned_in = vocab
-
-    @staticmethod
-    def _check_labels(label_sets: dict[str, list[str]]) -> None:
-        if unknown := sorted(set(label_sets) - set(TASKS)):
+    def _check_labels(self, given: dict[str, list[str]]) -> dict[str, list[str]]:
+        """Returns them with the features in spaCy's order."""
+        if unknown := sorted(set(given) - set(TASKS)):
             raise InputError(f"labels has the keys {unknown}; it may have {', '.join(TASKS)}")
-        if unknown := sorted(set(label_sets["upos"]) - set(UPOS_IDS)):
+        if unknown := sorted(set(given.get("upos", ())) - set(UPOS_IDS)):
             raise InputError(f"spaCy allows only the universal UPOS tags, not {unknown}")
+        normalize = self.vocab.morphology.normalize_features
+        return {
+            k: list(map(normalize, names)) if k == "feats" else names for k, names in given.items()
+        }
 
     def _embeddings(self, nlp: Language | None) -> list[Model]:
         """Our embeddings, here or upstream. An upstream one sees too few Docs to list the words."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..files import PathLike, check_decoded, check_whole, display_name, read_lines
+from ..files import PathLike, check_decoded, check_whole, display_name, read_lines, would_wait
 
 # A longer paragraph is cut, so that memory stays flat on a file with no blank line.
 MAX_PASSAGE = 100_000
@@ -17,31 +17,40 @@ class Passage(NamedTuple):
     opens_paragraph: bool
 
 
-def read_paragraphs(path: PathLike, encoding: str) -> Iterator[Passage]:
-    """Each paragraph with the blank line after it. Joined, they give the file back, apart from
-    whitespace at the end of the file, after a blank line.
+def read_paragraphs(path: PathLike, encoding: str, *, terminate: bool = False) -> Iterator[Passage]:
+    """Each paragraph with the blank lines after it. Joined, they give the file back.
+
+    With `terminate`, the last one is given a line break if it has none.
     """
     lines: list[str] = []
-    size, has_words, opens, at_line_start = 0, False, True, True
+    size, has_words, has_ended, opens, previous = 0, False, False, True, "\n"
+
+    def flush() -> Passage:
+        nonlocal lines, size, has_words, has_ended, opens
+        passage = Passage("".join(lines), opens)
+        lines, size, has_words, has_ended, opens = [], 0, False, False, True
+        return passage
+
     for line in _checked_lines(path, encoding):
         is_blank = line.isspace()
+        if has_ended and not is_blank:
+            yield flush()
         lines.append(line)
         size += len(line)
         has_words |= not is_blank
+        has_ended |= has_words and is_blank and previous.endswith("\n")
+        previous = line
         if size > MAX_PASSAGE:
             *whole, rest = _cut("".join(lines))
             for text in whole:
                 yield Passage(text, opens)
                 opens &= text.isspace()
-            lines, size, has_words = [rest], len(rest), bool(rest.strip())
-        if is_blank and at_line_start:
-            if has_words:
-                yield Passage("".join(lines), opens)
-                lines, size, has_words = [], 0, False
-            opens = True
-        at_line_start = line.endswith("\n")
+            lines, size = [rest], len(rest)
+        if has_ended and would_wait(path):
+            yield flush()
+    lines += ["\n"] * (terminate and not previous[-1].isspace())
     if has_words:
-        yield Passage("".join(lines), opens)
+        yield flush()
 
 
 def read_sentence_lines(path: PathLike, encoding: str) -> Iterator[Passage]:

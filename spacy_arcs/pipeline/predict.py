@@ -1,35 +1,36 @@
 """From a batch of Docs to its predicted words, sentences, tags and trees."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..model.common import Layer
 from ..model.encoder import WINDOW
+from ..model.tagging import best_combinations
 from ..model.word_vectors import count_words
 from ..transitions.greedy import greedy_search
 from ..transitions.state import MAX_WORDS
 from ..transitions.systems import System
 from ..trees import ROOT, Floats, Ints, bounds_of, pack
 from . import fused, user_data
-from .batch import DEP, FREE, LABEL_ATTRS, NO_START, START, DocBatch
+from .batch import DEP, FREE, LABEL_ATTRS, LEMMA, MORPH, NO_START, POS, START, DocBatch
 from .expansions import NO_EXPANSION, apply_rule, find_rule, rule_parts
-from .labels import TAG_TASKS, LabelSet
+from .inventory import TAG_TASKS, Inventory, LabelSet
+from .lemmas import predict_lemmas
 from .words import ROOT_ID, Words, spread_starts
 
 
-def predict_words(
-    model: Layer, system: System, label_sets: dict[str, LabelSet], batch: DocBatch
-) -> Words:
+def predict_words(model: Layer, system: System, inventory: Inventory, batch: DocBatch) -> Words:
+    """The lemmas' strings are added to the Docs' vocabulary; the Docs are left as they are."""
     if not len(batch):
         nothing = np.zeros(0, np.int64)
         return Words(nothing, nothing, nothing, np.zeros((0, len(LABEL_ATTRS)), np.uint64), {})
     X = model.predict(batch)
-    starts = batch.starts
-    if (starts == FREE).any():
-        predicted = np.where(_best(model.get_ref("starts"), X), START, NO_START)
-        starts = np.where(starts == FREE, predicted, starts)
-    forms = _expand_tokens(model.get_ref("expansion"), label_sets["expansion"], batch, X)
+    starts = batch.starts.copy()
+    for tokens in _in_runs((starts == FREE).nonzero()[0]):
+        features = model.get_ref("gaps").predict(gap_inputs(batch, X, tokens))
+        starts[tokens] = np.where(_best(model.get_ref("starts"), features), START, NO_START)
+    forms = _expand_tokens(model.get_ref("expansion"), inventory.sets["expansion"], batch, X)
     token_of = np.arange(len(batch))
     if forms:
         token_of = token_of.repeat(count_words(len(batch), forms))
@@ -38,16 +39,27 @@ def predict_words(
     heads = _parse(model.get_ref("moves"), system, X, bounds_of(starts == START))
 
     labels = np.zeros((len(X), len(LABEL_ATTRS)), np.uint64)
-    arcs = np.stack([np.arange(len(X)), heads], axis=1)
-    for first in range(0, len(X), WINDOW):
-        run = slice(first, first + WINDOW)
-        features = model.get_ref("arcs").predict((X, arcs[run]))
-        labels[run, DEP] = label_sets["deprel"].ids[_best(model.get_ref("deprel"), features)]
-        for task, column in TAG_TASKS.items():
-            if label_sets[task]:
-                labels[run, column] = label_sets[task].ids[_best(model.get_ref(task), X[run])]
-    labels[heads == ROOT, DEP] = ROOT_ID
-    return Words(token_of, starts, heads, labels, forms)
+    labels[:, DEP] = ROOT_ID
+    for dependents in _in_runs((heads != ROOT).nonzero()[0]):
+        features = model.get_ref("arcs").predict(arc_inputs(heads, X, dependents))
+        labels[dependents, DEP] = inventory.sets["deprel"].ids[
+            _best(model.get_ref("deprel"), features)
+        ]
+    tags = best_combinations([*map(model.get_ref, TAG_TASKS)], inventory.tags.combinations, X)
+    labels[:, POS : MORPH + 1] = inventory.tags.ids[tags]
+    words = Words(token_of, starts, heads, labels, forms)
+    if inventory.lemmatizer:
+        labels[:, LEMMA] = predict_lemmas(inventory, batch, words, tags)
+    return words
+
+
+def gap_inputs(batch: DocBatch, X: Floats, tokens: Ints) -> tuple[Floats, Ints, Ints]:
+    """What decides whether a sentence starts at each of `tokens`, none of which opens a Doc."""
+    return X, tokens[:, None] - np.arange(2), batch.spacing[tokens]
+
+
+def arc_inputs(heads: Ints, X: Floats, dependents: Ints) -> tuple[Floats, Ints, None]:
+    return X, np.array([dependents, heads[dependents]]).T, None
 
 
 def word_parts(batch: DocBatch, forms: dict[int, Sequence[str]]) -> dict[int, Sequence[str]]:
@@ -62,6 +74,11 @@ def cut_long_sentences(bounds: Ints) -> Ints:
     too_long = np.flatnonzero(np.diff(bounds) > MAX_WORDS)
     cuts = [np.arange(bounds[i] + MAX_WORDS, bounds[i + 1], MAX_WORDS) for i in too_long]
     return np.sort(np.concatenate([bounds, *cuts]))
+
+
+def _in_runs(indices: Ints) -> Iterator[Ints]:
+    """A few at a time, which bounds the memory for a long Doc."""
+    return (indices[first : first + WINDOW] for first in range(0, len(indices), WINDOW))
 
 
 def _best(layer: Layer, X: Floats) -> Ints:
@@ -95,8 +112,7 @@ def _expand_tokens(
     is_given = np.array([user_data.has(doc, user_data.WORDS_GIVEN) for doc in batch.docs])
     candidates = np.flatnonzero(~is_given[batch.doc_of])
     none = rules.names.index(NO_EXPANSION)
-    for first in range(0, len(candidates), WINDOW):
-        tokens = candidates[first : first + WINDOW]
+    for tokens in _in_runs(candidates):
         scores = layer.predict(X[tokens])
         for row in np.flatnonzero(scores.argmax(1) != none):
             token = int(tokens[row])

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..treebank.metrics import Comparison, Score
-from ..treebank.sentence import FEATS, UPOS, XPOS
+from ..treebank.sentence import FEATS, LEMMA, UPOS, XPOS
 from . import user_data
 from .to_conllu import to_sentences
 
@@ -39,11 +39,11 @@ def score_parses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         **{f"sents_{key}": x if sentences.gold else None for key, x in _prf(sentences).items()},
     }
     # These keys are shared with taggers, so they are left alone where this scorer has no gold.
-    for key, attr, column in ("pos", "POS", UPOS), ("tag", "TAG", XPOS), ("morph", "MORPH", FEATS):
+    for attr, column in {"POS": UPOS, "TAG": XPOS, "MORPH": FEATS, "LEMMA": LEMMA}.items():
         tags = on_gold(attr)
         annotated = tags.has_value(column) | (tags.has_value(UPOS) & (column == FEATS))
         if tags.has_value(column).any():
-            scores[f"{key}_acc"] = tags.score(tags.agree(column, _as_set), annotated).f1
+            scores[f"{attr.lower()}_acc"] = tags.score(tags.agree(column, _as_set), annotated).f1
     return scores
 
 

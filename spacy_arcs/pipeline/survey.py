@@ -1,4 +1,4 @@
-"""One pass over the training examples, for all that initializing the parser needs to know."""
+"""Taking stock of training examples: their distinct words, and what initializing needs to know."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,23 +14,53 @@ from ..transitions.projectivity import is_tree, lift
 from ..transitions.state import MAX_WORDS
 from ..trees import NONE
 from .batch import DocBatch
-from .labels import TASKS
-from .targets import label_names, read_targets
-from .words import Words
+from .inventory import GoldWord
+from .targets import read_targets
+from .words import PLACEHOLDER_TEXT, Words, word_forms
+
+
+class WordTally:
+    """Counts annotated words by a hash, so that only a new one is ever turned into strings."""
+
+    _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=5, dtype=np.uint64) | np.uint64(1)
+
+    def __init__(self) -> None:
+        self._words: dict[int, GoldWord] = {}
+        self._pending: Counter[int] = Counter()
+        self._taken: Counter[int] = Counter()
+        self._touched: set[int] = set()
+
+    def add(self, batch: DocBatch, reference: DocBatch, words: Words) -> None:
+        keys = (words.labels @ self._MULTIPLIERS + batch.orths[words.token_of]).tolist()
+        self._pending.update(keys)
+        self._touched.update(keys)
+        new = {key: index for index, key in enumerate(keys) if key not in self._words}
+        forms = word_forms(batch, words) if new else []
+        for key, index in new.items():
+            labels = map(reference.string, words.labels[index].tolist())
+            self._words[key] = GoldWord(forms[index], *labels)
+
+    def take(self) -> dict[GoldWord, int]:
+        """The counts not yet taken, of the words that are new or have grown by half since."""
+        due = [key for key in self._touched if 2 * self._pending[key] >= self._taken[key]]
+        counts = {key: self._pending.pop(key) for key in due}
+        self._touched.clear()
+        self._taken.update(counts)
+        return {self._words[key]: count for key, count in counts.items()}
 
 
 @dataclass
 class Survey:
-    labels: dict[str, set[str]] = field(default_factory=lambda: {task: set() for task in TASKS})
-    forms: Counter[str] = field(default_factory=Counter)
+    words: WordTally = field(default_factory=WordTally)
+    rules: set[str] = field(default_factory=set)
+    forms: Counter[str] = field(default_factory=Counter)  # of tokens
     sample: list[Doc] = field(default_factory=list)
     n_arcs: int = 0
     n_lifted: int = 0
 
     @property
     def is_placeholder(self) -> bool:
-        """Whether the examples were the one that `nlp.initialize()` makes up when given none."""
-        return [doc.text for doc in self.sample] == ["x y z "]
+        return [doc.text for doc in self.sample] == [PLACEHOLDER_TEXT]
 
 
 def survey_examples(examples: Iterable[Example], *, count_lifted: bool) -> Survey:
@@ -40,8 +70,8 @@ def survey_examples(examples: Iterable[Example], *, count_lifted: bool) -> Surve
         predicted = DocBatch([example.predicted for example in group])
         reference = DocBatch([example.reference for example in group])
         targets = read_targets(predicted, reference)
-        for task, ids in targets.ids.items():
-            survey.labels[task].update(label_names(targets, reference, ids))
+        survey.words.add(predicted, reference, targets.words)
+        survey.rules.update(targets.rules)
         counts = np.bincount(predicted.type_of, minlength=len(predicted.forms)).tolist()
         survey.forms.update(dict(zip(predicted.forms, counts, strict=True)))
         survey.sample += [doc for doc in predicted.docs if len(doc)][: 10 - len(survey.sample)]

@@ -13,9 +13,9 @@ from ..model.word_vectors import count_words
 from ..treebank.sentence import opening_words
 from ..trees import NONE, Bools, CycleError, Ints, contract, depths
 from . import user_data
-from .batch import DEP, FREE, NO_START, START, DocBatch
+from .batch import DEP, FREE, LEMMA, NO_START, START, DocBatch
 from .expansions import NO_EXPANSION, find_rule
-from .labels import LABEL_TASKS
+from .inventory import LABEL_TASKS
 from .words import NO_LABEL_ID, ROOT_ID, Words, read_words, spread_starts
 
 _NOT_RELATIONS = np.array([ROOT_ID, NO_LABEL_ID, get_string_id("root")], np.uint64)
@@ -25,7 +25,7 @@ class Targets(NamedTuple):
     words: Words  # over the predicted tokens, in the sentences that are to be parsed
     start_classes: Ints  # for each token: 1, 0, or UNKNOWN_CLASS if preset or not annotated
     ids: dict[str, Ints]  # each task's string ids (by token for "expansion"); 0 where unknown
-    rules: dict[int, str]  # the expansion rules, by their ids
+    rules: set[str]  # the expansion rules among them
 
 
 def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
@@ -48,6 +48,7 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
         heads = np.full(len(token_of), NONE)
         labels = np.zeros((len(token_of), gold.labels.shape[1]), np.uint64)
         heads[word_of[tops]], labels[word_of[tops]] = top_heads, gold.labels[tops]
+        labels[word_of[~exact[gold.token_of]], LEMMA] = 0
     labels[(heads < 0) | np.isin(labels[:, DEP], _NOT_RELATIONS), DEP] = 0
 
     # A predicted token takes the start of the first gold token that it holds.
@@ -61,21 +62,14 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
 
     expansions = np.zeros(len(predicted), np.uint64)
     expansions[holder[exact]] = get_string_id(NO_EXPANSION)
-    rules = {get_string_id(NO_EXPANSION): NO_EXPANSION}
+    rules = set()
     for token, words in forms.items():
         rule = find_rule(predicted.form(token), words)
         expansions[token] = get_string_id(rule)
-        rules[get_string_id(rule)] = rule
+        rules.add(rule)
     ids = {task: labels[:, column] for task, column in LABEL_TASKS.items()}
     words_seen = Words(token_of, word_starts, heads, labels, forms)
     return Targets(words_seen, start_classes, {**ids, "expansion": expansions}, rules)
-
-
-def label_names(targets: Targets, reference: DocBatch, ids: Ints) -> list[str]:
-    """The names of the distinct labels among `ids`."""
-    return [
-        targets.rules.get(key) or reference.string(key) for key in np.unique(ids[ids != 0]).tolist()
-    ]
 
 
 def _check_acyclic(reference: DocBatch, gold: Words) -> None:

@@ -17,7 +17,7 @@ from tqdm import tqdm
 from tqdm.contrib import DummyTqdmFile
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, PathLike, replacing
+from ..files import DEFAULT_ENCODING, PathLike, generating, replacing
 from ..treebank.reader import FaultHandler
 from ..treebank.splits import prepare_splits
 from .configs import (
@@ -67,7 +67,8 @@ def train(
         add_static_vectors(settings, vectors)
     set_language(settings, lang, treebank)
     gpu_id = choose_device(settings, gpu_id)
-    prepare_splits(treebank, output / "corpus", encoding=encoding, on_fault=on_fault)
+    with generating(output / "corpus", treebank) as corpus:
+        prepare_splits(treebank, corpus, encoding=encoding, on_fault=on_fault)
     nlp = init_nlp(settings, use_gpu=gpu_id)
     with mixed_precision(settings):
         _run(nlp, output)
@@ -83,6 +84,8 @@ def _run(nlp: Language, output: Path) -> None:
         fix_random_seed(config["training"]["seed"])
     T = util.registry.resolve(config["training"], schema=ConfigSchemaTraining)
     train_corpus, dev_corpus = util.resolve_dot_names(config, [T["train_corpus"], T["dev_corpus"]])
+    if T["eval_frequency"] < 1:
+        raise InputError("training.eval_frequency must be 1 or more")
     dev_examples = list(dev_corpus(nlp))
     evaluate = loop.create_evaluation_callback(nlp, lambda _: dev_examples, T["score_weights"])
     optimizer, frozen = T["optimizer"], T["frozen_components"]

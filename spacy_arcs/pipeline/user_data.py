@@ -9,7 +9,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..errors import InputError
+from ..errors import check_format
 
 FORMAT = 1
 
@@ -19,6 +19,10 @@ SOURCE = "arc_source"
 WORDS = "arc_words"
 # At offset 0, with no value: the Doc's words are gold, and no further token is to be expanded.
 WORDS_GIVEN = "arc_words_given"
+# With no value, on a Token that forms a multiword token with the one before it.
+JOINED = "arc_joined"
+# At offset 0 and on each subject: (that offset when it was stored, its relations' numbered fields).
+RELATIONS = "arc_relations"
 
 
 def put(doc: Doc, name: str, offset: int, *values: Any) -> None:
@@ -33,10 +37,7 @@ def items(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:
     """The character offset and the values of each entry called `name`."""
     for key in _keys(doc, name):
         version, *values = doc.user_data[key]
-        if version > FORMAT:
-            raise InputError(
-                f"this Doc was saved by a newer spacy-arcs (format {version}): upgrade"
-            )
+        check_format("this Doc", version, FORMAT)
         yield key[2], values
 
 

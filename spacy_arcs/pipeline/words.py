@@ -17,6 +17,9 @@ from ..trees import NONE, ROOT, Ints, bounds_of, renumber, spanned
 from . import fused, user_data
 from .batch import DEP, LABEL_ATTRS, NO_START, START, DocBatch
 
+# That of the one example which `nlp.initialize()` makes up when it is given none.
+PLACEHOLDER_TEXT = "x y z "
+
 ROOT_LABEL = "ROOT"
 ROOT_ID = get_string_id(ROOT_LABEL)
 # A head needs a label to show in a Doc. This one stands in where the label is unknown.
@@ -96,6 +99,14 @@ def write_words(batch: DocBatch, words: Words, columns: Sequence[int]) -> None:
     derived = np.concatenate([doc.to_array([attrs.SENT_START]) for doc in batch.docs])
     for index in set(batch.doc_at[derived != wanted].tolist()):
         batch.docs[index].from_array([attrs.SENT_START], wanted[bounds[index] : bounds[index + 1]])
+
+
+def word_forms(batch: DocBatch, words: Words) -> list[str]:
+    forms = [batch.forms[index] for index in batch.type_of[words.token_of].tolist()]
+    for token, its_forms in words.forms.items():
+        first = words.token_of.searchsorted(token)
+        forms[first : first + len(its_forms)] = its_forms
+    return forms
 
 
 def spread_starts(starts: Ints, token_of: Ints) -> Ints:

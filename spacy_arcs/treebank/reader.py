@@ -76,7 +76,7 @@ def _blocks(lines: Iterable[str], source: str) -> Iterator[tuple[int, list[str]]
     for number, line in enumerate(lines, 1):
         check_whole(line, source, number)
         # Joining files with `cat` leaves their byte-order marks at the starts of lines.
-        line = line.strip(" \t\r\n").lstrip("\ufeff")
+        line = line.rstrip(" \r\n").lstrip("\ufeff \t")
         if line and not line.isspace():
             block.append(line)
             if len(block) > MAX_SENTENCE_LINES:
@@ -95,9 +95,11 @@ def _parse_block(block: list[str], source: str, first_line: int, trust_text: boo
     for number, line in enumerate(block, first_line):
         check_decoded(line, source, number)
         if line[0] == "#":
-            sentence.comments.append(line)
+            sentence.comments.append(line.rstrip(" \t"))
             continue
-        row = line.split("\t") if "\t" in line else line.split()
+        row = line.split("\t") if "\t" in line.rstrip() else line.split()
+        while len(row) > len(COLUMN_NAMES) and not row[-1].strip():
+            row.pop()
         if len(row) != len(COLUMN_NAMES):
             raise InputError.at(source, number, _explain_columns(row))
         sentence.rows.append(_tidy(row) if "" in row or " " in line else row)

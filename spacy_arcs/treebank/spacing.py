@@ -8,6 +8,7 @@ from .sentence import EMPTY, FORM, MISC, Sentence, Token
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
+_UNSAFE = re.compile(r"[^!-~]|[|=\\]")
 _GAP = re.compile(r"\s*")
 
 
@@ -36,9 +37,12 @@ def raw_text(sentences: Iterable[Sentence]) -> Iterator[str]:
     yield "\n"
 
 
-def spacing_misc(before: str, after: str) -> str:
-    """The MISC column of a token with this whitespace around it."""
-    items = []
+def layout_misc(before: str, after: str, original: str) -> str:
+    """The MISC column of a token with this whitespace around it.
+
+    `original` is the token as the text had it, or "" if FORM is the same.
+    """
+    items = [f"OrigForm={_escape(original)}"] if original else []
     if after != " ":
         items.append(f"SpacesAfter={_escape(after)}" if after else "SpaceAfter=No")
     if before:
@@ -81,5 +85,11 @@ def _unescape(match: re.Match[str]) -> str:
     return _UNESCAPES.get(match[0]) or chr(int(match[0][2:], 16))
 
 
-def _escape(gap: str) -> str:
-    return "".join(_ESCAPES.get(character) or f"\\u{ord(character):04X}" for character in gap)
+def _escape(text: str) -> str:
+    """In ASCII alone, since even MISC must be in NFC."""
+
+    def escape(match: re.Match[str]) -> str:
+        code = ord(match[0])
+        return _ESCAPES.get(match[0]) or (f"\\u{code:04X}" if code < 2**16 else f"\\U{code:08X}")
+
+    return _UNSAFE.sub(escape, text)

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, PathLike, check_output, files_in, writing
+from ..files import DEFAULT_ENCODING, PathLike, files_in, writing
+from ..trees import NONE
 from .reader import CONLLU_TYPES, FaultHandler, read_sentences
 from .sentence import Sentence
 
@@ -22,12 +22,6 @@ _SPLIT_OF = {"tra": "train", "dev": "dev", "val": "dev", "tes": "test"}
 _LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3})[_-]")
 
 logger = logging.getLogger("spacy_arcs")
-
-
-class Splits(NamedTuple):
-    train: Path
-    dev: Path
-    test: Path | None
 
 
 def find_files(treebank: PathLike) -> dict[str, list[Path]]:
@@ -66,12 +60,10 @@ def prepare_splits(
     *,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
-) -> Splits:
+) -> list[Path]:
     """Check every sentence, and write train.conllu, dev.conllu and any test.conllu in `folder`."""
     files = find_files(treebank)
     targets = {split: Path(folder, f"{split}.conllu") for split in files}
-    for target in targets.values():
-        check_output(target, [path for paths in files.values() for path in paths])
 
     def read(split: str) -> Iterator[Sentence]:
         for path in files[split]:
@@ -82,7 +74,7 @@ def prepare_splits(
                     sentence.comments.insert(0, "# newdoc")
                 yield sentence
 
-    counts = dict.fromkeys(files, 0)
+    counts, with_arcs = dict.fromkeys(files, 0), set()
     with ExitStack() as stack:
         wanted = ["train", "dev", "test"] if files["test"] else ["train", "dev"]
         outputs = {split: stack.enter_context(writing(targets[split])) for split in wanted}
@@ -91,12 +83,16 @@ def prepare_splits(
                 held_out = split == "train" and not files["dev"] and index % _HOLD_OUT_EVERY == 1
                 outputs["dev" if held_out else split].write(sentence.to_text())
                 counts["dev" if held_out else split] += 1
+                if max(sentence.heads()) > NONE:
+                    with_arcs.add("dev" if held_out else split)
         for split in "train", "dev":
             if not counts[split]:
                 raise InputError(f"{treebank}: there are too few sentences for a {split} set")
+            if split not in with_arcs:
+                raise InputError(f"{treebank}: the {split} set has no arcs: every HEAD is _")
     if not files["dev"]:
         logger.warning(
             f"There is no dev file, so {counts['dev']:,} of the {counts['train'] + counts['dev']:,}"
             f" training sentences are held out as {targets['dev'].name}."
         )
-    return Splits(targets["train"], targets["dev"], targets["test"] if files["test"] else None)
+    return [targets[split] for split in wanted]

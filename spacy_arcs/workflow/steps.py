@@ -9,30 +9,31 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import srsly
+from spacy.language import Language
+from thinc.api import Config
 
 from .. import __version__, load
 from ..errors import InputError
-from ..files import replacing, writing
+from ..files import check_generated, generating, replacing, writing
 from ..pipeline import configs
 from ..pipeline.conversion import convert
 from ..pipeline.devices import choose_device
 from ..pipeline.loading import load_parser
 from ..pipeline.outputs import open_output
-from ..pipeline.streaming import InputFormat, parse_files
+from ..pipeline.streaming import list_inputs, parse_files
 from ..render.learning_curve import plot_learning_curve
-from ..treebank.evaluation import evaluate
 from ..treebank.reader import read_sentences
 from ..treebank.spacing import raw_text
 from ..treebank.splits import find_files, prepare_splits
 from .download import download_treebank
+from .scores import score_input
+from .silver import write_silver
 
 _HERE = Path(__file__).parent
 _DOWNLOADS, _TREEBANK, _CONFIG = (Path("assets", x) for x in ("ud", "treebank", "config.cfg"))
 _CORPUS, _TRAINING, _METRICS, _PACKAGES = map(Path, ("corpus", "training", "metrics", "packages"))
 _MODEL = _TRAINING / "model-best"
-
-# Marks a folder as the workflow's own, which it may replace.
-_MARKER = ".generated"
+_TEACHER, _TEACHER_CONFIG = Path("teacher"), Path("assets", "teacher.cfg")
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -48,13 +49,8 @@ def create_project(folder: Path) -> Path:
 
 def fetch_treebank(treebank: str, release: str, mirror: str) -> None:
     source = Path(treebank).expanduser()
-    for folder in _TREEBANK, _CORPUS:
-        _check_ours(folder)
-        if source.resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"the workflow writes to {folder}: keep the treebank elsewhere")
-    with replacing(_TREEBANK) as draft:
-        draft.mkdir()
-        (draft / _MARKER).touch()
+    check_generated(_CORPUS, source)
+    with generating(_TREEBANK, source) as draft:
         if treebank == "sample" and not source.exists():
             _label_sample(draft)
             return
@@ -65,47 +61,48 @@ def fetch_treebank(treebank: str, release: str, mirror: str) -> None:
                 shutil.copyfile(path, draft / path.name)
 
 
-def write_config(name: str, *, lang: str | None, vectors: str | None, max_steps: int) -> None:
-    with configs.explaining_config_errors():
-        config = configs.read_config(name, {"training.max_steps": max_steps} if max_steps else {})
-        configs.set_language(config, lang, _TREEBANK)
-        if vectors:
-            configs.add_static_vectors(config, vectors)
-    with writing(_CONFIG) as file:
-        # With the version in the file, an upgrade makes the model out of date.
-        file.write(f"# Written by spacy-arcs {__version__}, and replaced on every run.\n\n")
-        file.write(config.to_str(interpolate=False) + "\n")
+def write_config(name: str, *, lang: str, vectors: str, max_steps: int) -> None:
+    config = _read_config(name, lang, max_steps)
+    if vectors:
+        configs.add_static_vectors(config, vectors)
+    _save_config(config, _CONFIG)
+
+
+def write_teacher_config(
+    name: str, *, lang: str, transformer: str, max_steps: int, raw_text: str
+) -> None:
+    # Checked here, or it would come to light only after the teacher's training.
+    if not Path(raw_text).exists():
+        raise InputError(f"there is no raw text at {raw_text!r}: set vars.raw_text")
+    list_inputs([raw_text], "text")
+    config = _read_config(name, lang, max_steps)
+    if "transformer" in config["paths"]:
+        config["paths"]["transformer"] = transformer
+    _save_config(config, _TEACHER_CONFIG)
+
+
+def label_text(raw_text: str, gpu_id: int) -> None:
+    teacher = _load_model(_TEACHER / "model-best", gpu_id)
+    count = write_silver(teacher, raw_text, _CORPUS, _TEACHER / "silver.conllu")
+    logger.info(f"The teacher has labelled {count:,} sentences.")
 
 
 def convert_treebank() -> None:
-    _check_ours(_CORPUS)
-    with replacing(_CORPUS) as draft:
-        for path in filter(None, prepare_splits(_TREEBANK, draft)):
+    with generating(_CORPUS) as draft:
+        for path in prepare_splits(_TREEBANK, draft):
             convert(path, path.with_suffix(".spacy"))
-        (draft / _MARKER).touch()
 
 
 def evaluate_model(gpu_id: int) -> None:
     """Score on the test split, or on dev if there is none."""
     gold = next(path for x in ("test", "dev") if (path := _CORPUS / f"{x}.conllu").exists())
-    choose_device(configs.read_config(_MODEL / "config.cfg", {}), gpu_id)
-    nlp = load_parser(str(_MODEL))
+    nlp = _load_model(_MODEL, gpu_id)
     scores: dict[str, object] = {"file": gold.name}
-    with TemporaryDirectory() as scratch:
-        text, system = Path(scratch, "raw.txt"), Path(scratch, "system.conllu")
-        with writing(text) as file:
-            file.writelines(raw_text(read_sentences(gold)))
-        inputs: dict[str, tuple[Path, InputFormat]] = {
-            "gold_words_and_sentences": (gold, "conllu"),
-            "raw_text": (text, "text"),
-        }
-        for condition, (path, input_format) in inputs.items():
-            with open_output(system) as write:
-                for batch in parse_files(nlp, [path], input_format, keep_gold=False):
-                    write(batch)
-            scores[condition] = result = evaluate(gold, system, by_relation=True)
-            setting = condition.replace("_", " ")
-            logger.info(f"{gold.name}, from {setting}: LAS {100 * result['LAS']['f1']:.2f}")
+    texts = {"gold_words_and_sentences": None, "raw_text": "".join(raw_text(read_sentences(gold)))}
+    for condition, text in texts.items():
+        scores[condition] = result = score_input(nlp, gold, text)
+        setting = condition.replace("_", " ")
+        logger.info(f"{gold.name}, from {setting}: LAS {100 * result['LAS']['f1']:.2f}")
     with replacing(_METRICS / "scores.json") as draft:
         srsly.write_json(draft, scores)
     with writing(_METRICS / "learning-curve.svg") as file:
@@ -130,9 +127,23 @@ def package_model(name: str, version: str) -> Path:
     return _PACKAGES / wheel.name
 
 
-def _check_ours(folder: Path) -> None:
-    if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
-        raise InputError(f"the workflow writes to {folder}, which holds other files: move them")
+@configs.explaining_config_errors()
+def _read_config(name: str, lang: str, max_steps: int) -> Config:
+    config = configs.read_config(name, {"training.max_steps": max_steps} if max_steps else {})
+    configs.set_language(config, lang, _TREEBANK)
+    return config
+
+
+def _save_config(config: Config, path: Path) -> None:
+    with writing(path) as file:
+        # With the version in the file, an upgrade makes the model out of date.
+        file.write(f"# Written by spacy-arcs {__version__}, and replaced on every run.\n\n")
+        file.write(config.to_str(interpolate=False) + "\n")
+
+
+def _load_model(folder: Path, gpu_id: int) -> Language:
+    choose_device(configs.read_config(folder / "config.cfg", {}), gpu_id)
+    return load_parser(str(folder))
 
 
 def _label_sample(folder: Path) -> None:

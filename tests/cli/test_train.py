@@ -8,7 +8,9 @@ import sys
 import numpy as np
 import pytest
 import spacy
+from spacy.training import Example
 from support import ENGLISH, FRENCH, PORTUGUESE, arcs, conllu, run
+from thinc.api import Adam
 
 from spacy_arcs import InputError, convert, evaluate, read_conllu, to_conllu, train
 from spacy_arcs.pipeline.configs import CONFIG_FOLDER, by_treebank_size
@@ -210,3 +212,34 @@ def test_spacy_evaluate_agrees_with_ours(treebank, write, tmp_path):
     assert 0 < theirs["dep_las"] == evaluate(gold, parsed)["LAS"]["f1"] < 1
     convert(write(FRENCH), tmp_path / "gold.spacy")
     assert spacy.cli.evaluate(str(best), tmp_path / "gold.spacy", gold_preproc=True)["dep_las"] == 1
+
+
+def test_spacys_tokenizer_is_one_setting_away(treebank, tmp_path):
+    overrides = {**QUICK, "nlp.tokenizer.@tokenizers": "spacy.Tokenizer.v1"}
+    nlp = spacy.load(train(treebank, tmp_path, overrides=overrides))
+    assert isinstance(nlp.tokenizer, spacy.tokenizer.Tokenizer)
+
+
+@pytest.mark.parametrize("bundled", [True, False])
+def test_a_saved_pipeline_trains_further_without_its_treebank(treebank, tmp_path, bundled):
+    name = "spacy_arcs"
+    if not bundled:
+        name = train(treebank, tmp_path / "out", overrides={"training.max_steps": 2})
+        shutil.rmtree(tmp_path / "out" / "corpus")
+    nlp, path = spacy.load(name), treebank / "fr_toy-ud-dev.conllu"
+    tokenizer = nlp.tokenizer.to_bytes()
+    docs = (read_conllu(path, nlp.vocab, annotations=flag) for flag in (False, True))
+    examples = list(map(Example, *docs))
+    assert nlp.update(examples, sgd=Adam())["arc_parser"] > 0
+    assert nlp.update(examples)["arc_parser"] > 0
+    nlp.add_pipe("ner").add_label("PLACE")
+    with nlp.select_pipes(enable="ner"):
+        nlp.initialize()
+    assert nlp.tokenizer.to_bytes() == tokenizer
+
+
+def test_the_users_own_corpus_folder_is_never_replaced(treebank, write, tmp_path):
+    mine = write(ENGLISH, "out/corpus/train.conllu")
+    with pytest.raises(InputError, match="holds other files"):
+        train(treebank, tmp_path / "out", overrides=QUICK)
+    assert mine.read_text() == ENGLISH

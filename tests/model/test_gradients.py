@@ -5,12 +5,12 @@ import pytest
 
 from spacy_arcs.model import move_scorer
 from spacy_arcs.model.affine import Affine
-from spacy_arcs.model.arc_features import ArcFeatures
 from spacy_arcs.model.convolution import convolve
 from spacy_arcs.model.encoder import Encoder
 from spacy_arcs.model.gated_scan import GatedScan
 from spacy_arcs.model.losses import UNKNOWN_CLASS, cheapest_move_loss, cross_entropy
 from spacy_arcs.model.normalize import normalize
+from spacy_arcs.model.pair_features import PairFeatures
 from spacy_arcs.model.recurrence import scan
 from spacy_arcs.model.type_embed import TypeEmbed, WordTypes, learn_words
 from spacy_arcs.model.word_vectors import WordVectors
@@ -18,7 +18,7 @@ from spacy_arcs.transitions.state import N_MOVES, N_SLOTS
 
 N, WIDTH = 7, 6
 BREAKS = np.array([1, 0, 0, 1, 1, 0, 0, 1], bool)
-TYPES = WordTypes(["owls", "Hunt", "tirelessly"], np.uint64([1, 2**63, 2**62]), np.arange(N) % 3)
+TYPES = WordTypes(["owls", "Hunt", "tirelessly"], np.arange(N) % 3)
 
 
 def random(*shape):
@@ -118,10 +118,11 @@ def test_word_vectors():
     check(lambda: model.begin_update((X, {4: ["a", "a", "b"], 1: ["de", "le"]})), [X], model)
 
 
-def test_arc_features():
-    X, model = random(N, WIDTH), initialized(ArcFeatures(5))
+@pytest.mark.parametrize("kinds", [None, np.arange(9) % 3])
+def test_pair_features(kinds):
+    X, model = random(N, WIDTH), initialized(PairFeatures(5, 0 if kinds is None else 3))
     arcs = np.random.randint(N, size=(9, 2))
-    check(lambda: model.begin_update((X, arcs)), [X], model)
+    check(lambda: model.begin_update((X, arcs, kinds)), [X], model)
 
 
 def test_move_scorer():
@@ -138,8 +139,8 @@ def test_move_scorer():
 
 def test_cross_entropy():
     scores, classes = random(4, 5), np.array([0, UNKNOWN_CLASS, 4, 2])
-    gradient = cross_entropy(scores, classes)[1]
-    assert_gradient(lambda: cross_entropy(scores, classes)[0], scores, gradient)
+    gradient = cross_entropy(scores, classes, 0.1)[1]
+    assert_gradient(lambda: cross_entropy(scores, classes, 0.1)[0], scores, gradient)
     assert not gradient[1].any()
 
 
@@ -147,6 +148,6 @@ def test_cheapest_move_loss():
     scores, valid = random(9, N_MOVES), random(9, N_MOVES) > 0
     cheapest = valid & (random(9, N_MOVES) > 0)
     valid[:, 0] = cheapest[:, 0] = True
-    gradient = cheapest_move_loss(scores, valid, cheapest)[1]
-    assert_gradient(lambda: cheapest_move_loss(scores, valid, cheapest)[0], scores, gradient)
+    gradient = cheapest_move_loss(scores, valid, cheapest, 0.1)[1]
+    assert_gradient(lambda: cheapest_move_loss(scores, valid, cheapest, 0.1)[0], scores, gradient)
     assert abs(gradient[~valid]).max() < 1e-15

@@ -6,14 +6,10 @@ from spacy_arcs.model import encoder
 from spacy_arcs.model.affine import Affine, widened
 from spacy_arcs.model.dropout import random_mask
 from spacy_arcs.model.optimizer import make_adamw, trapezoid
-from spacy_arcs.model.pieces import NO_PIECE, hash_pieces
 from spacy_arcs.model.recurrence import scan
 from spacy_arcs.model.storage import model_from_bytes, model_to_bytes, round_to_half
+from spacy_arcs.model.tagging import Combinations, best_combinations
 from spacy_arcs.model.type_embed import TypeEmbed, WordTypes
-
-
-def pieces(*forms):
-    return hash_pieces(forms, np.zeros(len(forms), np.uint64), 20_000)
 
 
 def test_scan_follows_its_formula():
@@ -33,25 +29,24 @@ def test_scan_follows_its_formula():
 def test_windows_give_what_one_pass_gives(monkeypatch):
     embed = TypeEmbed(8, embed_width=8, piece_rows=50, min_count=1)
     model = encoder.Encoder(embed, depth=2).initialize()
-    types = WordTypes(list("abcdef"), np.zeros(6, np.uint64), np.random.randint(6, size=1000))
+    types = WordTypes(list("abcdef"), np.random.randint(6, size=1000))
     inputs = types, np.isin(np.arange(1001), [0, 10, 30, 931, 1000]), None
     whole = model.predict(inputs)
     monkeypatch.setattr(encoder, "WINDOW", 200)
     np.testing.assert_allclose(model.predict(inputs), whole, atol=1e-4)
 
 
-def test_case_quotes_and_unicode_form_do_not_change_pieces():
-    plain, varied = pieces("café", "n't", '"'), pieces("CAFE\u0301", "n’t", "“")
-    assert np.array_equal(plain.keys, varied.keys) and np.array_equal(plain.rows, varied.rows)
-
-
-def test_words_share_the_pieces_that_they_spell_alike():
-    walking, talking, huge = (
-        set(rows) - {NO_PIECE} for rows in pieces("walking", "talking", "x" * 10**5).rows
-    )
-    # The shape, the suffixes of one to five letters, and "alk", "lki" and "kin".
-    assert len(walking & talking) == 1 + 5 + 3
-    assert walking & huge == {0}
+def test_tags_are_chosen_in_turn_among_the_combinations():
+    layers = [Affine(4, 6).initialize() for _ in range(3)]
+    classes = np.unique(np.random.randint([-1, 0, -1], [3, 4, 4], (25, 3)), axis=0)
+    X = np.random.normal(size=(200, 6)).astype(np.float32)
+    found = classes[best_combinations(layers, Combinations.of(classes), X)]
+    for x, chosen in zip(X, found, strict=True):
+        options = classes
+        for tag, layer in enumerate(layers):
+            scores = np.append(layer.predict(x[None]), -np.inf)
+            options = options[options[:, tag] == max(options[:, tag], key=scores.__getitem__)]
+        assert options.tolist() == [chosen.tolist()]
 
 
 def test_random_mask_keeps_its_share():

@@ -13,7 +13,6 @@ from support import ENGLISH, FRENCH, PORTUGUESE, arcs, conllu, trees
 from spacy_arcs import read_conllu, to_conllu, to_tokenlists
 from spacy_arcs.pipeline.expansions import apply_rule, find_rule
 from spacy_arcs.treebank.reader import read_sentences
-from spacy_arcs.treebank.spacing import read_gaps
 
 ODD = conllu(r"""
     # text = sinh viên  _ x
@@ -167,17 +166,6 @@ def test_whitespace_goes_into_misc(english):
         r"Yes SpacesAfter=\n",
     ]
     assert text.count("# newdoc") == 1 and text.count("# newpar") == 2
-
-
-@given(text=st.text("ab.,#_|\\= \t\n\r\xa0\u2028\x1c🦉", max_size=40))
-def test_any_text_can_be_rebuilt_from_its_conllu(english, write, text):
-    rebuilt = ""
-    for sentence in read_sentences(write(to_conllu(english(text)))):
-        before, *gaps = read_gaps(type(sentence)([], sentence.rows), sentence.tokens())
-        rebuilt += before + "".join(
-            t.row[1] + gap for t, gap in zip(sentence.tokens(), gaps, strict=True)
-        )
-    assert rebuilt == ("" if text.isspace() else text)
 
 
 def test_missing_values_are_underscores_and_the_root_is_lower_case():

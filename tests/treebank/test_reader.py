@@ -36,6 +36,7 @@ def rows(*heads, ids=None):
         "spaces between columns": CLEAN.replace("\t", "  "),
         "padded columns": CLEAN.replace("\t", " \t "),
         "empty cells": CLEAN.replace("\tPUNCT\t_\t_", "\tPUNCT\t\t"),
+        "empty last cells": CLEAN.replace("\t_\t_\n", "\t\t\n"),
         "ROOT": CLEAN.replace("\troot\t", "\tROOT\t"),
         "Root": CLEAN.replace("\troot\t", "\tRoot\t"),
         "a block of comments": CLEAN.replace(

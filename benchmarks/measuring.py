@@ -1,0 +1,83 @@
+"""What the benchmarks share. Import this first: it limits BLAS to one thread."""
+
+import gc
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+from spacy.language import Language
+from thinc.api import NumpyOps, get_current_ops, set_current_ops
+
+from spacy_arcs.treebank.reader import read_sentences
+from spacy_arcs.treebank.sentence import Sentence
+
+REPEATS = 3
+SENTENCES_PER_PARAGRAPH = 5
+BATCH_SIZES = (32, 128, 1000)
+
+Loader = Callable[[], Language]
+
+
+def print_rates(title: str, measure: Callable[[Loader], float], ours: Loader, peer: Loader) -> None:
+    rate, rates = measure(ours), []
+    for use_blis in True, False:
+        with using_blis(use_blis):
+            rates.append(measure(peer))
+    print(
+        f"{title}: {rate:,.0f} words/s, {rate / max(rates):.1f}x "
+        f"(spaCy as shipped {rates[0]:,.0f}; with use_blis=False {rates[1]:,.0f})",
+        flush=True,
+    )
+
+
+def pipe_rate(load: Loader, *, items: list[list[Sentence]], prepare: Callable[..., Any]) -> float:
+    """Words/s through `nlp.pipe`, whose input is `prepare(nlp, sentences)` for each item."""
+
+    def run(items: list[list[Sentence]], batch_size: int) -> float:
+        nlp = load()  # a fresh one, so that no cache has seen the text
+        nlp("Warm up the compiled code.")
+        inputs = [prepare(nlp, sentences) for sentences in items]
+        n_words = sum(len(sentence.words()) for sentences in items for sentence in sentences)
+        return timed(lambda: list(nlp.pipe(inputs, batch_size=batch_size)), n_words)
+
+    batch_size = max(BATCH_SIZES, key=lambda size: run(items[: len(items) // 10], size))
+    return max(run(items, batch_size) for _ in range(REPEATS))
+
+
+def read_items(path: Path, n_words: int, size: int) -> list[list[Sentence]]:
+    """The file's first `n_words` words, in groups of `size` sentences."""
+    sentences = []
+    for sentence in read_sentences(path):
+        sentences.append(sentence)
+        n_words -= len(sentence.words())
+        if n_words <= 0:
+            gc.freeze()  # or collections would walk the benchmark's own data
+            return [sentences[i : i + size] for i in range(0, len(sentences), size)]
+    raise SystemExit(f"{path} is {n_words:,} words short")
+
+
+def timed(work: Callable[[], object], n_words: int) -> float:
+    gc.collect()
+    start = time.process_time()
+    work()
+    return n_words / (time.process_time() - start)
+
+
+def figures(scores: dict[str, Any], *names: str) -> str:
+    return ", ".join(f"{name} {100 * scores[name]['f1']:.2f}" for name in names)
+
+
+@contextmanager
+def using_blis(use_blis: bool) -> Iterator[None]:
+    """Pipelines made inside multiply with BLIS, as spaCy ships, or else with NumPy's BLAS."""
+    previous = get_current_ops()
+    set_current_ops(NumpyOps(use_blis=use_blis))
+    try:
+        yield
+    finally:
+        set_current_ops(previous)

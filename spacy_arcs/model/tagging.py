@@ -1,0 +1,64 @@
+"""Choosing a word's tags together, among the combinations that training saw.
+
+Each tag is the best of those that have occurred with the ones chosen before it. That keeps a word's
+tags consistent, and scores a few classes for each word where a full product would score hundreds.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import kernel
+from ..trees import Floats, Ints
+from .common import Layer, param
+from .losses import UNKNOWN_CLASS
+
+
+class Combinations(NamedTuple):
+    classes: Ints  # (combinations, tags), in sorted order; UNKNOWN_CLASS for a tag that is missing
+    stops: Ints  # the same shape: the next row that differs in this tag or an earlier one
+
+    @classmethod
+    def of(cls, classes: Ints) -> "Combinations":
+        changed = np.logical_or.accumulate(classes[1:] != classes[:-1], axis=1)
+        rows = np.arange(1, len(classes) + 1)[:, None]
+        stops = np.where(np.vstack([changed, np.ones_like(classes[:1], bool)]), rows, len(classes))
+        return cls(classes, np.minimum.accumulate(stops[::-1])[::-1].copy())
+
+
+def best_combinations(layers: Sequence[Layer], combinations: Combinations, X: Floats) -> Ints:
+    """A row of `combinations` for each word. `layers` has an `Affine` for each tag."""
+    first, *others = layers
+    # The first tag has few classes and all are open, so a product is the quickest way to it.
+    rows = np.flatnonzero(np.diff(combinations.classes[:, 0], prepend=UNKNOWN_CLASS))
+    chosen = np.zeros(len(X), np.int64)
+    if len(rows):
+        scores = first.predict(X)
+        if len(rows) < scores.shape[1]:
+            scores = scores[:, combinations.classes[rows, 0]]
+        chosen = rows[scores.argmax(axis=1)]
+    for tag, layer in enumerate(others, 1):
+        _narrow(X, param(layer, "W"), param(layer, "b"), *combinations, tag, chosen)
+    return chosen
+
+
+@kernel
+def _narrow(
+    X: Floats, W: Floats, b: Floats, classes: Ints, stops: Ints, tag: int, chosen: Ints
+) -> None:
+    """Move each word, among the rows that share its earlier tags, to the first with its best."""
+    for i in range(len(X)):
+        row = chosen[i]
+        stop, top = stops[row, tag - 1], np.float32(-np.inf)
+        if stops[row, tag] == stop:
+            continue
+        while row < stop:
+            unit = classes[row, tag]
+            if unit != UNKNOWN_CLASS:
+                score = b[unit]
+                for j in range(X.shape[1]):
+                    score += W[unit, j] * X[i, j]
+                if score > top:
+                    chosen[i], top = row, score
+            row = stops[row, tag]

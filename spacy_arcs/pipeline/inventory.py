@@ -1,0 +1,130 @@
+"""All that the parser knows apart from its weights: its labels, and its lemmas."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.strings import get_string_id
+from spacy.vocab import Vocab
+
+from ..model.losses import UNKNOWN_CLASS
+from ..model.tagging import Combinations
+from ..text.lemmatizer import Lemmatizer
+from ..trees import Ints
+from .batch import DEP, LEMMA, MORPH, POS, TAG
+from .words import ROOT_LABEL
+
+# Each task has an output layer under its name. Tags and relations fill a column of labels.
+TAG_TASKS = {"upos": POS, "xpos": TAG, "feats": MORPH}
+LABEL_TASKS = {"deprel": DEP, **TAG_TASKS}
+TASKS = (*LABEL_TASKS, "expansion")
+
+
+class GoldWord(NamedTuple):
+    """A word of the training data; "" for what is not annotated."""
+
+    form: str
+    deprel: str
+    upos: str
+    xpos: str
+    feats: str
+    lemma: str
+
+
+class LabelSet:
+    """Names in the order of their output layer's units, with spaCy's string id for each."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self.names = list(dict.fromkeys(names))
+        self.ids: Ints = np.array([get_string_id(name) for name in self.names], np.uint64)
+        self._by_id = self.ids.argsort()
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def classes(self, ids: Ints) -> Ints:
+        """The unit for each string id, or `UNKNOWN_CLASS`."""
+        if not self.names:
+            return np.full(ids.shape, UNKNOWN_CLASS)
+        nearest = self._by_id[self.ids.searchsorted(ids, "right", self._by_id) - 1]
+        return np.where(self.ids[nearest] == ids, nearest, UNKNOWN_CLASS)
+
+
+class TagTable:
+    """The combinations of tags that can be predicted, in the order of `Combinations`."""
+
+    def __init__(self, combinations: Iterable[tuple[str, ...]], sets: dict[str, LabelSet]) -> None:
+        names = sorted(combinations) or [("",) * len(TAG_TASKS)]
+        ids = np.array([[get_string_id(name) for name in row] for row in names], np.uint64)
+        classes = np.stack([sets[task].classes(ids[:, i]) for i, task in enumerate(TAG_TASKS)], 1)
+        order = np.lexsort(classes.T[::-1])
+        self.names = [names[row] for row in order]
+        self.ids: Ints = np.where(classes == UNKNOWN_CLASS, 0, ids)[order]
+        self.combinations = Combinations.of(classes[order])
+        self.lemma_cache: dict[int, str] = {}  # see `lemmas`
+
+
+class Inventory:
+    def __init__(self) -> None:
+        self.sets = {task: LabelSet() for task in TASKS}
+        self.lemmatizer = Lemmatizer()
+        self._combinations: set[tuple[str, ...]] = set()
+        self._interned_in: Vocab | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_interned_in": None}
+
+    @property
+    def columns(self) -> list[int]:
+        """The columns of a word's labels that can be predicted."""
+        tags = [column for task, column in TAG_TASKS.items() if self.sets[task]]
+        return [DEP, *tags, *[LEMMA] * bool(self.lemmatizer)]
+
+    @cached_property
+    def tags(self) -> TagTable:
+        return TagTable(self._combinations, self.sets)
+
+    def add_labels(self, task: str, names: Iterable[str]) -> None:
+        # The root's label is given by rule, and has no unit.
+        reserved = ("", ROOT_LABEL, "root") if task == "deprel" else ("",)
+        known = self.sets[task].names
+        if new := sorted(set(names).difference(known, reserved)):
+            self.sets[task] = LabelSet([*known, *new])
+            self._forget_derived()
+
+    def add_words(
+        self, words: Mapping[GoldWord, int], *, tasks: Iterable[str] = LABEL_TASKS
+    ) -> None:
+        """Take in the words' lemmas and combinations of tags, and their labels for `tasks`."""
+        for task in tasks:
+            self.add_labels(task, (getattr(word, task) for word in words))
+        self._combinations.update(word[2:5] for word in words)
+        self.lemmatizer.learn((w.form, w[2:5], w.lemma, n) for w, n in words.items() if w.lemma)
+        self._forget_derived()
+
+    def intern(self, vocab: Vocab) -> None:
+        """A sourced parser meets Docs of another vocabulary, perhaps inside a memory zone."""
+        if vocab is not self._interned_in:
+            for name in [ROOT_LABEL, *(x for task in LABEL_TASKS for x in self.sets[task].names)]:
+                vocab.strings.add(name, allow_transient=False)  # type: ignore[call-arg]
+            self._interned_in = vocab
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "labels": {task: self.sets[task].names for task in TASKS},
+            "combinations": sorted(self._combinations),
+            "lemmas": self.lemmatizer.to_data(),
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Inventory":
+        inventory = cls()
+        inventory.sets = {task: LabelSet(names) for task, names in data["labels"].items()}
+        inventory._combinations = set(map(tuple, data["combinations"]))
+        inventory.lemmatizer = Lemmatizer.from_data(data["lemmas"])
+        return inventory
+
+    def _forget_derived(self) -> None:
+        self.__dict__.pop("tags", None)
+        self._interned_in = None

@@ -1,0 +1,177 @@
+"""A spaCy tokenizer that is learned from a treebank."""
+
+# No `from __future__ import annotations` here: spaCy resolves the hints of `initialize` elsewhere.
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.attrs import ORTH
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from ..errors import InputError, check_format
+from ..files import DEFAULT_ENCODING
+from ..text.characters import CASELESS, DIGIT, LOWER, UPPER, read_characters
+from ..text.protected import force_token, protect
+from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, train_segmenter
+from ..treebank.sentence import Sentence
+from ..treebank.spacing import read_gaps
+from . import user_data
+from .doc_bins import read_any_sentences
+from .from_conllu import group_sentences, split_units
+from .to_conllu import to_sentences
+from .words import PLACEHOLDER_TEXT
+
+TOKENIZER_FORMAT = 1
+
+_SENTENCES_PER_PASSAGE = 5
+
+
+def make_tokenizer() -> Callable[[Language], "ArcTokenizer"]:
+    return _create
+
+
+def _create(nlp: Language) -> "ArcTokenizer":
+    return ArcTokenizer(nlp.vocab)
+
+
+class ArcTokenizer:
+    """Splits text as its treebank does. Until it is initialized, it splits at whitespace."""
+
+    def __init__(self, vocab: Vocab) -> None:
+        self.vocab = vocab
+        self.segmenter = Segmenter.untrained()
+        self.special_cases: dict[str, list[str]] = {}
+        self._special_pattern: re.Pattern[str] | None = None
+
+    def __call__(self, text: str) -> Doc:
+        forced = protect(text)
+        if self.special_cases:
+            self._force_special_cases(text, forced)
+        words = self.segmenter.split(text, forced)
+        texts: list[str] = []
+        spaces: list[bool] = []
+        end = 0
+        for start, stop, _ in [*words.tolist(), (len(text), len(text), TOKEN)]:
+            # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
+            if start > end:
+                if texts and text[end] == " ":
+                    spaces[-1], end = True, end + 1
+                if start > end:
+                    texts.append(text[end:start])
+                    spaces.append(False)
+            texts.append(text[start:stop])
+            spaces.append(False)
+            end = stop
+        doc = Doc(self.vocab, words=texts[:-1], spaces=spaces[:-1])
+        for offset in words[words[:, 2] == WORD, 0].tolist():
+            user_data.put(doc, user_data.JOINED, offset)
+        return doc
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        return map(self, texts)
+
+    def add_special_case(self, string: str, substrings: Sequence[str | Mapping[Any, str]]) -> None:
+        """Always split `string` into these tokens, wherever it is not part of a longer word.
+
+        Each is a string or, as for spaCy's tokenizer, `{"ORTH": string}`.
+        """
+        if any(not isinstance(x, str) and set(x) not in ({"ORTH"}, {ORTH}) for x in substrings):
+            raise InputError(f"the special case for {string!r} may set ORTH, and nothing else")
+        pieces = [x if isinstance(x, str) else next(iter(x.values())) for x in substrings]
+        stripped = all(piece and piece == piece.strip() for piece in (string, *pieces))
+        if not (stripped and re.fullmatch(r"\s*".join(map(re.escape, pieces)), string)):
+            raise InputError(f"the tokens {pieces} do not spell the special case {string!r}")
+        self.special_cases[string] = pieces
+        self._special_pattern = None
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] = list,
+        *,
+        nlp: Language | None = None,
+        path: Path | None = None,
+        encoding: str = DEFAULT_ENCODING,
+        skip_bad: bool = False,
+        **for_other_tokenizers: Any,  # spaCy adds some for Chinese
+    ) -> None:
+        """Learn from the CoNLL-U or .spacy data at `path`, or else from the examples.
+
+        A trained tokenizer stays as it is, since spaCy calls this whenever any component is added.
+        """
+        if self.segmenter.weights.any():
+            return
+        if path is None:
+            sentences = to_sentences(example.reference for example in get_examples())
+        else:
+            on_fault = (lambda fault: None) if skip_bad else None
+            sentences = read_any_sentences(path, encoding=encoding, on_fault=on_fault)
+        passages = list(map(_passage, group_sentences(sentences, repeat(_SENTENCES_PER_PASSAGE))))
+        if [text for text, _ in passages] not in ([], [PLACEHOLDER_TEXT]):
+            self.segmenter = train_segmenter(passages)
+
+    def to_bytes(self, **options: Any) -> bytes:
+        weights, counts, joins_spaces = self.segmenter
+        data = {
+            "format": TOKENIZER_FORMAT,
+            "weights": weights.astype("<f2"),
+            "counts": counts.astype("<u2"),
+            "joins_spaces": joins_spaces,
+            "special_cases": self.special_cases,
+        }
+        return zlib.compress(srsly.msgpack_dumps(data))
+
+    def from_bytes(self, bytes_data: bytes, **options: Any) -> "ArcTokenizer":
+        data = srsly.msgpack_loads(zlib.decompress(bytes_data))
+        check_format("this tokenizer", data["format"], TOKENIZER_FORMAT)
+        weights, counts = data["weights"].astype(np.float32), data["counts"].astype(np.uint16)
+        self.segmenter = Segmenter(weights, counts, data["joins_spaces"])
+        self.special_cases, self._special_pattern = data["special_cases"], None
+        return self
+
+    def to_disk(self, path: str | Path, **options: Any) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, **options: Any) -> "ArcTokenizer":
+        return self.from_bytes(Path(path).read_bytes())
+
+    def _force_special_cases(self, text: str, forced: np.ndarray) -> None:
+        if self._special_pattern is None:
+            longest_first = sorted(self.special_cases, key=len, reverse=True)
+            self._special_pattern = re.compile("|".join(map(_whole_word_pattern, longest_first)))
+        for match in self._special_pattern.finditer(text):
+            stop = match.start()
+            if INSIDE in (forced[stop], forced[match.end()]):  # it lies in a URL or a number
+                continue
+            for piece in self.special_cases[match[0]]:
+                start = text.index(piece, stop)
+                stop = start + len(piece)
+                force_token(forced, start, stop)
+
+
+def _whole_word_pattern(string: str) -> str:
+    """Where the script has spaces between words, no letter may adjoin the string."""
+
+    def is_spaced(character: str) -> bool:
+        return read_characters(character).kinds[0] in (UPPER, LOWER, CASELESS, DIGIT)
+
+    return r"(?<!\w)" * is_spaced(string[0]) + re.escape(string) + r"(?!\w)" * is_spaced(string[-1])
+
+
+def _passage(sentences: list[Sentence]) -> tuple[str, list[tuple[int, int, int]]]:
+    """The sentences' text, and the words that the tokenizer should find in it."""
+    text, words = "", []
+    for sentence in sentences:
+        gaps, kind = iter(read_gaps(sentence, sentence.tokens())[1:]), TOKEN
+        for unit in split_units(sentence):
+            words.append((len(text), len(text) + len(unit.text), kind))
+            text += unit.text + (next(gaps) if unit.ends_token else "")
+            kind = TOKEN if unit.ends_token else WORD
+    return text, words

@@ -1,0 +1,152 @@
+"""Relation extraction, as a function and as the `arc_relations` component."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..errors import check_format
+from ..files import PathLike
+from ..graph.enhanced import Graph
+from ..graph.word_lists import load_word_lists, word_lists_to_data
+from ..pipeline import user_data
+from ..pipeline.doc_trees import read_tree
+from .patterns import PatternRules, Patterns
+from .records import Recorder, Selection
+from .relation import Record, Relation
+from .rules import find_frames
+
+RULES_FORMAT = 1
+
+WordChanges = PathLike | Mapping[str, Any]
+
+
+def extract_relations(
+    doc: Doc | Span,
+    predicates: Iterable[str] | None = None,
+    *,
+    prepositional: bool = False,
+    clausal: bool = False,
+    patterns: Patterns | None = None,
+    words: WordChanges | None = None,
+) -> list[Relation]:
+    """The relations in a parsed Doc or Span. docs/relations.md describes the options.
+
+    Patterns and word lists are read on every call: for many Docs, use `arc_relations`.
+    """
+    extractor = RelationExtractor(predicates, prepositional=prepositional, clausal=clausal)
+    extractor.initialize(patterns=patterns, words=words)
+    return extractor.extract(doc)
+
+
+class RelationExtractor:
+    """The `arc_relations` component, which sets `doc._.relations`."""
+
+    def __init__(
+        self,
+        predicates: Iterable[str] | None = None,
+        *,
+        prepositional: bool = False,
+        clausal: bool = False,
+    ) -> None:
+        if predicates is not None:
+            predicates = [predicates] if isinstance(predicates, str) else predicates
+            predicates = frozenset(" ".join(name.lower().split()) for name in predicates)
+        self.selection = Selection(predicates, prepositional, clausal)
+        self.patterns = PatternRules()
+        self.words = load_word_lists()
+
+    def __call__(self, doc: Doc) -> Doc:
+        user_data.clear(doc, user_data.RELATIONS)
+        # Each is kept on its subject's first token, so that it moves and is cut along with that.
+        entries: dict[int, list[Any]] = {0: []}
+        for number, record in enumerate(self._find(doc)):
+            entries.setdefault(record.subject[0], []).append((number, *record))
+        for offset, records in entries.items():
+            user_data.put(doc, user_data.RELATIONS, offset, offset, tuple(records))
+        return doc
+
+    def extract(self, doc: Doc | Span) -> list[Relation]:
+        relations = [Relation(doc.doc, record) for record in self._find(doc)]
+        if isinstance(doc, Doc):
+            return relations
+        spans = ((relation, relation.subject, relation.object) for relation in relations)
+        return [
+            r
+            for r, a, b in spans
+            if doc.start <= min(a.start, b.start) and max(a.end, b.end) <= doc.end
+        ]
+
+    def add_patterns(self, patterns: Patterns) -> None:
+        self.patterns.add(patterns)
+
+    def set_words(self, words: WordChanges) -> None:
+        self.words = load_word_lists(words, self.words)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Any] | None = None,
+        *,
+        nlp: Language | None = None,
+        patterns: Any = None,
+        words: Any = None,
+    ) -> None:
+        if patterns is not None:
+            self.patterns = PatternRules()
+            self.add_patterns(patterns)
+        if words is not None:
+            self.set_words(words)
+
+    def to_bytes(self, **options: Any) -> bytes:
+        data = {
+            "format": RULES_FORMAT,
+            "patterns": self.patterns.rules,
+            "words": word_lists_to_data(self.words),
+        }
+        return srsly.json_dumps(data, indent=1).encode()
+
+    def from_bytes(self, bytes_data: bytes, **options: Any) -> "RelationExtractor":
+        data: Any = srsly.json_loads(bytes_data)
+        check_format("this arc_relations component", data["format"], RULES_FORMAT)
+        self.initialize(patterns=data["patterns"], words=data["words"])
+        return self
+
+    def to_disk(self, path: str | Path, **options: Any) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, **options: Any) -> "RelationExtractor":
+        return self.from_bytes(Path(path).read_bytes())
+
+    def _find(self, doc: Doc | Span) -> list[Record]:
+        tree, tokens, offsets = read_tree(doc, needs_lemmas=True)
+        graph = Graph(tree, self.words)
+        frames = list(find_frames(graph))
+        if self.patterns.rules:
+            frames += self.patterns.find_frames(doc, graph, tokens)
+        recorder = Recorder(graph, offsets, self.selection)
+        return list(dict.fromkeys(record for frame in frames for record in recorder.record(frame)))
+
+
+def get_relations(doc: Doc) -> list[Relation] | None:
+    """The getter of `doc._.relations`: None if `arc_relations` has not seen the Doc."""
+    found = [
+        (offset - origin, entry)
+        for offset, (origin, entries) in user_data.items(doc, user_data.RELATIONS)
+        for entry in entries
+    ]
+    if not found and not user_data.has(doc, user_data.RELATIONS):
+        return None
+    # `Doc.from_docs` shifts the entries, and `Span.as_doc` may cut part of a relation off.
+    length = len(doc) and doc[-1].idx + len(doc[-1])
+    records = (
+        (shift, Record(*fields))
+        for shift, (_, *fields) in sorted(found, key=lambda x: (x[0], x[1][0]))
+    )
+    return [
+        Relation(doc, record, shift)
+        for shift, record in records
+        if record.lies_within(-shift, length - shift)
+    ]

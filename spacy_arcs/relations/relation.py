@@ -1,0 +1,130 @@
+"""The record of one relation."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, Span, Token
+
+# Character offsets, which outlast retokenizing: the name's start and end, then the phrase's.
+Argument = tuple[int, int, int, int]
+
+
+class Record(NamedTuple):
+    """A relation as plain data, which can be stored in a Doc's `user_data`."""
+
+    rule: str
+    predicate: str
+    particle: str | None
+    predicate_offsets: Sequence[int]
+    subject: Argument
+    object: Argument
+    obliques: Sequence[tuple[str | None, Argument]]
+    negated: bool
+    modality: str | None
+
+    def lies_within(self, start: int, end: int) -> bool:
+        obliques = (offset for _, argument in self.obliques for offset in argument)
+        offsets = [*self.subject, *self.object, *obliques, *(x + 1 for x in self.predicate_offsets)]
+        return start <= min(offsets) and max(offsets) <= end
+
+
+class Oblique(NamedTuple):
+    preposition: str | None  # None for a bare one, such as "last year" or an indirect object
+    span: Span
+    phrase: Span
+
+
+class Relation:
+    """Who did what to whom. docs/relations.md describes the attributes."""
+
+    __slots__ = ("_record", "_shift", "doc")
+
+    def __init__(self, doc: Doc, record: Record, shift: int = 0) -> None:
+        self.doc, self._record, self._shift = doc, record, shift
+
+    @property
+    def subject(self) -> Span:
+        return self._span(*self._record.subject[:2])
+
+    @property
+    def subject_phrase(self) -> Span:
+        return self._span(*self._record.subject[2:])
+
+    @property
+    def object(self) -> Span:
+        return self._span(*self._record.object[:2])
+
+    @property
+    def object_phrase(self) -> Span:
+        return self._span(*self._record.object[2:])
+
+    @property
+    def predicate(self) -> str:
+        return self._record.predicate
+
+    @property
+    def particle(self) -> str | None:
+        return self._record.particle
+
+    @property
+    def predicate_tokens(self) -> list[Token]:
+        return [self._span(offset, offset + 1)[0] for offset in self._record.predicate_offsets]
+
+    @property
+    def obliques(self) -> list[Oblique]:
+        return [
+            Oblique(preposition, self._span(*argument[:2]), self._span(*argument[2:]))
+            for preposition, argument in self._record.obliques
+        ]
+
+    @property
+    def negated(self) -> bool:
+        return self._record.negated
+
+    @property
+    def modality(self) -> str | None:
+        return self._record.modality
+
+    @property
+    def asserted(self) -> bool:
+        return self._record.modality is None
+
+    @property
+    def rule(self) -> str:
+        return self._record.rule
+
+    def to_dict(self) -> dict[str, Any]:
+        """As a line of `spacy-arcs relations`."""
+        subject, object_ = self.subject, self.object
+        return {
+            "subject": subject.text,
+            "predicate": self.predicate,
+            "object": object_.text,
+            "negated": self.negated,
+            "asserted": self.asserted,
+            "modality": self.modality,
+            "particle": self.particle,
+            "obliques": [
+                {"preposition": preposition, "text": span.text, "phrase": phrase.text}
+                for preposition, span, phrase in self.obliques
+            ],
+            "subject_phrase": self.subject_phrase.text,
+            "predicate_words": [token.text for token in self.predicate_tokens],
+            "object_phrase": self.object_phrase.text,
+            "rule": self.rule,
+            "sentence": subject.sent.text.strip(),
+        }
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, Relation) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.subject.text, self.predicate, self.object.text))
+
+    def __repr__(self) -> str:
+        return f"({self.subject.text}, {'not ' * self.negated}{self.predicate}, {self.object.text})"
+
+    def _span(self, start: int, end: int) -> Span:
+        span = self.doc.char_span(start + self._shift, end + self._shift, alignment_mode="expand")
+        assert span is not None
+        return span

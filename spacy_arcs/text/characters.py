@@ -1,0 +1,113 @@
+"""Text as arrays, with the differences that should not matter taken out.
+
+Case is kept apart from the letter; quotes are straight, and all whitespace is alike. Saved models
+depend on every detail here: a change needs a new model format.
+"""
+
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from ..trees import Ints
+
+# The kinds of character. In those from HAN to UNSPACED, a run of letters need not be a word.
+(
+    SPACE,
+    LINE_BREAK,
+    MARK,  # belongs to the character before it
+    UPPER,
+    LOWER,
+    CASELESS,
+    DIGIT,
+    HAN,
+    HIRAGANA,
+    KATAKANA,
+    HANGUL,
+    UNSPACED,
+    PUNCTUATION,
+    SYMBOL,
+    EMOJI,
+) = range(1, 16)
+
+_STRAIGHT_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
+_SCRIPTS = {
+    "CJK": HAN,
+    "IDEOGRAPHIC": HAN,
+    "HIRAGANA": HIRAGANA,
+    "KATAKANA": KATAKANA,
+    "KATAKANA-HIRAGANA": KATAKANA,
+    "HANGUL": HANGUL,
+    **dict.fromkeys(["THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"], UNSPACED),
+}
+_MARK_NAMES = (
+    "EMOJI MODIFIER",
+    "HANGUL JUNGSEONG",
+    "HANGUL JONGSEONG",
+    "SOFT HYPHEN",
+    "TAG ",
+    "CANCEL TAG",
+    "WORD JOINER",
+    "ZERO WIDTH JOINER",
+    "ZERO WIDTH NON-JOINER",
+)
+
+# A (kind, key) for each code point, filled in as they are met.
+_TABLE = np.zeros((0x110000, 2), np.uint32)
+
+
+class Characters(NamedTuple):
+    kinds: Ints
+    # uint32, the same for both cases of a letter. Keys add up: that of "é" is the sum of those of
+    # "e" and the combining accent.
+    keys: Ints
+
+
+def read_characters(text: str) -> Characters:
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    kinds, keys = _TABLE.take(codes, axis=0).T.copy()
+    if not kinds.all():
+        for code in np.unique(codes[kinds == 0]).tolist():
+            _TABLE[code, 1] = _key(chr(code))
+            _TABLE[code, 0] = _kind(chr(code))  # last, since it marks the row as filled
+        return read_characters(text)
+    return Characters(kinds, keys)
+
+
+def plain_spelling(form: str) -> str:
+    """A word with composed accents, straight quotes and single spaces."""
+    if form.isascii() and form.isalnum():
+        return form
+    for curly, straight in _STRAIGHT_QUOTES.items():
+        form = form.replace(curly, straight)
+    return unicodedata.normalize("NFC", " ".join(form.split()))
+
+
+def lower(text: str) -> str:
+    """Lower case, letter by letter, so that offsets hold."""
+    return text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
+
+
+def _key(character: str) -> int:
+    if character.isspace():
+        character = " "
+    parts = unicodedata.normalize("NFKD", _STRAIGHT_QUOTES.get(character, character)).casefold()
+    # Squaring scatters the code points, so that different sums seldom meet.
+    return sum((ord(part) * 0x9E3779B97F4A7C15 % 2**64) ** 2 >> 48 for part in parts) % 2**32
+
+
+def _kind(character: str) -> int:
+    if character.isspace():
+        return LINE_BREAK if character.splitlines() == [""] else SPACE
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if category[0] == "M" or name.startswith(_MARK_NAMES):
+        return MARK
+    if category[0] == "L":
+        cased = UPPER if category in ("Lu", "Lt") else LOWER if category == "Ll" else CASELESS
+        return _SCRIPTS.get(name.partition(" ")[0], cased)
+    if category == "Nd":
+        return DIGIT
+    # By block, so that emoji newer than Python's Unicode tables count too.
+    if 0x1F000 <= ord(character) <= 0x1FAFF or 0x2600 <= ord(character) <= 0x27BF:
+        return EMOJI
+    return PUNCTUATION if category[0] == "P" else SYMBOL

@@ -1,0 +1,74 @@
+"""Stretches that stay whole whatever the treebank says: URLs, addresses, numbers and emoji."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..trees import Ints
+from .segmenter import INSIDE, TOKEN, UNDECIDED
+
+# No pattern here can backtrack far.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_URL_OPENING = re.compile(r"(?:(?:https?|ftp)://|(?<![A-Z])www\.)(?=\w)", re.I)
+# Chinese or Korean text may follow with no space, and only a change of script shows where.
+_URL_BODY = re.compile(
+    f'(?:(?<![A-Za-z0-9])[{_UNSPACED}]|[^\\s<>"“”«»–—…\u3000-\u303f\uff00-\uffef{_UNSPACED}])*+'
+)
+_AFTER_AT = re.compile(rf"@(?:(?:[^\W{_UNSPACED}]|-)++\.)+[A-Za-z]{{2,}}")
+# Matched against the reversed text.
+_BEFORE_AT = re.compile(rf"(?:[.%+'’-]?[^\W{_UNSPACED}])+")
+_NUMBER = re.compile(r"\d(?:[.,]?\d)+")
+_PICTURE = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
+_MODIFIERS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
+_EMOJI = re.compile(
+    "[\U0001f1e6-\U0001f1ff]{2}|[0-9#*]\ufe0f?\u20e3"
+    f"|{_PICTURE}{_MODIFIERS}(?:\u200d[^\\s\\w]{_MODIFIERS})*"
+)
+
+_LONGEST_MAILBOX = 64
+_CLOSERS = {")": "(", "]": "[", "}": "{"}
+
+
+def protect(text: str) -> Ints:
+    """The `forced` argument of `Segmenter.split`, with one item to spare."""
+    forced = np.full(len(text) + 1, UNDECIDED, np.int8)
+    # A number may be part of a longer token, such as "1990s".
+    for match in _NUMBER.finditer(text):
+        forced[match.start() + 1 : match.end()] = INSIDE
+    for start, stop in (*_emoji(text), *_addresses(text), *_urls(text)):
+        force_token(forced, start, stop)
+    return forced
+
+
+def force_token(forced: Ints, start: int, stop: int) -> None:
+    forced[start + 1 : stop] = INSIDE
+    forced[start] = forced[stop] = TOKEN
+
+
+def _emoji(text: str) -> Iterator[tuple[int, int]]:
+    if not text.isascii():
+        yield from (match.span() for match in _EMOJI.finditer(text))
+
+
+def _addresses(text: str) -> Iterator[tuple[int, int]]:
+    for domain in _AFTER_AT.finditer(text):
+        at = domain.start()
+        if mailbox := _BEFORE_AT.match(text[max(0, at - _LONGEST_MAILBOX) : at][::-1]):
+            yield at - mailbox.end(), domain.end()
+
+
+def _urls(text: str) -> Iterator[tuple[int, int]]:
+    if not ("://" in text or "ww." in text or "WW." in text):
+        return
+    stop = 0
+    while opening := _URL_OPENING.search(text, stop):
+        body = _URL_BODY.match(text, opening.end())
+        assert body is not None
+        start, stop = opening.start(), body.end()
+        # Leave out the sentence's own punctuation, and brackets that the URL did not open.
+        unopened = {c: body[0].count(c) - body[0].count(o) for c, o in _CLOSERS.items()}
+        while (last := text[stop - 1]) in ".,;:!?'’…" or unopened.get(last, 0) > 0:
+            unopened[last] = unopened.get(last, 0) - 1
+            stop -= 1
+        yield start, stop

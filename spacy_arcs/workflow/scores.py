@@ -1,0 +1,22 @@
+"""Running a pipeline over a gold file's words or text, and scoring the result."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from spacy.language import Language
+
+from ..pipeline.outputs import open_output
+from ..pipeline.streaming import parse_files
+from ..treebank.evaluation import evaluate
+
+
+def score_input(nlp: Language, gold: Path, text: str | None = None) -> dict[str, Any]:
+    """Parse `text`, or else the gold words and sentences, as `spacy-arcs parse` would."""
+    with TemporaryDirectory() as scratch:
+        raw, system = Path(scratch, "raw.txt"), Path(scratch, "system.conllu")
+        raw.write_text(text or "", encoding="utf-8")
+        with open_output(system) as write:
+            for batch in parse_files(nlp, [gold if text is None else raw], gold="drop"):
+                write(batch)
+        return evaluate(gold, system, by_relation=True)

@@ -1,0 +1,59 @@
+import pytest
+import srsly
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_arcs.text.lemmatizer import Edit, Lemmatizer
+
+PAST, PLURAL, NAME = ("VERB", "VBD"), ("NOUN", "NNS"), ("PROPN", "NNP")
+KNOWN = [
+    ("walked", PAST, "walk", 1),
+    ("carried", PAST, "carry", 1),
+    ("saw", PAST, "see", 9),
+    ("saw", PAST, "saw", 1),
+    ("saws", PLURAL, "saw", 1),
+    ("Owls", PLURAL, "owl", 1),
+    ("Paris", NAME, "Paris", 1),
+    ("n't", ("PART", "RB"), "not", 1),
+    ("gemacht", ("VERB", "VVPP"), "machen", 1),
+]
+
+
+@pytest.fixture
+def lemmatizer():
+    lemmatizer = Lemmatizer()
+    lemmatizer.learn(KNOWN)
+    return Lemmatizer.from_data(srsly.msgpack_loads(srsly.msgpack_dumps(lemmatizer.to_data())))
+
+
+@pytest.mark.parametrize(
+    ("form", "tags", "lemma"),
+    [
+        ("saw", PAST, "see"),
+        ("SAW", PAST, "see"),
+        ("saw", ("VERB", "other"), "see"),
+        ("n’t", ("PART", "RB"), "not"),
+        ("paris", NAME, "Paris"),
+        ("stalked", PAST, "stalk"),
+        ("ferried", PAST, "ferry"),
+        ("Herons", PLURAL, "heron"),
+        ("Veltrix", NAME, "Veltrix"),
+        ("gelacht", ("VERB", "VVPP"), "lachen"),
+        ("s", PLURAL, "s"),
+        ("🦉", ("SYM", ""), "🦉"),
+    ],
+)
+def test_known_and_unseen_words(lemmatizer, form, tags, lemma):
+    assert lemmatizer.lemmatize(form, tags) == lemma
+
+
+def test_new_lessons_outvote_loaded_ones_and_count_among_themselves(lemmatizer):
+    lemmatizer.learn([("saw", PAST, "saw", 1)])
+    assert lemmatizer.lemmatize("saw", PAST) == "saw"
+    lemmatizer.learn([("saw", PAST, "see", 1)] * 2)
+    assert lemmatizer.lemmatize("saw", PAST) == "see"
+
+
+@given(form=st.text("abAİß", min_size=1), lemma=st.text("abAİß+", min_size=1))
+def test_an_edit_gives_the_lemma_that_it_came_from(form, lemma):
+    assert Edit.between(form, lemma).apply(form) == lemma

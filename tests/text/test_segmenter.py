@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_arcs.text import segmenter
+from spacy_arcs.text.protected import protect
+from spacy_arcs.text.segmenter import TOKEN, WORD, Segmenter
+
+ALPHABET = "ab1A.,'@:/ \n\r\t\xa0\u0301\u200d\ufe0f猫カ🦉🇩🇰\x00"
+
+
+def passage(marked):
+    """From text with "|" between tokens, "+" between words, and "_" for a space in a word."""
+    text, words, start, kind = "", [], 0, TOKEN
+    for character in marked + "|":
+        if character in " |+":
+            words.append((start, len(text), kind))
+            text += " " * (character == " ")
+            start, kind = len(text), WORD if character == "+" else TOKEN
+        else:
+            text += character.replace("_", " ")
+    return text, words
+
+
+def split(model, text):
+    return [text[start:stop] for start, stop, _ in model.split(text, protect(text))]
+
+
+def random_segmenter(seed):
+    weights = np.random.default_rng(seed).standard_normal((64, 2), np.float32)
+    return Segmenter(weights, np.zeros(8, np.uint16), bool(seed % 2))
+
+
+@given(text=st.text(ALPHABET, max_size=30), seed=st.integers(0, 99))
+def test_words_cover_all_but_whitespace_whatever_the_weights(text, seed):
+    words = split(random_segmenter(seed), text)
+    assert "".join("".join(words).split()) == "".join(text.split())
+    assert all(word and word == word.strip() and "\n\n" not in word for word in words)
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        "https://example.org/a_(b)?c=1&d=e-f#g",
+        "www.example.org/x",
+        "first.last+tag@mail.example.org",
+        "andré.o'brien@exämple.fr",
+        "https://zh.example.org/wiki/猫头鹰",
+        "👩🏽‍🔬",
+        "🇩🇰",
+        "❤️",
+        "1️⃣",
+    ],
+)
+@given(seed=st.integers(0, 99))
+def test_protected_stretches_are_one_token_whatever_the_weights(whole, seed):
+    assert whole in split(random_segmenter(seed), f"see ({whole}), ok")
+
+
+@given(seed=st.integers(0, 99))
+def test_numbers_and_accents_are_never_cut(seed):
+    words = split(random_segmenter(seed), "$1,234.50 cafe\u0301s")
+    assert any("1,234.50" in word for word in words) and any("e\u0301" in word for word in words)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        ["We do+n't know|.", "Dr. Owl ca+n't|, (|sadly|)|."],
+        ["我|喜欢|猫头鹰|。", "猫头鹰|喜欢|老鼠|。"],
+        ["sinh_viên đọc sách_báo", "học_sinh và sinh_viên"],
+    ],
+    ids=["multiword tokens", "no spaces", "spaces in words"],
+)
+def test_it_learns_its_treebank(marked, monkeypatch):
+    monkeypatch.setattr(segmenter, "_N_WEIGHTS", 2**14)
+    passages = [passage(line) for line in marked]
+    model = segmenter.train_segmenter(passages * 2)
+    for text, words in passages:
+        assert model.split(text, protect(text)).tolist() == [list(word) for word in words]
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("看http://a.org/b获取", "http://a.org/b"),
+        ("www.a.org—it", "www.a.org"),
+        ("写a@b.org给", "a@b.org"),
+    ],
+)
+def test_protection_ends_where_the_text_resumes(text, whole):
+    assert whole in split(Segmenter.untrained(), text)
+    assert split(Segmenter.untrained(), "Awww.That") == ["Awww.That"]
+
+
+def test_a_treebank_with_no_spacing_still_teaches_punctuation():
+    lines = ["Oui , l' homme ( Paul ) dort .", "Non , l' eau ( froide ) coule , M. Roy ."]
+    model = segmenter.train_segmenter([passage(line) for line in lines * 5])
+    assert split(model, "Oui, l'eau (Paul) coule, M. Roy.") == [
+        *lines[0].split()[:3],
+        "eau",
+        "(",
+        "Paul",
+        ")",
+        *lines[1].split()[-5:],
+    ]
