@@ -103,9 +103,10 @@ def _drop_features(model: Layer, words: Ints, pieces: Ints) -> None:
     rate = model.attrs["dropout_rate"]
     counts = np.append(0, model.attrs["counts"])[words]
     words[np.random.random(len(words)) < 0.05 + 2.5 * rate / (2.5 * rate + counts)] = _UNKNOWN_WORD
-    pieces[~random_mask(pieces.shape, 0.1 + 0.4 * rate)] = NO_PIECE
+    affixes = pieces[:, 1:]  # the shape always stays: nothing else tells of case
+    affixes[~random_mask(affixes.shape, 0.1 + 0.4 * rate)] = NO_PIECE
     blanked = np.random.random(len(words)) < rate / 4
-    words[blanked], pieces[blanked, 1:] = _UNKNOWN_WORD, NO_PIECE
+    words[blanked], affixes[blanked] = _UNKNOWN_WORD, NO_PIECE
 
 
 def _gradient(model: Layer, name: str) -> Any:

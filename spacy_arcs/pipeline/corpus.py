@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
@@ -24,8 +25,17 @@ from .from_conllu import group_sentences, make_docs
 from .words import read_words, write_words
 
 _DOCS_AT_ONCE = 64
+_SENTENCES_SHUFFLED = 5000
 
 logger = logging.getLogger("spacy_arcs")
+
+
+class _Pass(NamedTuple):
+    """One reading of some data."""
+
+    path: PathLike
+    shuffle: bool
+    is_silver: bool
 
 
 @dataclass
@@ -35,6 +45,7 @@ class ConlluCorpus:
     path: Path | None
     silver: Path | None = None
     repeat: int = 1
+    shuffle: bool = False
     max_sentences: int = 6
     gold_tokens: bool = True
     known_starts: float = 0.0
@@ -60,12 +71,16 @@ class ConlluCorpus:
         if self.max_sentences < 1:
             raise InputError(f"max_sentences must be 1 or more, not {self.max_sentences}")
         random = Random(self.seed)
-        sources = [(self.path, False)] * self.repeat + (
-            [(self.silver, True)] if self.silver else []
-        )
-        for source, is_silver in sources:
+        passes = [
+            _Pass(self.path, self.shuffle and index > 0, False) for index in range(self.repeat)
+        ]
+        for source, shuffle, is_silver in passes + (
+            [_Pass(self.silver, False, True)] if self.silver else []
+        ):
             for path in files_in(source, TREEBANK_TYPES):
-                for references in self._read_references(nlp, path, is_silver, random):
+                for references in self._read_references(
+                    nlp, _Pass(path, shuffle, is_silver), random
+                ):
                     reveal = [random.random() < self.known_starts for _ in references]
                     for doc, gold in zip(
                         _blank_copies(references, reveal), references, strict=True
@@ -76,15 +91,17 @@ class ConlluCorpus:
                         doc.has_unknown_spaces = is_silver or random.random() < self.unknown_spaces
                         yield Example(doc, gold)
 
-    def _read_references(
-        self, nlp: Language, path: PathLike, is_silver: bool, random: Random
-    ) -> Iterator[list[Doc]]:
+    def _read_references(self, nlp: Language, one: _Pass, random: Random) -> Iterator[list[Doc]]:
+        path, shuffle, is_silver = one
         if file_type(path) == DOC_BIN_TYPE:
             yield from minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE)
             return
         faults: list[InputError] = []
         on_fault = faults.append if self.skip_bad else None
         sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
+        if shuffle:
+            runs = minibatch(sentences, _SENTENCES_SHUFFLED)
+            sentences = (sentence for run in runs for sentence in random.sample(run, len(run)))
         sizes = iter(lambda: random.randint(1, self.max_sentences), None)
         for groups in minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE):
             for group in groups:

@@ -15,7 +15,7 @@ from .predict import arc_inputs, cut_long_sentences, gap_inputs, word_parts
 from .targets import Targets
 
 # Relative to moves and relations.
-_LOSS_WEIGHTS = {"starts": 2.0, "expansion": 1.0, "deprel": 1.0, **dict.fromkeys(TAG_TASKS, 0.5)}
+_LOSS_WEIGHTS = {"starts": 4.0, "expansion": 1.0, "deprel": 1.0, **dict.fromkeys(TAG_TASKS, 0.5)}
 
 
 def accumulate_gradients(

@@ -13,6 +13,7 @@ from support import (
     TREES,
     analysis,
     arcs,
+    conllu,
     fit,
     make_examples,
     small_pipeline,
@@ -216,6 +217,14 @@ def test_scores_count_punctuation_ignore_subtypes_and_skip_missing_gold():
     assert (scores["dep_uas"], scores["dep_las"], scores["sents_f"]) == (0.75, 0.5, 1)
     assert scores["dep_las_per_type"]["nsubj"] == {"p": 1, "r": 1, "f": 1}
     assert set(nlp.get_pipe("arc_parser").score([unannotated]).values()) == {None}
+
+
+def test_the_corpus_shuffles_after_its_first_pass(write):
+    path = write("".join(conllu(f"1 w{i} _ _ _ _ 0 root _ _") for i in range(20)))
+    examples = ConlluCorpus(path, repeat=2, shuffle=True)(spacy.blank("xx"))
+    words = [token.text for example in examples for token in example.reference]
+    assert words[:20] == [f"w{i}" for i in range(20)] != words[20:]
+    assert sorted(words[20:]) == sorted(words[:20])
 
 
 def test_the_corpus_keeps_gold_off_the_predicted_docs(write):
