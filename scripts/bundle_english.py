@@ -1,6 +1,6 @@
 """Make a trained pipeline the bundled one.
 
-python scripts/bundle_english.py OUT_DIR/model-best
+python scripts/bundle_english.py OUT_DIR
 """
 
 import sys
@@ -9,10 +9,18 @@ from pathlib import Path
 import spacy
 
 import spacy_arcs
+from spacy_arcs.pipeline.corpus import ConlluCorpus
+from spacy_arcs.pipeline.survey import survey_examples
 
 BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
 
-trained = spacy.load(sys.argv[1])
+trained = spacy.load(Path(sys.argv[1], "model-best"))
+# The silver data's teacher chose each tag on its own, which makes many impossible combinations.
+gold = survey_examples(
+    ConlluCorpus(Path(sys.argv[1], "corpus", "train.conllu"))(trained), count_lifted=False
+)
+trained.get_pipe("arc_parser").inventory.keep_combinations(gold.words.take())
+
 config = trained.config.copy()
 config["paths"] = dict.fromkeys(config["paths"])
 # A fresh vocabulary, since the trained one holds every word of the training data.
@@ -24,6 +32,5 @@ nlp.meta.update(
     version=spacy_arcs.__version__,
     description="The English pipeline of spacy-arcs. README.md is its model card.",
     license="CC BY-SA 4.0",
-    spacy_version=">=3.8.7,<3.9.0",
 )
 nlp.to_disk(BUNDLE)

@@ -167,9 +167,9 @@ class DocBatch:
 
 
 def group_docs(
-    docs: Iterable[Doc], *, max_docs: int = 1000, enough_tokens: int = 1500
+    docs: Iterable[Doc], *, max_docs: int = 1000, enough_tokens: int = 8000
 ) -> Iterator[list[Doc]]:
-    """Gather Docs into lists whose arrays fit the CPU's cache, reading no Doc ahead."""
+    """Gather Docs into lists big enough to share most word types, reading no Doc ahead."""
     group, size = [], 0
     for doc in docs:
         group.append(doc)

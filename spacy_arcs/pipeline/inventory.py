@@ -103,6 +103,11 @@ class Inventory:
         self.lemmatizer.learn((w.form, w[2:5], w.lemma, n) for w, n in words.items() if w.lemma)
         self._forget_derived()
 
+    def keep_combinations(self, words: Iterable[GoldWord]) -> None:
+        """Predict only the combinations of tags that these words have."""
+        self._combinations &= {word[2:5] for word in words}
+        self._forget_derived()
+
     def intern(self, vocab: Vocab) -> None:
         """A sourced parser meets Docs of another vocabulary, perhaps inside a memory zone."""
         if vocab is not self._interned_in:
