@@ -59,6 +59,7 @@ def train_segmenter(passages: Sequence[Passage]) -> Segmenter:
 
     It is an averaged perceptron with a margin (Collins 2002), which leaves most weights at zero.
     """
+    n_original = len(passages)
     if not any(a[1] == b[0] and b[2] == TOKEN for _, words in passages for a, b in pairwise(words)):
         passages = [*passages, *(_close_up(passage) for passage in passages for _ in range(3))]
     counts = np.zeros(_N_COUNTS, np.uint16)
@@ -71,7 +72,8 @@ def train_segmenter(passages: Sequence[Passage]) -> Segmenter:
         firsts = offsets.searchsorted(starts) + PADDING
         labels[firsts], gold_stops[firsts] = kinds, offsets.searchsorted(stops) + PADDING
         joins_spaces |= bool(((places[:-1, KIND] == SPACE) & (labels[1:] == INSIDE)).any())
-        match_known_words(table, places, counts, gold_stops, True)
+        if len(data) < n_original:  # or a copy would vouch for its original's words
+            match_known_words(table, places, counts, gold_stops, True)
         data.append((text, labels, gold_stops))
 
     random = np.random.default_rng(np.random.randint(2**31))

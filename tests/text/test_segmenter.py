@@ -105,3 +105,8 @@ def test_a_treebank_with_no_spacing_still_teaches_punctuation():
         ")",
         *lines[1].split()[-5:],
     ]
+
+
+def test_a_word_seen_once_counts_once_though_its_passage_is_copied():
+    model = segmenter.train_segmenter([passage("Oui , Paul dort .")])
+    assert set((model.counts[model.counts > 0] & 3).tolist()) == {1}
