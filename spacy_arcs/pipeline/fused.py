@@ -31,6 +31,8 @@ def read_records(batch: DocBatch) -> dict[int, Record]:
     """The record of each token that has one, unless retokenizing has done away with the token."""
     records = {}
     for index, doc in enumerate(batch.docs):
+        if not doc.user_data:
+            continue
         for offset, (text, top, words) in user_data.items(doc, user_data.WORDS):
             token = batch.token_at_offset(index, offset)
             if token is not None and batch.form(token) == text:

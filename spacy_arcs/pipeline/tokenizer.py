@@ -4,7 +4,7 @@
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
+from itertools import compress, repeat
 from pathlib import Path
 from typing import Any
 
@@ -55,24 +55,16 @@ class ArcTokenizer:
         forced = protect(text)
         if self.special_cases:
             self._force_special_cases(text, forced)
-        words = self.segmenter.split(text, forced)
-        texts: list[str] = []
-        spaces: list[bool] = []
-        end = 0
-        for start, stop, _ in [*words.tolist(), (len(text), len(text), TOKEN)]:
-            # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
-            if start > end:
-                if texts and text[end] == " ":
-                    spaces[-1], end = True, end + 1
-                if start > end:
-                    texts.append(text[end:start])
-                    spaces.append(False)
-            texts.append(text[start:stop])
-            spaces.append(False)
-            end = stop
-        doc = Doc(self.vocab, words=texts[:-1], spaces=spaces[:-1])
-        for offset in words[words[:, 2] == WORD, 0].tolist():
-            user_data.put(doc, user_data.JOINED, offset)
+        starts, stops, kinds = self.segmenter.split(text, forced).T.tolist()
+        words = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
+        # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
+        spaces = [text[stop : stop + 1] == " " for stop in stops]
+        if sum(stops) - sum(starts) + sum(spaces) < len(text):
+            words, spaces = _with_whitespace(text, starts, words, spaces)
+        doc = Doc(self.vocab, words=words, spaces=spaces)
+        if WORD in kinds:
+            for offset in compress(starts, map(WORD.__eq__, kinds)):
+                user_data.put(doc, user_data.JOINED, offset)
         return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
@@ -154,6 +146,23 @@ class ArcTokenizer:
                 start = text.index(piece, stop)
                 stop = start + len(piece)
                 force_token(forced, start, stop)
+
+
+def _with_whitespace(
+    text: str, starts: list[int], words: list[str], spaces: list[bool]
+) -> tuple[list[str], list[bool]]:
+    """Add a Token for each stretch of the text that the words and their spaces leave out."""
+    all_words, all_spaces, end = [], [], 0
+    for start, word, space in zip(
+        [*starts, len(text)], [*words, ""], [*spaces, False], strict=True
+    ):
+        if start > end:
+            all_words.append(text[end:start])
+            all_spaces.append(False)
+        all_words.append(word)
+        all_spaces.append(space)
+        end = start + len(word) + space
+    return all_words[:-1], all_spaces[:-1]
 
 
 def _whole_word_pattern(string: str) -> str:

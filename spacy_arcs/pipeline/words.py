@@ -93,12 +93,25 @@ def write_words(batch: DocBatch, words: Words, columns: Sequence[int]) -> None:
     bounds = batch.bounds.tolist()
     for doc, first, stop in zip(batch.docs, bounds, bounds[1:], strict=False):
         doc.from_array(names, table[first:stop])
-    # spaCy has now derived the starts from the heads. It gets them wrong where heads are missing,
-    # and in some trees with many crossing arcs.
-    wanted = starts.astype(np.uint64)
-    derived = np.concatenate([doc.to_array([attrs.SENT_START]) for doc in batch.docs])
-    for index in set(batch.doc_at[derived != wanted].tolist()):
+    # spaCy has now derived the starts from the heads, and may have them wrong.
+    wanted: Any = starts.astype(np.uint64)
+    for index in set(batch.doc_at[_doubtful(offsets, labels[:, DEP], starts)].tolist()):
         batch.docs[index].from_array([attrs.SENT_START], wanted[bounds[index] : bounds[index + 1]])
+
+
+def _doubtful(offsets: Ints, deps: Ints, starts: Ints) -> Ints:
+    """Some position in each sentence whose start spaCy might not find.
+
+    In one pass from left to right it carries a start up to the root. That fails if a head is
+    missing, or if the way from the first word to the root ever turns left.
+    """
+    climbing = (starts == START).nonzero()[0]
+    found = [(deps == 0).nonzero()[0]]
+    while len(climbing):
+        steps = offsets[climbing]
+        found.append(climbing[steps < 0])
+        climbing = (climbing + steps)[steps > 0]
+    return np.concatenate(found)
 
 
 def word_forms(batch: DocBatch, words: Words) -> list[str]:

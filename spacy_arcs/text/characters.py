@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..jit import kernel
 from ..trees import Ints
 
 # The kinds of character. In those from HAN to UNSPACED, a run of letters need not be a word.
@@ -65,13 +66,22 @@ class Characters(NamedTuple):
 
 def read_characters(text: str) -> Characters:
     codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
-    kinds, keys = _TABLE.take(codes, axis=0).T.copy()
-    if not kinds.all():
+    kinds, keys = np.empty(len(codes), np.uint32), np.empty(len(codes), np.uint32)
+    while not _look_up(_TABLE, codes, kinds, keys):
         for code in np.unique(codes[kinds == 0]).tolist():
             _TABLE[code, 1] = _key(chr(code))
             _TABLE[code, 0] = _kind(chr(code))  # last, since it marks the row as filled
-        return read_characters(text)
     return Characters(kinds, keys)
+
+
+@kernel
+def _look_up(table: Ints, codes: Ints, kinds: Ints, keys: Ints) -> bool:
+    """Returns whether the table had every code."""
+    has_all = True
+    for i in range(len(codes)):
+        kinds[i], keys[i] = table[codes[i], 0], table[codes[i], 1]
+        has_all &= kinds[i] != 0
+    return has_all
 
 
 def plain_spelling(form: str) -> str:

@@ -32,11 +32,18 @@ _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 def protect(text: str) -> Ints:
     """The `forced` argument of `Segmenter.split`, with one item to spare."""
-    forced = np.full(len(text) + 1, UNDECIDED, np.int8)
+    forced = np.empty(len(text) + 1, np.int8)
+    forced.fill(UNDECIDED)
     # A number may be part of a longer token, such as "1990s".
     for match in _NUMBER.finditer(text):
         forced[match.start() + 1 : match.end()] = INSIDE
-    for start, stop in (*_emoji(text), *_addresses(text), *_urls(text)):
+    # Most texts hold none of these, and looking costs more than these tests do.
+    spans = [] if text.isascii() else [match.span() for match in _EMOJI.finditer(text)]
+    if "@" in text:
+        spans += _addresses(text)
+    if "://" in text or "ww." in text or "WW." in text:
+        spans += _urls(text)
+    for start, stop in spans:
         force_token(forced, start, stop)
     return forced
 
@@ -44,11 +51,6 @@ def protect(text: str) -> Ints:
 def force_token(forced: Ints, start: int, stop: int) -> None:
     forced[start + 1 : stop] = INSIDE
     forced[start] = forced[stop] = TOKEN
-
-
-def _emoji(text: str) -> Iterator[tuple[int, int]]:
-    if not text.isascii():
-        yield from (match.span() for match in _EMOJI.finditer(text))
 
 
 def _addresses(text: str) -> Iterator[tuple[int, int]]:
@@ -59,8 +61,6 @@ def _addresses(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _urls(text: str) -> Iterator[tuple[int, int]]:
-    if not ("://" in text or "ww." in text or "WW." in text):
-        return
     stop = 0
     while opening := _URL_OPENING.search(text, stop):
         body = _URL_BODY.match(text, opening.end())

@@ -63,7 +63,8 @@ def train_segmenter(passages: Sequence[Passage]) -> Segmenter:
     if not any(a[1] == b[0] and b[2] == TOKEN for _, words in passages for a, b in pairwise(words)):
         passages = [*passages, *(_close_up(passage) for passage in passages for _ in range(3))]
     counts = np.zeros(_N_COUNTS, np.uint16)
-    data, joins_spaces = [], False
+    data: list[tuple[str, Ints, Ints]] = []
+    joins_spaces = False
     for text, words in passages:
         starts, stops, kinds = np.array(words).T
         table, places = read_units(text)
