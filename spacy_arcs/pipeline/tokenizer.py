@@ -92,7 +92,9 @@ class ArcTokenizer:
         path: Path | None = None,
         encoding: str = DEFAULT_ENCODING,
         skip_bad: bool = False,
-        **for_other_tokenizers: Any,  # spaCy adds some for Chinese
+        # spaCy passes these to whatever tokenizer a Chinese pipeline has.
+        pkuseg_model: Any = None,
+        pkuseg_user_dict: Any = None,
     ) -> None:
         """Learn from the CoNLL-U or .spacy data at `path`, or else from the examples.
 
