@@ -109,8 +109,8 @@ def test_files_too(english, write, first, second):
 
 
 def test_a_contraction_gets_a_range_line_and_its_lemmas(english):
-    doc = english("She didn't zorble the glorps.")
-    assert [token.lemma_ for token in doc] == ["she", "do", "not", "zorble", "the", "glorp", "."]
+    doc = english("She didn't zorble the wugs.")
+    assert [token.lemma_ for token in doc] == ["she", "do", "not", "zorble", "the", "wug", "."]
     for copy in doc, pickle.loads(pickle.dumps(doc)):
         assert "2-3\tdidn't\t" in to_conllu(copy)
 
