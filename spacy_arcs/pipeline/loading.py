@@ -6,7 +6,6 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from .. import load
 from ..errors import InputError
 
 BUNDLED = "spacy_arcs"
@@ -15,7 +14,7 @@ BUNDLED = "spacy_arcs"
 def load_pipeline(name: str, **options: Any) -> Language:
     """The bundled pipeline, an installed one or a folder."""
     try:
-        return load(**options) if name == BUNDLED else spacy.load(name, **options)
+        return spacy.load(name, **options)
     except InputError:
         raise
     except (OSError, ValueError, TypeError, AttributeError, zlib.error) as error:
