@@ -54,8 +54,9 @@ class Graph:
             return [(self.antecedents.get(word, word), label) for word, label in arcs]
         return arcs
 
-    def arguments(self, head: int, relations: Container[str]) -> list[Arc]:
-        return [arc for arc in self.arcs(head) if without_subtype(arc[1]) in relations]
+    def arguments(self, head: int, relations: Container[str]) -> list[int]:
+        """As `Tree.dependents`, by the implied arcs too."""
+        return [word for word, label in self.arcs(head) if without_subtype(label) in relations]
 
     def first_conjunct(self, word: int) -> int:
         while self.tree.relations[word] == "conj" and self.tree.heads[word] > ROOT:
@@ -72,6 +73,10 @@ class Graph:
         if not found and tree.relations[word] == "conj":
             found = tree.dependents(self.first_conjunct(word), relations)
         return [found[-1], *tree.dependents(found[-1], ("fixed",))] if found else []
+
+    def marker_lemmas(self, word: int) -> set[str]:
+        """Those of all its own prepositions and subordinators."""
+        return set(map(self.tree.lemma, self.tree.dependents(word, ("mark", "case"))))
 
     def marker_name(self, word: int) -> str:
         """Its lemma, though a participle keeps its form: "including", not "include"."""
@@ -101,8 +106,8 @@ class Graph:
             return
         if not tree.has(word, "Mood", "Imp"):
             subtype = ":pass" * self.is_passive(word)
-            for subject, label in self.arguments(first, SUBJECTS):
-                if not label.endswith(":xsubj"):
+            for subject, label in self.arcs(first):
+                if without_subtype(label) in SUBJECTS and not label.endswith(":xsubj"):
                     self.added[word].append((subject, without_subtype(label) + subtype))
         # What follows both conjuncts, as in "bought and sold shares", belongs to both.
         for argument, label in self.arcs(first):
@@ -123,7 +128,7 @@ class Graph:
         if tree.lemma(head) not in self.words.subject_control_verbs:
             controllers = self.arguments(head, ("iobj",)) or self.arguments(head, ("obj",))
         self.added[clause] += [
-            (word, "nsubj:xsubj") for word, _ in controllers or self.arguments(head, ("nsubj",))
+            (word, "nsubj:xsubj") for word in controllers or self.arguments(head, ("nsubj",))
         ]
 
     def _resolve_relative(self, clause: int) -> None:

@@ -79,7 +79,7 @@ def is_name_part(tree: Tree, word: int, words: WordLists) -> bool:
     if word < head or relation == "nummod":
         return word > head
     # "Bank of Tarsis" and "Marlow & Finch" are names, but "Owner of Milka" is not.
-    is_role = tree.lemma(head) in words.agent_nouns or tree.lemma(head) in words.event_nouns
+    is_role = words.is_nominalisation(tree.lemma(head))
     is_joined = any(_is_joiner(tree, child, words) for child in tree.children[word])
     return is_joined and tree.upos[word] == "PROPN" and not is_role
 

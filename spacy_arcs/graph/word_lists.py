@@ -42,6 +42,9 @@ class WordLists:
     agent_nouns: Mapping[str, str]
     implied_predicates: Mapping[str, str]
 
+    def is_nominalisation(self, lemma: str) -> bool:
+        return lemma in self.event_nouns or lemma in self.agent_nouns
+
 
 def load_word_lists(
     changes: PathLike | Mapping[str, Any] | None = None, base: WordLists | None = None

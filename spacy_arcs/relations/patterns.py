@@ -63,9 +63,7 @@ class PatternRules:
                 for node, i in zip(rule["pattern"], matched, strict=True)
             }
             word = nodes.get("predicate", NONE)
-            obliques = (
-                [] if word == NONE else [w for w, _ in graph.arguments(word, ("obl", "iobj"))]
-            )
+            obliques = [] if word == NONE else graph.arguments(word, ("obl", "iobj"))
             subjects, objects = (
                 graph.with_conjuncts(nodes[role]) for role in ("subject", "object")
             )

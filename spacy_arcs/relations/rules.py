@@ -108,10 +108,8 @@ def _copula(graph: Graph, copula: int) -> Iterator[Frame]:
     tree, head = graph.tree, graph.tree.heads[copula]
     if head <= ROOT or tree.upos[head] == "VERB":
         return
-    subjects = _subjects(graph, head)
-    obliques = (
-        [word for word, _ in graph.arguments(head, ("obl",))] if tree.upos[head] in NOMINAL else []
-    )
+    subjects = graph.arguments(head, SUBJECTS)
+    obliques = graph.arguments(head, ("obl",)) if tree.upos[head] in NOMINAL else []
     others = [
         word
         for word in tree.dependents(head, ("conj",))
@@ -142,7 +140,7 @@ def _apposition(graph: Graph, word: int) -> Iterator[Frame]:
 
 def _possessive(graph: Graph, owner: int) -> Iterator[Frame]:
     thing = graph.tree.heads[owner]
-    if thing > ROOT and not _is_nominalisation(graph, thing):
+    if thing > ROOT and not graph.words.is_nominalisation(graph.tree.lemma(thing)):
         predicate = graph.words.implied_predicates["possessive"]
         yield Frame("possessive", predicate, NONE, graph.with_conjuncts(owner), [thing])
 
@@ -156,7 +154,7 @@ def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
     for thing in objects if not agents else ():
         agents += [
             word
-            for word, _ in graph.arguments(thing, ("nmod",))
+            for word in graph.arguments(thing, ("nmod",))
             if _is_marked(graph, word, words.agent_prepositions)
         ]
     first = graph.first_conjunct(noun)
@@ -166,7 +164,8 @@ def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
         and tree.relations[first] == "obj"
         and tree.lemma(tree.heads[first]) in words.light_verbs
     ):
-        agents, owners = _subjects(graph, tree.heads[first]), []  # "completed its purchase of"
+        # "completed its purchase of"
+        agents, owners = graph.arguments(tree.heads[first], SUBJECTS), []
     if agents and not objects:
         objects = owners
     obliques = [word for word in others if word not in agents]
@@ -181,10 +180,10 @@ def _agent_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
     first = graph.first_conjunct(noun)
     head, relation, clause = tree.heads[first], tree.relations[first], noun
     subjects = [
-        word for word, _ in graph.arguments(noun, ("appos", "flat")) if tree.upos[word] == "PROPN"
+        word for word in graph.arguments(noun, ("appos", "flat")) if tree.upos[word] == "PROPN"
     ]
     if tree.dependents(noun, ("cop",)) or tree.dependents(first, ("cop",)) or relation == "xcomp":
-        subjects = _subjects(graph, noun) or _subjects(graph, first)
+        subjects = graph.arguments(noun, SUBJECTS) or graph.arguments(first, SUBJECTS)
     elif head > ROOT and not subjects:
         if relation in ("appos", "compound") or tree.labels[first] == "nmod:desc":
             subjects = [head] * (relation == "appos" or tree.upos[head] == "PROPN")
@@ -216,10 +215,6 @@ def _noun_arguments(graph: Graph, noun: int) -> tuple[list[int], list[int], list
     return owners, objects, others
 
 
-def _subjects(graph: Graph, word: int) -> list[int]:
-    return [subject for subject, _ in graph.arguments(word, SUBJECTS)]
-
-
 def _implied_subjects(graph: Graph, clause: int) -> list[int]:
     """For a clause that enhanced UD leaves without one."""
     tree, head = graph.tree, graph.tree.heads[clause]
@@ -227,25 +222,23 @@ def _implied_subjects(graph: Graph, clause: int) -> list[int]:
         clause, head = head, tree.heads[head]
     if head <= ROOT or tree.relations[clause] not in ("acl", "advcl"):
         return []
-    markers = {tree.lemma(word) for word in tree.dependents(clause, ("mark", "case"))}
+    markers = graph.marker_lemmas(clause)
     if tree.relations[clause] == "advcl":
         if (
             markers & graph.words.prevention_markers
             or tree.lemma(head) in graph.words.blaming_verbs
         ):
-            return [word for word, _ in graph.arguments(head, ("obj", "iobj"))] or _subjects(
-                graph, head
-            )
-        return _subjects(graph, head)
+            return graph.arguments(head, ("obj", "iobj")) or graph.arguments(head, SUBJECTS)
+        return graph.arguments(head, SUBJECTS)
     if not markers:  # "a firm owned by Dravik", "a firm selling toys"
         return [head]
     # "Veltrix's plan to buy", "Veltrix has a plan to buy"
     owners = [word for word in _noun_arguments(graph, head)[0] if tree.upos[word] != "PRON"]
     verb = tree.heads[head]
     return owners or (
-        _subjects(graph, verb)
+        graph.arguments(verb, SUBJECTS)
         if verb > ROOT and tree.relations[head] in ("obj", "obl")
-        else _subjects(graph, head)
+        else graph.arguments(head, SUBJECTS)
     )
 
 
@@ -270,11 +263,6 @@ def _is_bare_participle(graph: Graph, verb: int, objects: Sequence[int]) -> bool
         and tree.has(verb, "Tense", "Past")
         and not tree.dependents(verb, ("aux",))
     )
-
-
-def _is_nominalisation(graph: Graph, noun: int) -> bool:
-    lemma = graph.tree.lemma(noun)
-    return lemma in graph.words.event_nouns or lemma in graph.words.agent_nouns
 
 
 def _is_marked(graph: Graph, word: int, prepositions: frozenset[str]) -> bool:

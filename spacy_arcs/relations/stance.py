@@ -132,9 +132,7 @@ class Stances:
                 if tree.forms[child].lower() in words.hedging_adjectives:
                     found = found or MODAL
             elif relation in ("advcl", "obl"):
-                markers = {
-                    tree.lemma(marker) for marker in tree.dependents(child, ("mark", "case"))
-                }
+                markers = self.graph.marker_lemmas(child)
                 if markers & words.conditionals or self._is_inverted(child):
                     return CONDITIONAL
                 if markers & words.hearsay:
@@ -199,7 +197,7 @@ class Stances:
         if tree.relations[word] != "advcl":
             return tree.relations[word] == "xcomp"
         governor = tree.lemma(tree.heads[word])
-        markers = {tree.lemma(marker) for marker in tree.dependents(word, ("mark", "case"))}
+        markers = self.graph.marker_lemmas(word)
         if tree.dependents(word, SUBJECTS) or not markers or tree.has(word, "VerbForm", "Inf"):
             return False
         # "Barred from buying", but not "failed after buying".
