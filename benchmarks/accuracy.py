@@ -34,8 +34,8 @@ def respell(gold: Path, text: str, target: Path) -> Path:
     letters = iter("".join(text.split()))
     with target.open("w", encoding="utf-8") as file:
         for sentence in read_sentences(gold):
-            for row, words in sentence.tokens():
-                is_spelled = len(words) > 1 and "".join(w[FORM] for w in words) == row[FORM]
+            for token in sentence.tokens():
+                (row, words), is_spelled = token, token.is_spelled_by_words()
                 for part in words if is_spelled else [row]:
                     part[FORM] = "".join(c if c.isspace() else next(letters) for c in part[FORM])
                 if is_spelled:

@@ -107,8 +107,9 @@ def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]], *, hide: bool = Fa
 def split_units(sentence: Sentence) -> list[Unit]:
     """A multiword token is several Tokens if its words spell it, and otherwise one."""
     units = []
-    for row, words in sentence.tokens():
-        if len(words) > 1 and "".join(word[FORM] for word in words) == row[FORM]:
+    for token in sentence.tokens():
+        row, words = token
+        if len(words) > 1 and token.is_spelled_by_words():
             units += [Unit(word[FORM], [word], word is words[-1]) for word in words]
         else:
             units.append(Unit(row[FORM], words, True))

@@ -32,7 +32,7 @@ def forget_lemmas(sentence: Sentence) -> None:
 
 def _recase(sentence: Sentence, change: Callable[[str], str]) -> None:
     for token in sentence.tokens():
-        is_spelled = "".join(word[FORM] for word in token.words) == token.row[FORM]
+        is_spelled = token.is_spelled_by_words()
         for word in token.words[: 1 if change is _capitalize else None]:
             word[FORM] = change(word[FORM])
         spelling = "".join(word[FORM] for word in token.words)

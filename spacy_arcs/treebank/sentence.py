@@ -26,6 +26,10 @@ class Token(NamedTuple):
     row: Row
     words: list[Row]
 
+    def is_spelled_by_words(self) -> bool:
+        """True of "don't" (do, n't) and of any single word, but not of "du" (de, le)."""
+        return "".join(word[FORM] for word in self.words) == self.row[FORM]
+
 
 @dataclass(slots=True)
 class Sentence:
