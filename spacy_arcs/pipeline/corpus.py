@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
@@ -28,14 +27,6 @@ _DOCS_AT_ONCE = 64
 _SENTENCES_SHUFFLED = 5000
 
 logger = logging.getLogger("spacy_arcs")
-
-
-class _Pass(NamedTuple):
-    """One reading of some data."""
-
-    path: PathLike
-    shuffle: bool
-    is_silver: bool
 
 
 @dataclass
@@ -71,28 +62,33 @@ class ConlluCorpus:
         if self.max_sentences < 1:
             raise InputError(f"max_sentences must be 1 or more, not {self.max_sentences}")
         random = Random(self.seed)
-        passes = [
-            _Pass(self.path, self.shuffle and index > 0, False) for index in range(self.repeat)
-        ]
-        for source, shuffle, is_silver in passes + (
-            [_Pass(self.silver, False, True)] if self.silver else []
-        ):
-            for path in files_in(source, TREEBANK_TYPES):
-                for references in self._read_references(
-                    nlp, _Pass(path, shuffle, is_silver), random
-                ):
-                    reveal = [random.random() < self.known_starts for _ in references]
-                    for doc, gold in zip(
-                        _blank_copies(references, reveal), references, strict=True
-                    ):
-                        if not self.gold_tokens:
-                            doc = nlp.make_doc(doc.text)
-                        # Spacing is evidence of boundaries, which only gold data can teach.
-                        doc.has_unknown_spaces = is_silver or random.random() < self.unknown_spaces
-                        yield Example(doc, gold)
+        for index in range(self.repeat):
+            yield from self._read_once(nlp, self.path, random, shuffle=self.shuffle and index > 0)
+        if self.silver:
+            yield from self._read_once(nlp, self.silver, random, is_silver=True)
 
-    def _read_references(self, nlp: Language, one: _Pass, random: Random) -> Iterator[list[Doc]]:
-        path, shuffle, is_silver = one
+    def _read_once(
+        self,
+        nlp: Language,
+        source: Path,
+        random: Random,
+        *,
+        shuffle: bool = False,
+        is_silver: bool = False,
+    ) -> Iterator[Example]:
+        for path in files_in(source, TREEBANK_TYPES):
+            for references in self._read_references(nlp, path, random, shuffle, is_silver):
+                reveal = [random.random() < self.known_starts for _ in references]
+                for doc, gold in zip(_blank_copies(references, reveal), references, strict=True):
+                    if not self.gold_tokens:
+                        doc = nlp.make_doc(doc.text)
+                    # Spacing is evidence of boundaries, which only gold data can teach.
+                    doc.has_unknown_spaces = is_silver or random.random() < self.unknown_spaces
+                    yield Example(doc, gold)
+
+    def _read_references(
+        self, nlp: Language, path: PathLike, random: Random, shuffle: bool, is_silver: bool
+    ) -> Iterator[list[Doc]]:
         if file_type(path) == DOC_BIN_TYPE:
             yield from minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE)
             return
