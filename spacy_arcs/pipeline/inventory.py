@@ -31,6 +31,10 @@ class GoldWord(NamedTuple):
     feats: str
     lemma: str
 
+    @property
+    def tags(self) -> tuple[str, str, str]:
+        return self.upos, self.xpos, self.feats
+
 
 class LabelSet:
     """Names in the order of their output layer's units, with spaCy's string id for each."""
@@ -99,13 +103,13 @@ class Inventory:
         """Take in the words' lemmas and combinations of tags, and their labels for `tasks`."""
         for task in tasks:
             self.add_labels(task, (getattr(word, task) for word in words))
-        self._combinations.update(word[2:5] for word in words)
-        self.lemmatizer.learn((w.form, w[2:5], w.lemma, n) for w, n in words.items() if w.lemma)
+        self._combinations.update(word.tags for word in words)
+        self.lemmatizer.learn((w.form, w.tags, w.lemma, n) for w, n in words.items() if w.lemma)
         self._forget_derived()
 
     def keep_combinations(self, words: Iterable[GoldWord]) -> None:
         """Predict only the combinations of tags that these words have."""
-        self._combinations &= {word[2:5] for word in words}
+        self._combinations &= {word.tags for word in words}
         self._forget_derived()
 
     def intern(self, vocab: Vocab) -> None:

@@ -8,8 +8,6 @@ from spacy.language import Language
 
 from ..errors import InputError
 
-BUNDLED = "spacy_arcs"
-
 
 def load_pipeline(name: str, **options: Any) -> Language:
     """The bundled pipeline, an installed one or a folder."""

@@ -81,10 +81,11 @@ def prepare_splits(
         for split in wanted:
             for index, sentence in enumerate(read(split)):
                 held_out = split == "train" and not files["dev"] and index % _HOLD_OUT_EVERY == 1
-                outputs["dev" if held_out else split].write(sentence.to_text())
-                counts["dev" if held_out else split] += 1
+                used_as = "dev" if held_out else split
+                outputs[used_as].write(sentence.to_text())
+                counts[used_as] += 1
                 if max(sentence.heads()) > NONE:
-                    with_arcs.add("dev" if held_out else split)
+                    with_arcs.add(used_as)
         for split in "train", "dev":
             if not counts[split]:
                 raise InputError(f"{treebank}: there are too few sentences for a {split} set")
