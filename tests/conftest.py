@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import PROJECT
 from thinc.api import fix_random_seed
 
 import spacy_arcs
-
-PROJECT = Path(__file__).parent.parent
 
 settings.register_profile(
     "quick",

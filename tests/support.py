@@ -1,8 +1,10 @@
 """Helpers and sample sentences for all the tests. The sentences were written for this project."""
 
+import multiprocessing
 import subprocess
 import sys
 from itertools import pairwise, product
+from pathlib import Path
 
 import spacy
 from hypothesis import strategies as st
@@ -11,6 +13,9 @@ from spacy.training import Example
 
 from spacy_arcs.model.optimizer import make_adamw
 from spacy_arcs.trees import ROOT
+
+PROJECT = Path(__file__).parent.parent
+START_METHODS = sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
 
 SMALL_ENCODER = {
     "@architectures": "spacy_arcs.GatedScanEncoder.v1",

@@ -2,13 +2,11 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 import spacy
-from support import ENGLISH, run
+from support import ENGLISH, PROJECT, run
 
-PROJECT = Path(__file__).parent.parent
 PAGES = [
     PROJECT / "README.md",
     PROJECT / "spacy_arcs/pretrained/en/README.md",

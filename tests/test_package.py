@@ -5,11 +5,9 @@ import subprocess
 import sys
 import zipfile
 from importlib.metadata import distribution
-from pathlib import Path
 
 import spacy
-
-PROJECT = Path(__file__).parent.parent
+from support import PROJECT
 
 
 def python(code, **options):

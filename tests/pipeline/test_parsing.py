@@ -11,7 +11,7 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
-from support import analysis, arcs, assert_well_formed, make_examples, small_pipeline
+from support import START_METHODS, analysis, arcs, assert_well_formed, make_examples, small_pipeline
 
 import spacy_arcs
 from spacy_arcs.transitions.state import MAX_WORDS
@@ -108,9 +108,7 @@ def test_saving_and_pickling_change_nothing(nlp, tmp_path):
     assert [analysis(doc) for doc in stored.get_docs(spacy.blank("en").vocab)] == expected
 
 
-@pytest.mark.parametrize(
-    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
-)
+@pytest.mark.parametrize("method", START_METHODS)
 def test_worker_processes_change_nothing(english, method, monkeypatch):
     expected = [analysis(doc) for doc in english.pipe(TEXTS)]
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))

@@ -6,7 +6,7 @@ import multiprocessing
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
-from support import ENGLISH, FRENCH, run
+from support import ENGLISH, FRENCH, START_METHODS, run
 
 import spacy_arcs
 from spacy_arcs import InputError, extract_relations, noun_chunks
@@ -38,7 +38,6 @@ RULE = {
         },
     ],
 }
-METHODS = sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
 
 
 @pytest.fixture
@@ -57,7 +56,7 @@ def test_who_purchased_whom(english, sourced, text, expected):
     assert repr(wrapped).replace(" \n", " ") == expected
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", START_METHODS)
 def test_relations_and_chunks_come_back_from_workers(sourced, method, monkeypatch):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
     *docs, fox = sourced.pipe([*DEALS, "A fox took eggs from the barn"], n_process=2, batch_size=1)
