@@ -29,6 +29,8 @@ _STATE = np.dtype(
         ("n_stack", "i8"),
         ("n_buffer", "i8"),
         ("swaps_left", "i8"),
+        ("attached", "i8"),  # the word that the last move gave a head, or NONE
+        ("arcs_hash", "u8"),  # of the arcs so far, in whichever order they were built
         ("unshifted", "u1"),
         ("stack", "i2", MAX_WORDS + 1),
         ("buffer", "i2", MAX_WORDS + 1),  # reversed: the front is last
@@ -67,7 +69,7 @@ def reset(state: State, n_words: int, root_on_stack: bool) -> None:
     state.n_words = n_words
     state.n_stack = 1 if root_on_stack else 0
     state.n_buffer = n_words + 1 - state.n_stack
-    state.unshifted = False
+    state.attached, state.arcs_hash, state.unshifted = NONE, 0, False
     state.stack[0] = state.buffer[0] = ROOT
     for word in range(n_words):
         state.buffer[state.n_buffer - 1 - word] = word
@@ -135,7 +137,9 @@ def put_back(state: State, word: int) -> None:
 
 @kernel
 def attach(state: State, word: int, head: int, move: int) -> None:
-    state.heads[word] = head
+    state.heads[word], state.attached = head, word
+    bits = np.uint64(word * (MAX_WORDS + 1) + head + 2) * np.uint64(0x9E3779B97F4A7C15)
+    state.arcs_hash += (bits ^ bits >> np.uint64(29)) * bits
     if head >= 0 and move == LEFT:
         state.leftmost[head] = word
     elif head >= 0:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..jit import kernel
+from ..trees import NONE
 from . import arc_eager, arc_hybrid, arc_standard
 from .state import SWAP, Gold, State, reset
 
@@ -66,6 +67,7 @@ def valid_moves(state: State) -> int:
 @kernel
 def apply(state: State, move: int) -> None:
     state.swaps_left -= move == SWAP
+    state.attached = NONE
     if state.system == ARC_HYBRID:
         arc_hybrid.apply(state, move)
     elif state.system == ARC_STANDARD:
