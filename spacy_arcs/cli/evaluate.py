@@ -1,11 +1,13 @@
 """`spacy-arcs evaluate`"""
 
 import json
-from typing import Annotated
+from types import SimpleNamespace
+from typing import Annotated, Any
 
 import typer
 
-from ..files import DEFAULT_ENCODING, writing
+from ..errors import InputError
+from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, files_in, writing
 from .options import Encoding
 
 
@@ -26,15 +28,34 @@ def evaluate(
             metavar="OTHER.conllu", help="Add a paired bootstrap test against this system."
         ),
     ] = None,
+    html: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Also draw gold against predicted trees in this file."),
+    ] = None,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Score a parse against gold, by the CoNLL 2018 metrics."""
     from ..render.reports import format_scores
     from ..treebank.evaluation import evaluate
+    from ..treebank.reader import CONLLU_TYPES
 
+    sources: list[Any] = [gold, system]
+    if html is not None:
+        if html == STANDARD_STREAM:
+            raise InputError("the scores go to standard output: give --html a file's name")
+        inputs = filter(None, [gold, system, against])
+        check_output(html, [file for path in inputs for file in files_in(path, CONLLU_TYPES)])
+
+        from ..render.error_page import error_page
+        from ..render.pictures import read_pair
+
+        pair = read_pair(gold, system, encoding)
+        with writing(html) as page:
+            page.writelines(error_page(*pair))
+        # A pipe cannot be read again, so the sentences stand in for TokenLists.
+        sources = [[SimpleNamespace(serialize=s.to_text) for s in side] for side in pair]
     scores = evaluate(
-        gold,
-        system,
+        *sources,
         by_relation=by_relation,
         by_length=by_length,
         confusions=confusions,

@@ -1,0 +1,194 @@
+"""Words and arcs as SVG, with displaCy's words, arcs and arrowheads.
+
+The layout and the labels are set here. displaCy's own `render` spaces words evenly, cuts a label
+off at the ends of its arc, turns it upside down in right-to-left text, and shows no root. It also
+escapes only the words, and not tags or labels.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+from spacy.displacy.render import DependencyRenderer
+from spacy.util import minify_html
+
+from ..treebank.sentence import DEPREL, EMPTY, FORM, UPOS, Sentence
+from ..trees import NONE, ROOT
+from .lettering import direction, text_width
+
+# In pixels. The font sizes are those in page.css.
+_WORD_FONT, _SMALL_FONT = 16, 12
+_WORD_GAP, _LEVEL_HEIGHT, _TAIL_GAP, _LABEL_MARGIN, _LABEL_REACH = 22, 26, 6, 7, 90
+_WORD_DROP, _WORD_DEPTH, _BRACKET_DEPTH = 22, 52, 26
+
+
+class Word(NamedTuple):
+    """A word, with the arc that leads to it."""
+
+    form: str
+    tag: str = ""
+    head: int = NONE  # as in `trees`
+    label: str = ""
+    mark: str = ""  # a class in page.css
+    tooltip: str = ""
+
+
+class Bracket(NamedTuple):
+    """A multiword token, and the indices of its first and last words."""
+
+    form: str
+    first: int
+    last: int
+
+
+class Diagram(NamedTuple):
+    words: Sequence[Word]
+    brackets: Sequence[Bracket] = ()
+
+    @classmethod
+    def of(cls, *sentences: Sentence) -> "Diagram":
+        """The sentences side by side."""
+        words: list[Word] = []
+        brackets = []
+        for sentence in sentences:
+            first = offset = len(words)
+            for row, head in zip(sentence.words(), sentence.heads(), strict=True):
+                tag, label = ("" if row[key] == EMPTY else row[key] for key in (UPOS, DEPREL))
+                words.append(Word(row[FORM], tag, head + offset if head >= 0 else head, label))
+            for row, parts in sentence.tokens():
+                if len(parts) > 1:
+                    brackets.append(Bracket(row[FORM], first, first + len(parts) - 1))
+                first += len(parts)
+        return cls(words, brackets)
+
+    def forms(self) -> list[str]:
+        return [word.form for word in self.words]
+
+    def direction(self) -> str:
+        return direction(self.forms())
+
+    def to_svg(self, *, in_line_with: "Diagram | None" = None) -> str:
+        """If the other diagram has the same words, they get the same places in both."""
+        peers = [in_line_with] if in_line_with and in_line_with.forms() == self.forms() else []
+        return _Renderer(self, *_place_words([self, *peers])).draw()
+
+
+class _Renderer(DependencyRenderer):
+    def __init__(self, diagram: Diagram, centres: list[int], width: int) -> None:
+        # With words one pixel apart, a word's index is its position.
+        spacing = {"distance": 1, "offset_x": 0, "word_spacing": _WORD_DROP}
+        super().__init__({"compact": True, "arrow_width": 6, **spacing})
+        self.diagram, self.centres, self.width = diagram, centres, width
+        self.direction = diagram.direction()
+
+    def draw(self) -> str:
+        words, brackets = self.diagram
+        levels, tails = _levels(words), _tail_offsets(words)
+        self.offset_y = _LEVEL_HEIGHT * max(levels.values(), default=0) + 20
+        height = self.offset_y + _WORD_DEPTH + _BRACKET_DEPTH * bool(brackets)
+        # Tall arcs come first, so that where arcs cross, no line is drawn over a label.
+        by_height = sorted(levels, key=lambda index: -levels[index])
+        parts = [
+            *(self._word(index) for index in range(len(words))),
+            *(self._arrow(index, levels[index], tails.get(index, 0)) for index in by_height),
+            *map(self._bracket, brackets),
+        ]
+        return (
+            f'<svg class="displacy" width="{self.width}" height="{height}">{"".join(parts)}</svg>'
+        )
+
+    def _x(self, position: int) -> int:
+        return self.width - position if self.direction == "rtl" else position
+
+    def _word(self, index: int) -> str:
+        word = self.diagram.words[index]
+        text = self.render_word(word.form, escape(word.tag), None, self.centres[index])
+        return f'<g class="word {word.mark}">{minify_html(text)}</g>'
+
+    def _arrow(self, index: int, level: int, tail_offset: int) -> str:
+        word, tip = self.diagram.words[index], self._x(self.centres[index])
+        bottom = int(self.offset_y)
+        top = bottom - _LEVEL_HEIGHT * level
+        if word.head == ROOT:
+            path, middle = f"M{tip},{top} {tip},{bottom}", tip
+        else:
+            tail = self._x(self.centres[word.head] + tail_offset)
+            path = self.get_arc(tail, bottom, top, tip)
+            # The middle of a long arc may be screens away from the word that the label is about.
+            reach = max(_LABEL_REACH, _label_width(word) // 2)
+            middle = tip + max(-reach, min(reach, (tail - tip) // 2))
+        tooltip = f"<title>{escape(word.tooltip)}</title>" if word.tooltip else ""
+        arrowhead = self.get_arrowhead("left", tip, bottom + 2, tip)
+        return (
+            f'<g class="displacy-arrow {word.mark}" data-word="{index}">{tooltip}'
+            f'<path class="displacy-arc" d="{path}"/>'
+            f'<path class="displacy-arrowhead" d="{arrowhead}"/>'
+            f'<text class="displacy-label" x="{middle}" y="{top - 7}">{escape(word.label)}</text>'
+            "</g>"
+        )
+
+    def _bracket(self, bracket: Bracket) -> str:
+        start = self._x(self.centres[bracket.first] - _WORD_GAP // 2)
+        end = self._x(self.centres[bracket.last] + _WORD_GAP // 2)
+        y = self.offset_y + _WORD_DEPTH
+        return (
+            f'<g class="multiword"><path d="M{start},{y - 4}v5H{end}v-5"/>'
+            f'<text x="{(start + end) // 2}" y="{y + 18}">{escape(bracket.form)}</text></g>'
+        )
+
+
+def _place_words(diagrams: Sequence[Diagram]) -> tuple[list[int], int]:
+    """The words' centres, and the whole width, with room for all that any diagram writes."""
+    widths = [text_width(form, _WORD_FONT) for form in diagrams[0].forms()]
+    clearances = defaultdict(list)  # for a word, how far it must be from some earlier ones
+    for words, brackets in diagrams:
+        tails = _tail_offsets(words)
+        for index, word in enumerate(words):
+            label = _label_width(word) if word.head == ROOT else 0
+            widths[index] = max(widths[index], text_width(word.tag, _SMALL_FONT), label)
+        for index, start, end in _extents(words):
+            head, tail = words[index].head, abs(tails[index])
+            widths[head] = max(widths[head], 2 * tail - _WORD_GAP // 2)
+            clearances[end].append((start, tail + _label_width(words[index])))
+        for form, first, last in brackets:
+            share = text_width(form, _WORD_FONT) // (last - first + 1)
+            widths[first : last + 1] = [max(share, width) for width in widths[first : last + 1]]
+    centres: list[int] = []
+    edge = 0
+    for index, width in enumerate(widths):
+        half = (width + _WORD_GAP) // 2
+        centres.append(max([edge + half, *(centres[i] + gap for i, gap in clearances[index])]))
+        edge = centres[-1] + half
+    return centres, edge
+
+
+def _extents(words: Sequence[Word]) -> list[tuple[int, int, int]]:
+    """Each arc between words, shortest first: its dependent, its earlier end and its later end."""
+    arcs = [(i, min(i, w.head), max(i, w.head)) for i, w in enumerate(words) if w.head >= 0]
+    return sorted(arcs, key=lambda arc: arc[2] - arc[1])
+
+
+def _levels(words: Sequence[Word]) -> dict[int, int]:
+    """The height of each word's arc, roots highest. displaCy's `get_levels` varies between runs."""
+    levels, over_gap = {}, [0] * len(words)
+    for index, start, end in _extents(words):
+        levels[index] = max(over_gap[start:end]) + 1
+        over_gap[start:end] = [levels[index]] * (end - start)
+    top = max(over_gap, default=0) + 1
+    return levels | {index: top for index, word in enumerate(words) if word.head == ROOT}
+
+
+def _tail_offsets(words: Sequence[Word]) -> dict[int, int]:
+    """How far from its head's centre each arc starts. The longest is innermost, so none cross."""
+    offsets = {}
+    taken: dict[tuple[int, int], int] = defaultdict(int)
+    for index, start, _ in reversed(_extents(words)):
+        head, side = words[index].head, -1 if index == start else 1
+        taken[head, side] += 1
+        offsets[index] = side * (_TAIL_GAP * taken[head, side] + 3)
+    return offsets
+
+
+def _label_width(word: Word) -> int:
+    return text_width(word.label, _SMALL_FONT) + 2 * _LABEL_MARGIN

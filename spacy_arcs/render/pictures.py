@@ -1,0 +1,69 @@
+"""Pictures of trees, derivations and errors, for a file or a notebook."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from ..errors import InputError
+from ..files import DEFAULT_ENCODING
+from ..pipeline.batch import DocBatch
+from ..pipeline.to_conllu import to_sentences
+from ..pipeline.words import read_words
+from ..transitions.trace import Trace
+from ..treebank.reader import Source, read_sentences
+from ..treebank.sentence import Sentence
+from ..trees import ROOT
+from .error_page import error_page
+from .page import Page
+from .trace_page import trace_page
+from .tree_page import tree_page
+
+
+def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable[Trace]) -> Page:
+    """The trees of Docs, those of the sentences that Spans touch, or the steps of Traces."""
+    is_many = isinstance(subject, Iterable) and not isinstance(subject, Doc | Span)
+    items: list[Any] = list(subject) if is_many else [subject]  # type: ignore[arg-type]
+
+    def all_are(kind: type) -> bool:
+        return all(isinstance(item, kind) for item in items)
+
+    if all_are(Doc):
+        pieces = tree_page(to_sentences(items, confidence=True))
+    elif all_are(Span):
+        pieces = tree_page(_touched_sentences(items))
+    elif all_are(Trace):
+        pieces = trace_page(items)
+    else:
+        found = " and ".join(sorted({type(item).__name__ for item in items}))
+        raise InputError(f"draw takes Docs, Spans or Traces, all of one kind, but got {found}")
+    return Page("".join(pieces))
+
+
+def draw_errors(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING) -> Page:
+    """Each gold tree over the system's, wherever `evaluate` counts an attachment error."""
+    return Page("".join(error_page(*read_pair(gold, system, encoding))))
+
+
+def read_pair(gold: Source, system: Source, encoding: str) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences of both sides, read as `evaluate` reads them."""
+    gold_sentences = list(read_sentences(gold, encoding=encoding))
+    if all(head < ROOT for sentence in gold_sentences for head in sentence.heads()):
+        name = gold_sentences[0].source if gold_sentences else gold
+        raise InputError(f"{name}: there are no gold arcs to compare with")
+    return gold_sentences, list(read_sentences(system, encoding=encoding, trust_text=True))
+
+
+def _touched_sentences(spans: Iterable[Span]) -> Iterator[Sentence]:
+    # `Span.as_doc` would cut the arcs that leave a Span, and lose multiword tokens.
+    for doc, its_spans in groupby(spans, lambda span: span.doc):
+        sentences = list(to_sentences(doc, confidence=True))
+        batch = DocBatch([doc])
+        words = read_words(batch)
+        positions, bounds = batch.positions[words.token_of], words.sentence_bounds()
+        for span in its_spans:
+            first, stop = positions.searchsorted([span.start, span.end])
+            if first < stop:
+                start = bounds.searchsorted(first, "right") - 1
+                yield from sentences[start : bounds.searchsorted(stop)]
