@@ -11,6 +11,7 @@ import spacy
 import spacy_arcs
 from spacy_arcs.pipeline.corpus import ConlluCorpus
 from spacy_arcs.pipeline.survey import survey_examples
+from spacy_arcs.pipeline.training import calibrate
 
 BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
 
@@ -20,6 +21,8 @@ gold = survey_examples(
     ConlluCorpus(Path(sys.argv[1], "corpus", "train.conllu"))(trained), count_lifted=False
 )
 trained.get_pipe("arc_parser").inventory.keep_combinations(gold.words.take())
+dev = ConlluCorpus(Path(sys.argv[1], "corpus", "dev.conllu"), known_starts=1.0)
+calibrate(trained, list(dev(trained)))
 
 config = trained.config.copy()
 config["paths"] = dict.fromkeys(config["paths"])

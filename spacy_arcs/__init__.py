@@ -12,40 +12,54 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
     from .errors import InputError
+    from .pipeline.alternatives import k_best
+    from .pipeline.constraints import constrain
     from .pipeline.conversion import convert
     from .pipeline.from_conllu import read_conllu
     from .pipeline.noun_chunks import noun_chunks
     from .pipeline.to_conllu import to_conllu, to_tokenlists
+    from .pipeline.tracing import trace
     from .pipeline.training import train
     from .relations.extractor import extract_relations
     from .relations.relation import Relation
+    from .render.pictures import draw, draw_errors
     from .treebank.evaluation import evaluate
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "Relation",
+    "constrain",
     "convert",
+    "draw",
+    "draw_errors",
     "evaluate",
     "extract_relations",
+    "k_best",
     "load",
     "noun_chunks",
     "read_conllu",
     "to_conllu",
     "to_tokenlists",
+    "trace",
     "train",
 ]
 
 _HOMES = {
     "InputError": ".errors",
     "Relation": ".relations.relation",
+    "constrain": ".pipeline.constraints",
     "convert": ".pipeline.conversion",
+    "draw": ".render.pictures",
+    "draw_errors": ".render.pictures",
     "evaluate": ".treebank.evaluation",
     "extract_relations": ".relations.extractor",
+    "k_best": ".pipeline.alternatives",
     "noun_chunks": ".pipeline.noun_chunks",
     "read_conllu": ".pipeline.from_conllu",
     "to_conllu": ".pipeline.to_conllu",
     "to_tokenlists": ".pipeline.to_conllu",
+    "trace": ".pipeline.tracing",
     "train": ".pipeline.training",
 }
 

@@ -74,6 +74,11 @@ def bounds_of(starts: Bools) -> Ints:
     return np.concatenate((starts, [True])).nonzero()[0]
 
 
+def ranges(firsts: Ints, lengths: Ints) -> Ints:
+    """The indices of stretches with these starts and lengths, end to end."""
+    return np.arange(lengths.sum()) + (firsts - lengths.cumsum() + lengths).repeat(lengths)
+
+
 def pack(bounds: Ints, limit: int) -> Iterator[tuple[int, int]]:
     """Group stretches, as (first, last + 1), into runs of at most `limit` items.
 

@@ -6,12 +6,15 @@ import sys
 from itertools import pairwise, product
 from pathlib import Path
 
+import numpy as np
 import spacy
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_arcs.model.optimizer import make_adamw
+from spacy_arcs.transitions.scoring import MoveWeights
+from spacy_arcs.transitions.state import N_MOVES, N_SLOTS
 from spacy_arcs.trees import ROOT
 
 PROJECT = Path(__file__).parent.parent
@@ -172,6 +175,20 @@ def trees(draw, min_words=1, max_words=25):
     for rank, word in enumerate(order[1:], 1):
         heads[word] = order[draw(st.integers(0, rank - 1))]
     return heads
+
+
+def random_weights(n_words, seed=0):
+    random = np.random.default_rng(seed)
+    shapes = (n_words + 2, N_SLOTS, 8), (N_MOVES, 8), (N_MOVES,)
+    return MoveWeights(*(random.standard_normal(shape, np.float32) for shape in shapes))
+
+
+def clone(record):
+    return np.array([record], record.dtype)[0]
+
+
+def moves_in(mask):
+    return [move for move in range(N_MOVES) if mask >> move & 1]
 
 
 def assert_well_formed(doc):

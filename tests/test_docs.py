@@ -57,7 +57,7 @@ def test_command_examples(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        linked = (page.parent / target if target else page).read_text("utf-8")
+        linked = (page.parent / target if target else page).read_text("utf-8", "replace")
         headings = re.findall(r"^#+ (.*)", linked, re.M)
         slugs = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
         assert not anchor or anchor in slugs, (target, anchor)

@@ -13,7 +13,7 @@ from ..errors import InputError
 def main() -> None:
     # The products are too small to gain from threads. This must precede the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from . import convert, evaluate, inspect, parse, project, relations, step, train
+    from . import convert, evaluate, inspect, parse, project, relations, step, trace, train
 
     app = typer.Typer(
         help="Fast Universal Dependencies parsing.",
@@ -26,6 +26,7 @@ def main() -> None:
     app.callback()(_options)
     app.command()(parse.parse)
     app.command()(relations.relations)
+    app.command()(trace.trace)
     takes_overrides = {"allow_extra_args": True, "ignore_unknown_options": True}
     app.command(context_settings=takes_overrides)(train.train)
     for command in evaluate.evaluate, convert.convert, inspect.inspect, project.project:

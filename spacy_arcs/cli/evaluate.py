@@ -1,8 +1,7 @@
 """`spacy-arcs evaluate`"""
 
 import json
-from types import SimpleNamespace
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -36,31 +35,21 @@ def evaluate(
 ) -> None:
     """Score a parse against gold, by the CoNLL 2018 metrics."""
     from ..render.reports import format_scores
-    from ..treebank.evaluation import evaluate
+    from ..treebank.evaluation import read_pair, read_system, score
     from ..treebank.reader import CONLLU_TYPES
 
-    sources: list[Any] = [gold, system]
     if html is not None:
         if html == STANDARD_STREAM:
             raise InputError("the scores go to standard output: give --html a file's name")
         inputs = filter(None, [gold, system, against])
         check_output(html, [file for path in inputs for file in files_in(path, CONLLU_TYPES)])
-
+    pair = read_pair(gold, system, encoding)
+    other = None if against is None else read_system(against, encoding)
+    scores = score(*pair, by_relation, by_length, confusions, other)
+    if html is not None:
         from ..render.error_page import error_page
-        from ..render.pictures import read_pair
 
-        pair = read_pair(gold, system, encoding)
         with writing(html) as page:
             page.writelines(error_page(*pair))
-        # A pipe cannot be read again, so the sentences stand in for TokenLists.
-        sources = [[SimpleNamespace(serialize=s.to_text) for s in side] for side in pair]
-    scores = evaluate(
-        *sources,
-        by_relation=by_relation,
-        by_length=by_length,
-        confusions=confusions,
-        against=against,
-        encoding=encoding,
-    )
     with writing(None) as output:
         print(json.dumps(scores, indent=2) if as_json else format_scores(scores), file=output)

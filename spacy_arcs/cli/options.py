@@ -29,6 +29,9 @@ InputFormat = Annotated[
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="A file to write; else standard output.")
 ]
+BeamWidth = Annotated[
+    int | None, typer.Option(metavar="N", help="Search with a beam; 1 is greedy, and the fastest.")
+]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="Skip and count faulty CoNLL-U sentences.")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, writing
-from .options import Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
+from .options import BeamWidth, Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
 from .progress import streaming
 
 
@@ -25,6 +25,9 @@ def relations(
     clausal: Annotated[
         bool, typer.Option("--clausal", help="With no object, take a clause as one.")
     ] = False,
+    min_confidence: Annotated[
+        float, typer.Option(metavar="P", help="Leave out relations of lower confidence.")
+    ] = 0.0,
     patterns: Annotated[
         Path | None, typer.Option(help="Your own rules, as JSON or JSON Lines.")
     ] = None,
@@ -32,6 +35,7 @@ def relations(
     model: Model = "spacy_arcs",
     input_format: InputFormat = None,
     output: Output = None,
+    beam_width: BeamWidth = None,
     encoding: Encoding = DEFAULT_ENCODING,
     skip_bad: SkipBad = False,
 ) -> None:
@@ -42,20 +46,23 @@ def relations(
 
     inputs = list_inputs(files or [STANDARD_STREAM], input_format)
     check_output(output, [*inputs, *filter(None, (patterns, words))])
-    extractor = RelationExtractor(predicate, prepositional=prepositional, clausal=clausal)
+    extractor = RelationExtractor(
+        predicate, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
+    )
     extractor.initialize(patterns=patterns, words=words)
-    nlp = load_parser(model)
+    nlp = load_parser(model, beam_width=beam_width)
     with (
-        streaming(files, output) as advance,
+        streaming(files, output) as counted,
         skipping(skip_bad) as on_fault,
         writing(output) as file,
     ):
         for path in inputs:
-            for batch in parse_files(
-                nlp, [path], input_format, gold="use", encoding=encoding, on_fault=on_fault
+            for batch in counted(
+                parse_files(
+                    nlp, [path], input_format, gold="use", encoding=encoding, on_fault=on_fault
+                )
             ):
                 for relation in (found for doc in batch.docs for found in extractor.extract(doc)):
                     line = {**relation.to_dict(), "file": str(path)}
                     file.write(json.dumps(line, ensure_ascii=False) + "\n")
                 file.flush()
-                advance(batch.docs)

@@ -13,6 +13,7 @@ from ..jit import kernel
 from ..trees import Floats, Ints
 from .common import Layer, param
 from .losses import UNKNOWN_CLASS
+from .margins import choose
 
 
 class Combinations(NamedTuple):
@@ -27,20 +28,26 @@ class Combinations(NamedTuple):
         return cls(classes, np.minimum.accumulate(stops[::-1])[::-1].copy())
 
 
-def best_combinations(layers: Sequence[Layer], combinations: Combinations, X: Floats) -> Ints:
-    """A row of `combinations` for each word. `layers` has an `Affine` for each tag."""
+def best_combinations(
+    layers: Sequence[Layer], combinations: Combinations, X: Floats
+) -> tuple[Ints, Floats]:
+    """A row of `combinations` for each word, and the margin by which its first tag won.
+
+    `layers` has an `Affine` for each tag.
+    """
     first, *others = layers
     # The first tag has few classes and all are open, so a product is the quickest way to it.
     rows = np.flatnonzero(np.diff(combinations.classes[:, 0], prepend=UNKNOWN_CLASS))
-    chosen = np.zeros(len(X), np.int64)
+    chosen, margins = np.zeros(len(X), np.int64), np.full(len(X), np.inf, np.float32)
     if len(rows):
         scores = first.predict(X)
         if len(rows) < scores.shape[1]:
             scores = scores[:, combinations.classes[rows, 0]]
-        chosen = rows[scores.argmax(axis=1)]
+        best, margins = choose(np.ascontiguousarray(scores))
+        chosen = rows[best]
     for tag, layer in enumerate(others, 1):
         _narrow(X, param(layer, "W"), param(layer, "b"), *combinations, tag, chosen)
-    return chosen
+    return chosen, margins
 
 
 @kernel

@@ -8,12 +8,23 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from spacy.language import Language
+from spacy.tokens import Token
 from thinc.api import Model
 
 DEFAULT_MODEL = {
     "@architectures": "spacy_arcs.ArcParser.v1",
     "tok2vec": {"@architectures": "spacy_arcs.GatedScanEncoder.v1"},
 }
+
+
+def get_confidence(token: Token) -> float | None:
+    from .confidence import token_confidence
+
+    return token_confidence(token)
+
+
+# Here, so that Docs read from a DocBin have it in a pipeline with no parser too.
+Token.set_extension("arc_confidence", getter=get_confidence, force=True)
 
 
 @Language.factory(
@@ -27,13 +38,17 @@ DEFAULT_MODEL = {
         "token.tag",
         "token.morph",
         "token.lemma",
+        "token._.arc_confidence",
     ],
     default_config={
         "model": DEFAULT_MODEL,
         "system": "arc-hybrid",
         "swap": None,
         "oracle": "dynamic",
+        "loss": "likelihood",
         "exploration": 0.9,
+        "exploration_ramp": [200, 200],
+        "training_beam_width": 1,
         "beam_width": 1,
         "overwrite_sents": False,
         "overwrite_tags": False,
@@ -55,12 +70,16 @@ def make_arc_parser(
     system: Literal["arc-standard", "arc-hybrid", "arc-eager"],
     swap: bool | None,
     oracle: Literal["dynamic", "static"],
+    loss: Literal["likelihood", "margin"],
     exploration: float,
-    beam_width: Literal[1],
+    exploration_ramp: list[int],
+    training_beam_width: int,
+    beam_width: int,
     overwrite_sents: bool,
     overwrite_tags: bool,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
+    from .curriculum import Curriculum
     from .parser import ArcParser
 
     return ArcParser(
@@ -69,8 +88,8 @@ def make_arc_parser(
         name,
         system=system,
         swap=swap,
-        oracle=oracle,
-        exploration=exploration,
+        curriculum=Curriculum(loss, oracle, exploration, exploration_ramp, training_beam_width),
+        beam_width=beam_width,
         overwrite_sents=overwrite_sents,
         overwrite_tags=overwrite_tags,
         scorer=scorer,

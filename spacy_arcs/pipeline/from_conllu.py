@@ -98,7 +98,7 @@ def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]], *, hide: bool = Fa
                 counts.append(len(unit.words))
                 rows += unit.words
     token_of = np.arange(len(counts)).repeat(counts)
-    labels = _label_ids(vocab, [] if hide else rows, len(rows))
+    labels = label_ids(vocab, [] if hide else rows, len(rows))
     words = Words(token_of, np.array(starts, np.int8), np.array(heads), labels, forms)
     write_words(DocBatch(docs), words.bare() if hide else words, range(len(LABEL_ATTRS)))
     return docs
@@ -162,7 +162,7 @@ def _add_gap(texts: list[str], spaces: list[bool], gap: str) -> None:
         spaces.append(False)
 
 
-def _label_ids(vocab: Vocab, rows: list[Row], n_words: int) -> np.ndarray:
+def label_ids(vocab: Vocab, rows: list[Row], n_words: int) -> np.ndarray:
     ids = np.zeros((n_words, len(LABEL_ATTRS)), np.uint64)
     add = cache(vocab.strings.add)
     ids.ravel()[: len(rows) * len(LABEL_ATTRS)] = [add(x) for row in rows for x in doc_labels(row)]

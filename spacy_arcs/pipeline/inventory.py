@@ -1,4 +1,4 @@
-"""All that the parser knows apart from its weights: its labels, and its lemmas."""
+"""All that the parser knows apart from its weights: its labels, lemmas and calibration."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -8,10 +8,12 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 
+from ..errors import InputError
+from ..model.calibration import Arcs, Calibrator, fit_calibrator
 from ..model.losses import UNKNOWN_CLASS
 from ..model.tagging import Combinations
 from ..text.lemmatizer import Lemmatizer
-from ..trees import Ints
+from ..trees import Bools, Ints
 from .batch import DEP, LEMMA, MORPH, POS, TAG
 from .words import ROOT_LABEL
 
@@ -73,6 +75,7 @@ class Inventory:
     def __init__(self) -> None:
         self.sets = {task: LabelSet() for task in TASKS}
         self.lemmatizer = Lemmatizer()
+        self.calibrator = Calibrator.blank()
         self._combinations: set[tuple[str, ...]] = set()
         self._interned_in: Vocab | None = None
 
@@ -112,6 +115,15 @@ class Inventory:
         self._combinations &= {word.tags for word in words}
         self._forget_derived()
 
+    def calibrate(self, judged: Iterable[tuple[Arcs, Bools]]) -> None:
+        """Given arcs and whether they are right."""
+        columns = zip(
+            *((*arcs, is_right) for arcs, is_right in judged if len(is_right)), strict=True
+        )
+        if not (arrays := [*map(np.concatenate, columns)]):
+            raise InputError("there are no gold arcs to calibrate on")
+        self.calibrator = fit_calibrator(Arcs(*arrays[:2]), arrays[2], len(self.sets["deprel"]))
+
     def intern(self, vocab: Vocab) -> None:
         """A sourced parser meets Docs of another vocabulary, perhaps inside a memory zone."""
         if vocab is not self._interned_in:
@@ -124,6 +136,7 @@ class Inventory:
             "labels": {task: self.sets[task].names for task in TASKS},
             "combinations": sorted(self._combinations),
             "lemmas": self.lemmatizer.to_data(),
+            "calibrator": [weights.tolist() for weights in self.calibrator],
         }
 
     @classmethod
@@ -132,6 +145,10 @@ class Inventory:
         inventory.sets = {task: LabelSet(names) for task, names in data["labels"].items()}
         inventory._combinations = set(map(tuple, data["combinations"]))
         inventory.lemmatizer = Lemmatizer.from_data(data["lemmas"])
+        if "calibrator" in data:
+            inventory.calibrator = Calibrator(
+                *(np.array(x, np.float32) for x in data["calibrator"])
+            )
         return inventory
 
     def _forget_derived(self) -> None:

@@ -5,13 +5,16 @@ import numpy as np
 from ..model import move_scorer
 from ..model.affine import imprint, widened
 from ..model.common import Layer
-from ..model.losses import UNKNOWN_CLASS, cheapest_move_loss, cross_entropy
+from ..model.losses import MOVE_LOSSES, UNKNOWN_CLASS, contest_loss, cross_entropy
+from ..transitions.early_update import run_contests
 from ..transitions.rollout import roll_out
 from ..transitions.systems import System
 from ..trees import NONE, Floats, Ints
 from .batch import DocBatch
+from .curriculum import Method
+from .decode import arc_inputs, cut_long_sentences
 from .inventory import TAG_TASKS, LabelSet
-from .predict import arc_inputs, cut_long_sentences, gap_inputs, word_parts
+from .predict import gap_inputs, word_parts
 from .targets import Targets
 
 # Relative to moves and relations.
@@ -24,9 +27,7 @@ def accumulate_gradients(
     label_sets: dict[str, LabelSet],
     batch: DocBatch,
     targets: Targets,
-    *,
-    static: bool,
-    exploration: float,
+    method: Method,
 ) -> float:
     """Add the batch's gradient to the model's, and return its loss.
 
@@ -62,18 +63,15 @@ def accumulate_gradients(
 
     heads = targets.words.heads
     if (heads != NONE).any():
-        scorer = model.get_ref("moves")
-        weights, backprop_table = scorer.begin_update(words)
         bounds = cut_long_sentences(targets.words.sentence_bounds())
-        steps = roll_out(system, weights, bounds, heads, static=static, exploration=exploration)
-        scores, backprop_scores = move_scorer.score(scorer, weights, steps.rows)
-        loss, d_scores = cheapest_move_loss(scores, steps.valid, steps.cheapest, smoothing)
+        scorer = model.get_ref("moves")
+        loss, gradient = _learn_moves(scorer, system, words, bounds, heads, method, smoothing)
         losses.append(loss)
-        d_words += backprop_table(backprop_scores(d_scores))
+        d_words += gradient
 
         labelled = np.flatnonzero(classes["deprel"] != UNKNOWN_CLASS)
         features, backprop_arcs = model.get_ref("arcs").begin_update(
-            arc_inputs(heads, words, labelled)
+            arc_inputs(words, labelled, heads[labelled])
         )
         d_words += backprop_arcs(classify("deprel", features, classes["deprel"][labelled]))
 
@@ -84,6 +82,33 @@ def accumulate_gradients(
     d_tokens += backprop_gaps(classify("starts", features, targets.start_classes[free]))
     backprop_tokens(d_tokens)
     return sum(losses)
+
+
+def _learn_moves(
+    scorer: Layer,
+    system: System,
+    X: Floats,
+    bounds: Ints,
+    heads: Ints,
+    method: Method,
+    smoothing: float,
+) -> tuple[float, Floats]:
+    """The loss, and the gradient of the words' vectors."""
+    move_loss = MOVE_LOSSES[method.loss]
+    weights, backprop_table = scorer.begin_update(X)
+    steps = roll_out(
+        system, weights, bounds, heads, static=method.static, exploration=method.exploration
+    )
+    scores, backprop_scores = move_scorer.score(scorer, weights, steps.rows)
+    loss, d_scores = move_loss(scores, steps.valid, steps.cheapest, smoothing)
+    d_table = backprop_scores(d_scores)
+    if method.beam_width > 1:
+        contests = run_contests(system, weights, bounds, heads, method.beam_width)
+        scores, backprop_scores = move_scorer.score(scorer, weights, contests.rows)
+        beam_loss, d_scores = contest_loss(move_loss, scores, contests)
+        loss += beam_loss
+        d_table += backprop_scores(d_scores)
+    return loss, backprop_table(d_table)
 
 
 def fit_layer(model: Layer, task: str, labels: LabelSet) -> None:

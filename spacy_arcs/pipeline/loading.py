@@ -7,6 +7,8 @@ import spacy
 from spacy.language import Language
 
 from ..errors import InputError
+from ..transitions.beam import check_width
+from .alternatives import SplitPipeline
 
 
 def load_pipeline(name: str, **options: Any) -> Language:
@@ -22,8 +24,11 @@ def load_pipeline(name: str, **options: Any) -> Language:
         ) from None
 
 
-def load_parser(name: str) -> Language:
+def load_parser(name: str, *, beam_width: int | None = None) -> Language:
     nlp = load_pipeline(name)
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
         raise InputError(f"the pipeline {name!r} has no parser: it holds {nlp.pipe_names}")
+    if beam_width is not None:
+        check_width("--beam-width", beam_width)
+        SplitPipeline.of(nlp).parser.beam_width = beam_width
     return nlp

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..treebank.sentence import (
+    CONFIDENCE,
     DEPREL,
     DEPS,
     EMPTY,
@@ -23,6 +24,7 @@ from ..treebank.sentence import (
     Row,
     Sentence,
     comment_key,
+    with_misc,
 )
 from . import user_data
 from .batch import DocBatch
@@ -77,6 +79,8 @@ class Origins:
         for old, new in pairs:
             # The enhanced graph would contradict a new tree.
             arcs = old[HEAD:MISC] if same_tree else [new[HEAD], new[DEPREL], EMPTY]
+            if CONFIDENCE in old[MISC] and not same_tree:
+                old[MISC] = with_misc(old[MISC], CONFIDENCE, None)
             old[LEMMA:MISC] = new[LEMMA:HEAD] + arcs
         if not same_tree:
             source.rows = [row for row in source.rows if "." not in row[ID]]

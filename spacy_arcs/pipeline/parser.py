@@ -5,9 +5,8 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import srsly
 from spacy import util
 from spacy.language import Language
@@ -22,28 +21,23 @@ from ..errors import InputError, check_format
 from ..model import type_embed
 from ..model.affine import Affine
 from ..model.storage import model_from_bytes, model_to_bytes
+from ..transitions.beam import check_width
 from ..transitions.systems import System
 from .batch import DEP, DocBatch, group_docs
+from .confidence import write_confidences
+from .curriculum import Curriculum
 from .expansions import NO_EXPANSION
 from .inventory import LABEL_TASKS, TASKS, Inventory
 from .learn import accumulate_gradients, fit_layer
 from .noun_chunks import iterate_chunks
-from .predict import predict_words
+from .predict import Prediction, predict_words
 from .survey import WordTally, survey_examples
-from .targets import read_targets
-from .words import ROOT_LABEL, Words, read_words, write_words
+from .targets import judge_arcs, read_targets
+from .words import ROOT_LABEL, Words, match_words, read_words, write_words
 
 MODEL_FORMAT = 1
 
-# The model's early mistakes teach nothing, so exploration waits this many updates.
-_UPDATES_BEFORE_EXPLORING = 200
-
 logger = logging.getLogger("spacy_arcs")
-
-
-class Prediction(NamedTuple):
-    batch: DocBatch
-    words: Words
 
 
 class ArcParser(TrainablePipe):
@@ -61,14 +55,13 @@ class ArcParser(TrainablePipe):
         *,
         system: str,
         swap: bool | None,
-        oracle: str,
-        exploration: float,
+        curriculum: Curriculum,
+        beam_width: int,
         overwrite_sents: bool,
         overwrite_tags: bool,
         scorer: Callable[..., dict[str, Any]] | None,
     ) -> None:
-        if not 0 <= exploration <= 1:
-            raise InputError(f"exploration must be from 0 to 1, not {exploration}")
+        check_width("beam_width", beam_width)
         self.vocab = vocab
         self.model = model
         self.name = name
@@ -78,8 +71,8 @@ class ArcParser(TrainablePipe):
             "system": system,
             "swap": System.named(system, swap).swap,
         }
-        self.oracle = oracle
-        self.exploration = exploration
+        self.curriculum = curriculum
+        self.beam_width = beam_width
         self.overwrite_sents = overwrite_sents
         self.overwrite_tags = overwrite_tags
         self.inventory = Inventory()
@@ -140,17 +133,19 @@ class ArcParser(TrainablePipe):
             yield from docs
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
+        return [self.predict_ranks(group)[0] for group in group_docs(docs)]
+
+    def predict_ranks(self, docs: Sequence[Doc], k: int | None = None) -> list[Prediction]:
+        """The `k` best parses, with their derivations. With None, just the best."""
         self._require_weights()
-        batches = (DocBatch(g, ignore_starts=self.overwrite_sents) for g in group_docs(docs))
-        return [
-            Prediction(batch, predict_words(self.model, self.system, self.inventory, batch))
-            for batch in batches
-        ]
+        batch = DocBatch(docs, ignore_starts=self.overwrite_sents)
+        width = max(self.beam_width, k or 1)
+        return predict_words(self.model, self.system, self.inventory, batch, width=width, k=k)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         docs = iter(docs)
         columns = self.inventory.columns
-        for batch, words in predictions:
+        for batch, words, _, confidences, _ in predictions:
             targets = [next(docs) for _ in batch.docs]
             if targets != batch.docs:
                 batch = DocBatch(targets, ignore_starts=self.overwrite_sents)
@@ -159,6 +154,7 @@ class ArcParser(TrainablePipe):
             if batch.labels_at[:, DEP + 1 :].any() or words.forms:
                 words = _keep_tags(batch, words, columns if self.overwrite_tags else [DEP])
             write_words(batch, words, columns)
+            write_confidences(batch, words, confidences)
             for doc in batch.docs:
                 doc.noun_chunks_iterator = iterate_chunks  # type: ignore[attr-defined]
 
@@ -230,13 +226,20 @@ class ArcParser(TrainablePipe):
             self.inventory.sets,
             batch,
             targets,
-            static=self.oracle == "static",
-            exploration=self.exploration * (self._n_updates >= _UPDATES_BEFORE_EXPLORING),
+            self.curriculum.at(self._n_updates),
         )
         self._n_updates += 1
         if sgd:
             self.finish_update(sgd)
         return losses
+
+    def calibrate(self, examples: Iterable[Example]) -> None:
+        """Fit `token._.arc_confidence` to examples that the model was not trained on."""
+        groups = util.minibatch(examples, 256)
+        self.inventory.calibrate(
+            judge_arcs(self.predict_ranks([eg.predicted for eg in group])[0], group)
+            for group in groups
+        )
 
     # Saving and loading
 
@@ -328,9 +331,7 @@ class ArcParser(TrainablePipe):
 def _keep_tags(batch: DocBatch, words: Words, overwrite: Sequence[int]) -> Words:
     """Put back each kind of label that a Doc already has, apart from the columns to `overwrite`."""
     old = read_words(batch)
-    firsts = old.token_of.searchsorted(np.arange(len(batch) + 1))
-    position = np.arange(len(words.token_of)) - words.token_of.searchsorted(words.token_of)
-    source = np.minimum(firsts[words.token_of] + position, firsts[words.token_of + 1] - 1)
+    source = match_words(words, old)
     labels = words.labels.copy()
     for column in set(range(labels.shape[1])) - set(overwrite):
         keep = batch.any_in_doc(batch.labels_at[batch.positions, column] != 0)[words.token_of]

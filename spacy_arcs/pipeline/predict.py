@@ -1,56 +1,94 @@
 """From a batch of Docs to its predicted words, sentences, tags and trees."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from ..model.calibration import Arcs, describe_arcs
 from ..model.common import Layer
 from ..model.encoder import WINDOW
+from ..model.losses import UNKNOWN_CLASS
+from ..model.margins import choose
 from ..model.tagging import best_combinations
 from ..model.word_vectors import count_words
-from ..transitions.greedy import greedy_search
-from ..transitions.state import MAX_WORDS
+from ..transitions.forest import Forest
 from ..transitions.systems import System
-from ..trees import ROOT, Floats, Ints, bounds_of, pack
+from ..trees import ROOT, Floats, Ints, bounds_of
 from . import fused, user_data
 from .batch import DEP, FREE, LABEL_ATTRS, LEMMA, MORPH, NO_START, POS, START, DocBatch
+from .constraints import read_constraints
+from .decode import Decoder, Trees
 from .expansions import NO_EXPANSION, apply_rule, find_rule, rule_parts
 from .inventory import TAG_TASKS, Inventory, LabelSet
 from .lemmas import predict_lemmas
 from .words import ROOT_ID, Words, spread_starts
 
 
-def predict_words(model: Layer, system: System, inventory: Inventory, batch: DocBatch) -> Words:
-    """The lemmas' strings are added to the Docs' vocabulary; the Docs are left as they are."""
+class Prediction(NamedTuple):
+    batch: DocBatch
+    words: Words
+    arcs: Arcs
+    confidences: Floats
+    forest: Forest | None  # see `Trees`
+
+
+def predict_words(
+    model: Layer,
+    system: System,
+    inventory: Inventory,
+    batch: DocBatch,
+    *,
+    width: int = 1,
+    k: int | None = None,
+) -> list[Prediction]:
+    """One for each rank, with `width` and `k` as for `Decoder.decode`.
+
+    The lemmas' strings are added to the Docs' vocabulary; the Docs are left as they are.
+    """
     if not len(batch):
-        nothing = np.zeros(0, np.int64)
-        return Words(nothing, nothing, nothing, np.zeros((0, len(LABEL_ATTRS)), np.uint64), {})
+        nothing, no_labels = np.zeros(0, np.int64), np.zeros((0, len(LABEL_ATTRS)), np.uint64)
+        no_values, words = np.zeros(0, np.float32), Words(nothing, nothing, nothing, no_labels, {})
+        return [Prediction(batch, words, Arcs(no_values, nothing), no_values, None)]
     X = model.predict(batch)
-    starts = batch.starts.copy()
-    for tokens in _in_runs((starts == FREE).nonzero()[0]):
+    constraints = read_constraints(batch)
+    odds = np.where(batch.starts == START, np.inf, -np.inf)
+    for tokens in _in_runs((batch.starts == FREE).nonzero()[0]):
         features = model.get_ref("gaps").predict(gap_inputs(batch, X, tokens))
-        starts[tokens] = np.where(_best(model.get_ref("starts"), features), START, NO_START)
+        scores = model.get_ref("starts").predict(features)
+        odds[tokens] = scores[:, 1] - scores[:, 0]
+    if constraints:
+        constraints.settle_starts(odds)
+    starts = np.where(odds > 0, np.int8(START), np.int8(NO_START))
     forms = _expand_tokens(model.get_ref("expansion"), inventory.sets["expansion"], batch, X)
     token_of = np.arange(len(batch))
     if forms:
         token_of = token_of.repeat(count_words(len(batch), forms))
         starts = spread_starts(starts, token_of)
         X = model.get_ref("words").predict((X, word_parts(batch, forms)))
-    heads = _parse(model.get_ref("moves"), system, X, bounds_of(starts == START))
 
     labels = np.zeros((len(X), len(LABEL_ATTRS)), np.uint64)
-    labels[:, DEP] = ROOT_ID
-    for dependents in _in_runs((heads != ROOT).nonzero()[0]):
-        features = model.get_ref("arcs").predict(arc_inputs(heads, X, dependents))
-        labels[dependents, DEP] = inventory.sets["deprel"].ids[
-            _best(model.get_ref("deprel"), features)
-        ]
-    tags = best_combinations([*map(model.get_ref, TAG_TASKS)], inventory.tags.combinations, X)
+    tag_layers = [*map(model.get_ref, TAG_TASKS)]
+    tags, tag_margins = best_combinations(tag_layers, inventory.tags.combinations, X)
     labels[:, POS : MORPH + 1] = inventory.tags.ids[tags]
-    words = Words(token_of, starts, heads, labels, forms)
+    words = Words(token_of, starts, token_of, labels, forms)
     if inventory.lemmatizer:
         labels[:, LEMMA] = predict_lemmas(inventory, batch, words, tags)
-    return words
+
+    relations = inventory.sets["deprel"]
+    decoder = Decoder(model, system, X, constraints and constraints.on_words(words, relations))
+    predictions: list[Prediction] = []
+    for trees in decoder.decode(bounds_of(starts == START), width, k):
+        classes, margins = _choose_relations(decoder, trees)
+        labels = labels.copy() if predictions else labels
+        labels[:, DEP] = np.where(trees.heads == ROOT, np.uint64(ROOT_ID), relations.ids[classes])
+        arcs = describe_arcs(trees.heads, classes, trees.evidence, margins, tag_margins)
+        confidences = inventory.calibrator(arcs)
+        if decoder.fixed:
+            decoder.fixed.impose(labels[:, DEP], confidences)
+        its_words = words._replace(heads=trees.heads, labels=labels)
+        predictions.append(Prediction(batch, its_words, arcs, confidences, trees.forest))
+    return predictions
 
 
 def gap_inputs(batch: DocBatch, X: Floats, tokens: Ints) -> tuple[Floats, Ints, Ints]:
@@ -58,22 +96,9 @@ def gap_inputs(batch: DocBatch, X: Floats, tokens: Ints) -> tuple[Floats, Ints, 
     return X, tokens[:, None] - np.arange(2), batch.spacing[tokens]
 
 
-def arc_inputs(heads: Ints, X: Floats, dependents: Ints) -> tuple[Floats, Ints, None]:
-    return X, np.array([dependents, heads[dependents]]).T, None
-
-
 def word_parts(batch: DocBatch, forms: dict[int, Sequence[str]]) -> dict[int, Sequence[str]]:
     """The names under which the network knows the words of each fused token."""
     return {token: rule_parts(find_rule(batch.form(token), forms[token])) for token in forms}
-
-
-def cut_long_sentences(bounds: Ints) -> Ints:
-    """Bounds with further ones added, so that no piece is longer than the parser's state."""
-    if bounds[-1] <= MAX_WORDS:
-        return bounds
-    too_long = np.flatnonzero(np.diff(bounds) > MAX_WORDS)
-    cuts = [np.arange(bounds[i] + MAX_WORDS, bounds[i + 1], MAX_WORDS) for i in too_long]
-    return np.sort(np.concatenate([bounds, *cuts]))
 
 
 def _in_runs(indices: Ints) -> Iterator[Ints]:
@@ -81,25 +106,14 @@ def _in_runs(indices: Ints) -> Iterator[Ints]:
     return (indices[first : first + WINDOW] for first in range(0, len(indices), WINDOW))
 
 
-def _best(layer: Layer, X: Floats) -> Ints:
-    return layer.predict(X).argmax(1)
-
-
-def _parse(scorer: Layer, system: System, X: Floats, bounds: Ints) -> Ints:
-    pieces = cut_long_sentences(bounds)
-    heads = np.empty(len(X), np.int64)
-    for first, last in pack(pieces, WINDOW):
-        start, stop = pieces[first], pieces[last]
-        found = greedy_search(
-            system, scorer.predict(X[start:stop]), pieces[first : last + 1] - start
-        )
-        heads[start:stop] = np.where(found == ROOT, ROOT, found + start)
-    if len(pieces) > len(bounds):
-        # The root of a sentence's first piece adopts those of its other pieces.
-        roots = np.flatnonzero(heads == ROOT)
-        chief = roots[pieces.searchsorted(bounds[bounds.searchsorted(roots, "right") - 1])]
-        heads[roots] = np.where(chief == roots, ROOT, chief)
-    return heads
+def _choose_relations(decoder: Decoder, trees: Trees) -> tuple[Ints, Floats]:
+    """Each word's class and its margin. A root has `UNKNOWN_CLASS`, beyond doubt."""
+    classes = np.full(len(trees.heads), UNKNOWN_CLASS)
+    margins = np.full(len(trees.heads), np.inf, np.float32)
+    for words in _in_runs((trees.heads != ROOT).nonzero()[0]):
+        scores = decoder.score_relations(words, trees.heads[words])
+        classes[words], margins[words] = choose(scores, trees.forest and trees.classes[words])
+    return classes, margins
 
 
 def _expand_tokens(

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from functools import partial
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,8 +15,10 @@ from ..files import DEFAULT_ENCODING, PathLike, display_name, file_type, files_i
 from ..treebank.reader import CONLLU_TYPES, FaultHandler, read_sentences
 from ..treebank.sentence import EMPTY, LEMMA, Sentence
 from ..trees import NONE
+from .alternatives import Ranking, rank_parses
 from .batch import NO_START, START
 from .from_conllu import make_docs
+from .partial import complete
 from .passages import Passage, read_paragraphs, read_sentence_lines
 
 _BATCH_CHARACTERS = 50_000
@@ -30,11 +31,22 @@ _CONLLU_ROW = re.compile(r"^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}$", re.M)
 
 
 InputFormat = Literal["text", "lines", "conllu"]
+GoldUse = Literal["hide", "drop", "use", "complete"]
 
 
 class ParsedBatch(NamedTuple):
     docs: list[Doc]
     openings: list[list[str]]  # for `SentenceWriter.convert`
+    rankings: list[Ranking] | None = None  # for each Doc, if its k best were asked for
+
+
+class InputBatch(NamedTuple):
+    """Passages of text or sentences of CoNLL-U, from one file."""
+
+    items: list[Any]
+    path: PathLike
+    format: InputFormat
+    is_first: bool
 
 
 def parse_files(
@@ -42,39 +54,87 @@ def parse_files(
     paths: Sequence[PathLike],
     input_format: InputFormat | None = None,
     *,
-    gold: Literal["hide", "drop", "use"] = "hide",
+    gold: GoldUse = "hide",
+    k: int | None = None,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> Iterator[ParsedBatch]:
     """Parse files, folders or "-". A batch's Docs are valid only until the next is asked for.
 
-    With no `input_format`, a file named like CoNLL-U is read as that, and any other as text.
     `gold` says what becomes of the annotation in CoNLL-U. With "hide", the model does not see it,
     and what is not predicted comes back on writing. With "use", a sentence that has a whole tree
-    and lemmas is not parsed.
+    and lemmas is not parsed. With "complete", all of it is kept and the gaps are filled in.
     """
+    for batch in read_batches(paths, input_format, encoding=encoding, on_fault=on_fault):
+        with forgetting_new_words(nlp):
+            yield parse_batch(nlp, batch, gold=gold, k=k, on_fault=on_fault)
+
+
+def read_batches(
+    paths: Sequence[PathLike],
+    input_format: InputFormat | None = None,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    on_fault: FaultHandler | None = None,
+) -> Iterator[InputBatch]:
+    """With no `input_format`, a file named like CoNLL-U is read as that, and any other as text."""
     paths = list_inputs(paths, input_format)
     for number, path in enumerate(paths, 1):
-        named = "conllu" if file_type(path) in CONLLU_TYPES else "text"
-        make: Callable[[list[Any]], list[Doc]]
+        its_format = input_format or ("conllu" if file_type(path) in CONLLU_TYPES else "text")
         items: Iterable[Any]
-        if (input_format or named) == "conllu":
+        if its_format == "conllu":
             items = read_sentences(path, encoding=encoding, on_fault=on_fault)
-            items = map(Sentence.without_annotation, items) if gold == "drop" else items
-            make = partial(_sentence_docs, nlp, gold == "use")
+        elif its_format == "lines":
+            items = read_sentence_lines(path, encoding)
         else:
-            as_lines = input_format == "lines"
-            if as_lines:
-                items = read_sentence_lines(path, encoding)
-            else:
-                items = read_paragraphs(path, encoding, terminate=number < len(paths))
-            make = partial(_passage_docs, nlp, path, as_lines)
+            items = read_paragraphs(path, encoding, terminate=number < len(paths))
         for index, batch in enumerate(_batches(items, path)):
-            openings = [["newpar"] * getattr(item, "opens_paragraph", False) for item in batch]
-            if index == 0:
-                openings[0].insert(0, "newdoc")
-            with nlp.memory_zone() if len(nlp.vocab) > _VOCABULARY_LIMIT else nullcontext():
-                yield ParsedBatch(make(batch), openings)
+            yield InputBatch(batch, path, its_format, index == 0)
+
+
+def parse_batch(
+    nlp: Language,
+    batch: InputBatch,
+    *,
+    gold: GoldUse = "hide",
+    k: int | None = None,
+    on_fault: FaultHandler | None = None,
+) -> ParsedBatch:
+    openings = [["newpar"] * getattr(item, "opens_paragraph", False) for item in batch.items]
+    openings[0][:0] = ["newdoc"] * batch.is_first
+    if gold == "drop" and batch.format == "conllu":
+        batch = batch._replace(items=[sentence.without_annotation() for sentence in batch.items])
+    docs, is_done = unparsed_docs(nlp, batch, lambda x: gold == "use" and _is_complete(x))
+
+    def parse(some: list[Doc]) -> list[Ranking]:
+        return rank_parses(nlp, some, k) if k else [Ranking([doc], None) for doc in nlp.pipe(some)]
+
+    if gold == "complete" and batch.format == "conllu":
+        rankings = complete(parse, docs, batch.items, on_fault)
+    else:
+        parsed = iter(parse([doc for doc, done in zip(docs, is_done, strict=True) if not done]))
+        pairs = zip(docs, is_done, strict=True)
+        rankings = [Ranking([doc], None) if done else next(parsed) for doc, done in pairs]
+    docs = [ranking.docs[0] for ranking in rankings]
+    return ParsedBatch(docs, openings[: len(docs)], rankings if k else None)
+
+
+def unparsed_docs(
+    nlp: Language, batch: InputBatch, keeps: Callable[[Sentence], bool]
+) -> tuple[list[Doc], list[bool]]:
+    """A Doc for each item, and whether it `keeps` the annotation of its sentence."""
+    if batch.format != "conllu":
+        return _passage_docs(nlp, batch), [False] * len(batch.items)
+    kept = list(map(keeps, batch.items))
+    docs = {}
+    for keep in set(kept):
+        groups = [[x] for x, flag in zip(batch.items, kept, strict=True) if flag == keep]
+        docs[keep] = iter(make_docs(nlp.vocab, groups, hide=not keep))
+    return [next(docs[keep]) for keep in kept], kept
+
+
+def forgetting_new_words(nlp: Language) -> AbstractContextManager[Any]:
+    return nlp.memory_zone() if len(nlp.vocab) > _VOCABULARY_LIMIT else nullcontext()
 
 
 def list_inputs(paths: Sequence[PathLike], input_format: InputFormat | None) -> list[PathLike]:
@@ -100,28 +160,16 @@ def _batches(items: Iterable[Passage | Sentence], path: PathLike) -> Iterator[li
         yield batch
 
 
-def _sentence_docs(nlp: Language, use_gold: bool, sentences: list[Sentence]) -> list[Doc]:
-    def is_complete(sentence: Sentence) -> bool:
-        return NONE not in sentence.heads() and any(row[LEMMA] != EMPTY for row in sentence.rows)
-
-    kept = [use_gold and is_complete(sentence) for sentence in sentences]
-    docs = {}
-    for keep in set(kept):
-        groups = [
-            [sentence] for sentence, flag in zip(sentences, kept, strict=True) if flag == keep
-        ]
-        made = make_docs(nlp.vocab, groups, hide=not keep)
-        docs[keep] = iter(made) if keep else nlp.pipe(made)
-    return [next(docs[keep]) for keep in kept]
+def _is_complete(sentence: Sentence) -> bool:
+    return NONE not in sentence.heads() and any(row[LEMMA] != EMPTY for row in sentence.rows)
 
 
-def _passage_docs(
-    nlp: Language, path: PathLike, as_lines: bool, passages: list[Passage]
-) -> list[Doc]:
-    if any("\t" in text and _CONLLU_ROW.search(text) for text, _ in passages):
-        raise InputError(f"{display_name(path)} holds CoNLL-U, not plain text: use --from conllu")
-    docs = [nlp.make_doc(passage.text) for passage in passages]
-    for doc in docs if as_lines else ():
+def _passage_docs(nlp: Language, batch: InputBatch) -> list[Doc]:
+    if any("\t" in text and _CONLLU_ROW.search(text) for text, _ in batch.items):
+        name = display_name(batch.path)
+        raise InputError(f"{name} holds CoNLL-U, not plain text: use --from conllu")
+    docs = [nlp.make_doc(passage.text) for passage in batch.items]
+    for doc in docs if batch.format == "lines" else ():
         starts: Any = np.where(np.arange(len(doc)), NO_START, START)
         doc.from_array([SENT_START], starts.astype(np.uint64))
-    return list(nlp.pipe(docs))
+    return docs

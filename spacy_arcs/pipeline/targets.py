@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.strings import get_string_id
+from spacy.training import Example
 
 from ..errors import InputError
+from ..model.calibration import Arcs
 from ..model.losses import UNKNOWN_CLASS
 from ..model.word_vectors import count_words
 from ..treebank.sentence import opening_words
-from ..trees import NONE, Bools, CycleError, Ints, contract, depths
+from ..trees import NONE, ROOT, Bools, CycleError, Ints, contract, depths, renumber
 from . import user_data
 from .batch import DEP, FREE, LEMMA, NO_START, START, DocBatch
 from .expansions import NO_EXPANSION, find_rule
 from .inventory import LABEL_TASKS
-from .words import NO_LABEL_ID, ROOT_ID, Words, read_words, spread_starts
+from .predict import Prediction
+from .words import NO_LABEL_ID, ROOT_ID, Words, match_words, read_words, spread_starts
 
 _NOT_RELATIONS = np.array([ROOT_ID, NO_LABEL_ID, get_string_id("root")], np.uint64)
 
@@ -70,6 +73,19 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
     ids = {task: labels[:, column] for task, column in LABEL_TASKS.items()}
     words_seen = Words(token_of, word_starts, heads, labels, forms)
     return Targets(words_seen, start_classes, {**ids, "expansion": expansions}, rules)
+
+
+def judge_arcs(prediction: Prediction, examples: Sequence[Example]) -> tuple[Arcs, Bools]:
+    """The predicted arcs that have gold, and whether both their head and their label are right."""
+    batch, words, arcs, *_ = prediction
+    gold = read_targets(batch, DocBatch([example.reference for example in examples])).words
+    match = match_words(words, gold)
+    heads, labels = gold.heads[match], gold.labels[match, DEP]
+    is_right = (renumber(words.heads, match) == heads) & (
+        (words.labels[:, DEP] == labels) | (heads == ROOT)
+    )
+    known = (labels != 0) | (heads == ROOT)
+    return Arcs(arcs.features[known], arcs.classes[known]), is_right[known]
 
 
 def _check_acyclic(reference: DocBatch, gold: Words) -> None:

@@ -10,11 +10,12 @@ from unicodedata import normalize
 import numpy as np
 from spacy.tokens import Doc
 
-from ..treebank.sentence import EMPTY, FORM, ID, MISC, Row, Sentence
+from ..treebank.sentence import CONFIDENCE, EMPTY, FORM, ID, MISC, Row, Sentence, with_misc
 from ..treebank.spacing import count_line_breaks, layout_misc
 from ..trees import NONE, ROOT
 from . import user_data
 from .batch import DocBatch, group_docs
+from .confidence import read_confidences
 from .origins import Origins
 from .words import Words, read_words, word_forms
 
@@ -22,19 +23,24 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 
-def to_conllu(docs: Doc | Iterable[Doc]) -> str:
-    """A Doc, or several, as CoNLL-U. One from `read_conllu` comes back as read, plus any edits."""
-    return "".join(sentence.to_text() for sentence in to_sentences(docs))
+def to_conllu(docs: Doc | Iterable[Doc], *, confidence: bool = False) -> str:
+    """A Doc, or several, as CoNLL-U. One from `read_conllu` comes back as read, plus any edits.
+
+    With `confidence`, each predicted arc's is written in MISC.
+    """
+    return "".join(sentence.to_text() for sentence in to_sentences(docs, confidence=confidence))
 
 
-def to_tokenlists(docs: Doc | Iterable[Doc]) -> "list[TokenList]":
+def to_tokenlists(docs: Doc | Iterable[Doc], *, confidence: bool = False) -> "list[TokenList]":
     """The same as `to_conllu`, as the `conllu` package's objects."""
-    return [sentence.to_tokenlist() for sentence in to_sentences(docs)]
+    return [sentence.to_tokenlist() for sentence in to_sentences(docs, confidence=confidence)]
 
 
-def to_sentences(docs: Doc | Iterable[Doc], *, as_gold: bool = False) -> Iterator[Sentence]:
+def to_sentences(
+    docs: Doc | Iterable[Doc], *, as_gold: bool = False, confidence: bool = False
+) -> Iterator[Sentence]:
     """Each Doc that did not come from CoNLL-U becomes a document."""
-    writer = SentenceWriter(as_gold=as_gold)
+    writer = SentenceWriter(as_gold=as_gold, confidence=confidence)
     groups = group_docs([docs] if isinstance(docs, Doc) else docs)
     group = next(groups, None)
     while group:
@@ -46,8 +52,9 @@ def to_sentences(docs: Doc | Iterable[Doc], *, as_gold: bool = False) -> Iterato
 class SentenceWriter:
     """Converts batch after batch of Docs, numbering their sentences as one file."""
 
-    def __init__(self, *, as_gold: bool = False) -> None:
+    def __init__(self, *, as_gold: bool = False, confidence: bool = False) -> None:
         self.as_gold = as_gold
+        self.confidence = confidence
         self.n_sentences = 0
 
     def convert(
@@ -77,6 +84,11 @@ class SentenceWriter:
                     f"# sent_id = {self.n_sentences}",
                 ]
             sentences.append(sentence)
+        if self.confidence:
+            written = (row for sentence in sentences for row in sentence.words())
+            for row, value in zip(written, read_confidences(batch, words), strict=True):
+                if value is not None:
+                    row[MISC] = with_misc(row[MISC], CONFIDENCE, f"{value:.3f}")
         return sentences
 
 

@@ -3,6 +3,7 @@
 import gc
 import math
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import srsly
 from spacy import util
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
-from spacy.training import loop
+from spacy.training import Example, loop
 from spacy.training.initialize import init_nlp
 from thinc.api import fix_random_seed
 from tqdm import tqdm
@@ -28,6 +29,7 @@ from .configs import (
     start_from,
 )
 from .devices import choose_device, mixed_precision
+from .parser import ArcParser
 
 
 @explaining_config_errors()
@@ -75,6 +77,16 @@ def train(
     return best
 
 
+def calibrate(nlp: Language, examples: list[Example], skip: Sequence[str] = ()) -> None:
+    """Calibrate each `arc_parser` on Docs as they reach it."""
+    for place, (name, parser) in enumerate(nlp.pipeline):
+        if isinstance(parser, ArcParser) and name not in skip:
+            docs = nlp.pipe(
+                (eg.predicted.copy() for eg in examples), disable=nlp.pipe_names[place:]
+            )
+            parser.calibrate(map(Example, docs, (eg.reference for eg in examples)))
+
+
 def _run(nlp: Language, output: Path) -> None:
     """As `spacy.training.loop.train`, which however deletes the best model before it replaces it,
     and keeps no history.
@@ -120,6 +132,7 @@ def _run(nlp: Language, output: Path) -> None:
             with nlp.select_pipes(disable=frozen):
                 loop.update_meta(T, nlp, info)
             with nlp.use_params(optimizer.averages), replacing(output / "model-best") as draft:
+                calibrate(nlp, dev_examples, skip=frozen)
                 before_to_disk(nlp).to_disk(draft)
         log_step(info)
 

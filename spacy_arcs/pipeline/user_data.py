@@ -23,6 +23,10 @@ WORDS_GIVEN = "arc_words_given"
 JOINED = "arc_joined"
 # At offset 0 and on each subject: (that offset when it was stored, its relations' numbered fields).
 RELATIONS = "arc_relations"
+# On the first token of each short run of words: see `confidence`.
+CONFIDENCES = "arc_confidences"
+# On a token: (the fixed arcs of its words, the subtrees that begin there). See `constraints`.
+CONSTRAINTS = "arc_constraints"
 
 
 def put(doc: Doc, name: str, offset: int, *values: Any) -> None:
@@ -33,12 +37,15 @@ def has(doc: Doc, name: str, offset: int = 0) -> bool:
     return ("._.", name, offset, None) in doc.user_data
 
 
+def get(doc: Doc, name: str, offset: int) -> list[Any]:
+    version, *values = doc.user_data["._.", name, offset, None]  # type: ignore[index]
+    check_format("this Doc", version, FORMAT)
+    return values
+
+
 def items(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:
     """The character offset and the values of each entry called `name`."""
-    for key in _keys(doc, name):
-        version, *values = doc.user_data[key]
-        check_format("this Doc", version, FORMAT)
-        yield key[2], values
+    return ((key[2], get(doc, name, key[2])) for key in _keys(doc, name))
 
 
 def clear(doc: Doc, name: str) -> None:

@@ -122,6 +122,13 @@ def word_forms(batch: DocBatch, words: Words) -> list[str]:
     return forms
 
 
+def match_words(words: Words, others: Words) -> Ints:
+    """The nearest of `others` to each word. They may differ in which tokens hold several."""
+    firsts, stops = (others.token_of.searchsorted(words.token_of, s) for s in ("left", "right"))
+    position = np.arange(len(words.token_of)) - words.token_of.searchsorted(words.token_of)
+    return np.minimum(firsts + position, stops - 1)
+
+
 def spread_starts(starts: Ints, token_of: Ints) -> Ints:
     """From a value for each token to one for each word: no sentence starts inside a token."""
     spread = starts[token_of]

@@ -8,7 +8,7 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..errors import check_format
+from ..errors import InputError, check_format
 from ..files import PathLike
 from ..graph.enhanced import Graph
 from ..graph.word_lists import load_word_lists, word_lists_to_data
@@ -30,6 +30,7 @@ def extract_relations(
     *,
     prepositional: bool = False,
     clausal: bool = False,
+    min_confidence: float = 0.0,
     patterns: Patterns | None = None,
     words: WordChanges | None = None,
 ) -> list[Relation]:
@@ -37,7 +38,9 @@ def extract_relations(
 
     Patterns and word lists are read on every call: for many Docs, use `arc_relations`.
     """
-    extractor = RelationExtractor(predicates, prepositional=prepositional, clausal=clausal)
+    extractor = RelationExtractor(
+        predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
+    )
     extractor.initialize(patterns=patterns, words=words)
     return extractor.extract(doc)
 
@@ -51,7 +54,11 @@ class RelationExtractor:
         *,
         prepositional: bool = False,
         clausal: bool = False,
+        min_confidence: float = 0.0,
     ) -> None:
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}")
+        self.min_confidence = min_confidence
         if predicates is not None:
             predicates = [predicates] if isinstance(predicates, str) else predicates
             predicates = frozenset(" ".join(name.lower().split()) for name in predicates)
@@ -127,7 +134,12 @@ class RelationExtractor:
         if self.patterns.rules:
             frames += self.patterns.find_frames(doc, graph, tokens)
         recorder = Recorder(graph, offsets, self.selection)
-        return list(dict.fromkeys(record for frame in frames for record in recorder.record(frame)))
+        records = dict.fromkeys(record for frame in frames for record in recorder.record(frame))
+        return [record for record in records if self._is_likely(doc.doc, record)]
+
+    def _is_likely(self, doc: Doc, record: Record) -> bool:
+        confidence = Relation(doc, record).confidence if self.min_confidence else None
+        return confidence is None or confidence >= self.min_confidence
 
 
 def get_relations(doc: Doc) -> list[Relation] | None:

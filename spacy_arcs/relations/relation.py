@@ -1,9 +1,12 @@
 """The record of one relation."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, Token
+
+from ..pipeline.confidence import token_confidence
 
 # Character offsets, which outlast retokenizing: the name's start and end, then the phrase's.
 Argument = tuple[int, int, int, int]
@@ -93,9 +96,18 @@ class Relation:
     def rule(self) -> str:
         return self._record.rule
 
+    @property
+    def confidence(self) -> float | None:
+        """The product of those of the arcs between subject and object; None if none has one."""
+        ends = self.subject.root, self.object.root
+        first, second = ({end.i, *(token.i for token in end.ancestors)} for end in ends)
+        found = [token_confidence(self.doc[i]) for i in sorted(first ^ second)]
+        known = [value for value in found if value is not None]
+        return math.prod(known) if known else None
+
     def to_dict(self) -> dict[str, Any]:
         """As a line of `spacy-arcs relations`."""
-        subject, object_ = self.subject, self.object
+        subject, object_, confidence = self.subject, self.object, self.confidence
         return {
             "subject": subject.text,
             "predicate": self.predicate,
@@ -103,6 +115,7 @@ class Relation:
             "negated": self.negated,
             "asserted": self.asserted,
             "modality": self.modality,
+            "confidence": confidence and round(confidence, 3),
             "particle": self.particle,
             "obliques": [
                 {"preposition": preposition, "text": span.text, "phrase": phrase.text}
@@ -116,7 +129,8 @@ class Relation:
         }
 
     def __eq__(self, other: Any) -> bool:
-        return isinstance(other, Relation) and self.to_dict() == other.to_dict()
+        alike = {"confidence": None}
+        return isinstance(other, Relation) and self.to_dict() | alike == other.to_dict() | alike
 
     def __hash__(self) -> int:
         return hash((self.subject.text, self.predicate, self.object.text))

@@ -12,9 +12,9 @@ from ..pipeline.batch import DocBatch
 from ..pipeline.to_conllu import to_sentences
 from ..pipeline.words import read_words
 from ..transitions.trace import Trace
-from ..treebank.reader import Source, read_sentences
+from ..treebank.evaluation import read_pair
+from ..treebank.reader import Source
 from ..treebank.sentence import Sentence
-from ..trees import ROOT
 from .error_page import error_page
 from .page import Page
 from .trace_page import trace_page
@@ -44,15 +44,6 @@ def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable
 def draw_errors(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING) -> Page:
     """Each gold tree over the system's, wherever `evaluate` counts an attachment error."""
     return Page("".join(error_page(*read_pair(gold, system, encoding))))
-
-
-def read_pair(gold: Source, system: Source, encoding: str) -> tuple[list[Sentence], list[Sentence]]:
-    """The sentences of both sides, read as `evaluate` reads them."""
-    gold_sentences = list(read_sentences(gold, encoding=encoding))
-    if all(head < ROOT for sentence in gold_sentences for head in sentence.heads()):
-        name = gold_sentences[0].source if gold_sentences else gold
-        raise InputError(f"{name}: there are no gold arcs to compare with")
-    return gold_sentences, list(read_sentences(system, encoding=encoding, trust_text=True))
 
 
 def _touched_sentences(spans: Iterable[Span]) -> Iterator[Sentence]:

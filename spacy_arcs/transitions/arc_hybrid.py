@@ -74,7 +74,7 @@ def loses(state: State, gold: Gold, move: int, word: int) -> bool:
         (head == b0 and on_stack(state, word))
         or (word == b0 and head != s0 and on_stack(state, head))
     ):
-        return not _will_be_swapped(state, gold, b0)
+        return not will_be_swapped(state, gold, b0)
     return False
 
 
@@ -84,7 +84,7 @@ def needs_swap(state: State, gold: Gold) -> bool:
 
 
 @kernel
-def _will_be_swapped(state: State, gold: Gold, b0: int) -> bool:
+def will_be_swapped(state: State, gold: Gold, b0: int) -> bool:
     """Whether b0 returns to the buffer later, so that shifting it now settles nothing."""
     for depth in range(1, state.n_buffer - 1):
         other = buffer(state, depth)

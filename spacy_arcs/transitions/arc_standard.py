@@ -5,8 +5,9 @@
     RIGHT  s1 -> s0, pop
     SWAP   return s1 to the buffer
 
-The oracle is static, since counting lost arcs does not give this system's true costs: it holds
-only on the gold path. It swaps lazily, after Nivre, Kuhlmann and Hall (2009).
+Counting lost arcs does not give this system's true costs: `arc_standard_costs` has those. The
+oracle here, for trees that need SWAP, holds only on the gold path. It swaps lazily, after
+Nivre, Kuhlmann and Hall (2009).
 """
 
 import numpy as np

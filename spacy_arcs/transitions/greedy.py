@@ -1,21 +1,20 @@
-"""Greedy search: the best valid move at every step."""
+"""Greedy search: the best valid move at every step, in one compiled loop."""
 
 import numpy as np
 
 from ..jit import kernel
 from ..trees import Floats, Ints
-from .scoring import MoveWeights, activate, best_move, find_rows, is_forced
-from .state import MAX_WORDS, N_SLOTS, State, is_final, new_state
-from .systems import System, apply, start, valid_moves
+from .evidence import apply_and_note, no_evidence
+from .scoring import MoveWeights, activate, best_move, find_rows, is_forced, score_moves
+from .state import N_MOVES, N_SLOTS, State, is_final, new_state
+from .systems import System, start, swap_budget, valid_moves
 
 
-def greedy_search(system: System, weights: MoveWeights, bounds: Ints) -> Ints:
-    """The heads of one tree for each sentence in `bounds`, as indices into the table."""
-    heads = np.empty(bounds[-1], np.int64)
-    rows = np.empty((1, N_SLOTS), np.int64)
-    hidden = np.zeros((1, weights.table.shape[2]), np.float32)
-    _search(new_state(), system.number, system.swap, *weights, bounds, rows, hidden, heads)
-    return heads
+def greedy_search(system: System, weights: MoveWeights, bounds: Ints) -> tuple[Ints, Floats]:
+    """The heads of one tree for each sentence in `bounds`, and each word's `evidence`."""
+    heads, evidence = np.empty(bounds[-1], np.int64), no_evidence(bounds[-1])
+    _search(new_state(), system.number, system.swap, *weights, bounds, heads, evidence)
+    return heads, evidence
 
 
 @kernel
@@ -27,23 +26,24 @@ def _search(
     output: Floats,
     bias: Floats,
     bounds: Ints,
-    rows: Ints,
-    hidden: Floats,
     heads: Ints,
+    evidence: Floats,
 ) -> None:
+    rows = np.empty((1, N_SLOTS), np.int64)
+    hidden = np.empty((1, table.shape[2]), np.float32)
+    scores = np.empty((1, N_MOVES), np.float32)
     for sentence in range(len(bounds) - 1):
         first = bounds[sentence]
         n_words = bounds[sentence + 1] - first
-        if n_words > MAX_WORDS:
-            raise ValueError("a sentence is too long for the parser's state")
-        # Unchecked, SWAP could take quadratically many steps.
-        start(state, system, n_words, max(256, 4 * n_words) if swap else 0)
+        start(state, system, n_words, swap_budget(swap, n_words))
         while not is_final(state):
             valid = valid_moves(state)
             if not is_forced(valid):
                 find_rows(state, first, rows, 0)
                 activate(table, rows, hidden, 0)
-            apply(state, best_move(output, bias, hidden, valid)[0])
+                score_moves(output, bias, hidden, valid, scores, 0)
+            move = best_move(scores, 0, valid)
+            apply_and_note(state, move, valid & ~(1 << move), scores, 0, evidence, first)
         for word in range(n_words):
             head = state.heads[word]
             heads[first + word] = head + first if head >= 0 else head

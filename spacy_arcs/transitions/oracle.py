@@ -7,6 +7,7 @@ import numpy as np
 from ..jit import kernel
 from ..trees import NONE, Ints, depths
 from . import arc_eager, arc_standard
+from .arc_standard_costs import MAX_EXACT_WORDS, arcs_missed
 from .projectivity import is_tree, lift, projective_order
 from .state import (
     LEFT,
@@ -49,6 +50,7 @@ def start_with_gold(state: State, gold: Gold, system: int, swap: bool, heads: In
             gold.last_unknown = word
         for earlier in range(word):
             swaps += order[earlier] > order[word]
+    gold.exact = system == ARC_STANDARD and swaps == 0 and n_words <= MAX_EXACT_WORDS
     if system == ARC_STANDARD:
         arc_standard.find_components(gold, n_words)
     # The oracle never runs out of swaps: each one undoes a pair that is out of order.
@@ -58,7 +60,12 @@ def start_with_gold(state: State, gold: Gold, system: int, swap: bool, heads: In
 
 @kernel
 def cost(state: State, gold: Gold, move: int) -> int:
-    """The number of gold arcs that `move` puts out of reach."""
+    """The number of gold arcs that `move` puts out of reach.
+
+    Arc-standard's exact cost also counts those that every move would.
+    """
+    if gold.exact:
+        return arcs_missed(state, gold, move)
     if state.system == ARC_STANDARD and move == SHIFT:
         return 1 if arc_standard.arc_is_due(state, gold) else 0
     lost = 0
@@ -103,6 +110,13 @@ def follow(state: State, gold: Gold, move: int) -> None:
     apply(state, move)
     for word in range(state.n_words):
         gold.live[word] &= state.heads[word] == NONE
+
+
+@kernel
+def resume(state: State, gold: Gold) -> None:
+    """Set the live arcs for a state that has lost none, however it was reached."""
+    for word in range(state.n_words):
+        gold.live[word] = gold.heads[word] != NONE and state.heads[word] == NONE
 
 
 def oracle_path(system: System, heads: Sequence[int]) -> tuple[list[int], list[int]]:

@@ -7,7 +7,7 @@ import numpy as np
 from ..jit import kernel
 from ..trees import NONE, Bools, Floats, Ints
 from .oracle import canonical_move, cheapest_moves, follow, start_with_gold
-from .scoring import MoveWeights, activate, best_move, find_rows
+from .scoring import MoveWeights, activate, best_move, find_rows, score_moves
 from .state import MAX_WORDS, N_MOVES, N_SLOTS, SWAP, Gold, State, is_final, new_gold, new_state
 from .systems import ARC_STANDARD, System, valid_moves
 
@@ -33,26 +33,32 @@ def roll_out(
 
     The model chooses among the cheapest moves, unless `static`. The best wrong move is followed
     instead with `exploration` times the probability that the model gives it against that choice.
-    Arcs that leave their sentence count as unknown.
     """
-    if static or system.number == ARC_STANDARD:
-        exploration = 0.0
-    lengths = np.diff(bounds)
-    if lengths.max(initial=0) > MAX_WORDS:
-        raise ValueError("a sentence is too long for the parser's state")
-    local = heads - np.repeat(bounds[:-1], lengths)
-    inside = (local >= 0) & (local < np.repeat(lengths, lengths))
-    local = np.where(heads < 0, heads, np.where(inside, local, NONE))
-    hidden = np.zeros((1, weights.table.shape[2]), np.float32)
+    local = local_heads(bounds, heads)
     state, gold = new_state(), new_gold()
     capacity = _count_steps(state, gold, system.number, system.swap, bounds, local)
     # Each line holds the slots' rows, then the masks of the valid and the cheapest moves.
     record = np.empty((capacity, N_SLOTS + 2), np.int64)
     draws = np.random.random(capacity).astype(np.float32)
-    oracle = (state, gold, system.number, system.swap, static, exploration)
-    count = _roll_out(*oracle, *weights, bounds, local, draws, hidden, record)
-    masks = record[:count, N_SLOTS:, None] >> np.arange(N_MOVES) & 1 == 1
-    return Steps(np.ascontiguousarray(record[:count, :N_SLOTS]), masks[:, 0], masks[:, 1])
+    oracle = (state, gold, system.number, system.swap, static, 0.0 if static else exploration)
+    count = _roll_out(*oracle, *weights, bounds, local, draws, record)
+    valid, cheapest = unpack_moves(record[:count, N_SLOTS:].T)
+    return Steps(np.ascontiguousarray(record[:count, :N_SLOTS]), valid, cheapest)
+
+
+def local_heads(bounds: Ints, heads: Ints) -> Ints:
+    """Heads as the oracle takes them: counted within their sentence, and unknown if outside it."""
+    lengths = np.diff(bounds)
+    if lengths.max(initial=0) > MAX_WORDS:
+        raise ValueError("a sentence is too long for the parser's state")
+    local = heads - np.repeat(bounds[:-1], lengths)
+    inside = (local >= 0) & (local < np.repeat(lengths, lengths))
+    return np.where(heads < 0, heads, np.where(inside, local, NONE))
+
+
+def unpack_moves(masks: Ints) -> Bools:
+    """From bit masks to a last axis of N_MOVES flags."""
+    return masks[..., None] >> np.arange(N_MOVES) & 1 == 1
 
 
 @kernel
@@ -79,10 +85,10 @@ def _roll_out(
     bounds: Ints,
     heads: Ints,
     draws: Floats,
-    hidden: Floats,
     record: Ints,
 ) -> int:
-    count = 0
+    hidden = np.empty((1, table.shape[2]), np.float32)
+    scores, count = np.empty((1, N_MOVES), np.float32), 0
     for i in range(len(bounds) - 1):
         start_with_gold(state, gold, system, swap, heads[bounds[i] : bounds[i + 1]])
         while not is_final(state):
@@ -94,12 +100,14 @@ def _roll_out(
             line = record[count : count + 1]
             find_rows(state, bounds[i], line, 0)
             activate(table, line, hidden, 0)
-            move, score = best_move(output, bias, hidden, cheapest)
+            score_moves(output, bias, hidden, valid, scores, 0)
+            move = best_move(scores, 0, cheapest)
             # The oracle's costs assume gold word order, so no mistake about SWAP is followed.
             wrong = valid & ~cheapest & ~(1 << SWAP)
-            if wrong and move != SWAP:
-                rival, rival_score = best_move(output, bias, hidden, wrong)
-                if draws[count] < exploration / (1 + np.exp(min(score - rival_score, 30.0))):
+            if wrong and move != SWAP and (system != ARC_STANDARD or gold.exact):
+                rival = best_move(scores, 0, wrong)
+                margin = min(scores[0, move] - scores[0, rival], 30.0)
+                if draws[count] < exploration / (1 + np.exp(margin)):
                     move = rival
             if cheapest != valid:
                 line[0, N_SLOTS], line[0, N_SLOTS + 1] = valid, cheapest

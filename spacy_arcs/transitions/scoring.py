@@ -49,17 +49,26 @@ def activate_all(table: Floats, rows: Ints, hidden: Floats) -> None:
 
 
 @kernel
-def best_move(output: Floats, bias: Floats, hidden: Floats, moves: int) -> tuple[int, float]:
-    """The best of `moves` given `hidden[0]`, and its score. It is one of them even under NaN."""
-    best, top = -1, np.float32(0)
+def score_moves(
+    output: Floats, bias: Floats, hidden: Floats, moves: int, scores: Floats, step: int
+) -> None:
+    """Set `scores[step]` for each of `moves`, given `hidden[0]`."""
     for move in range(N_MOVES):
         if moves >> move & 1:
             score = bias[move]
             for j in range(hidden.shape[1]):
                 score += output[move, j] * hidden[0, j]
-            if best < 0 or score > top:
-                best, top = move, score
-    return best, top  # type: ignore[return-value]
+            scores[step, move] = score
+
+
+@kernel
+def best_move(scores: Floats, step: int, moves: int) -> int:
+    """The best of `moves` by `scores[step]`. It is one of them even under NaN."""
+    best = -1
+    for move in range(N_MOVES):
+        if moves >> move & 1 and (best < 0 or scores[step, move] > scores[step, best]):
+            best = move
+    return best
 
 
 @kernel

@@ -22,6 +22,7 @@ N_SLOTS = 8
 MAX_WORDS = 1024
 
 State = Any
+States = Any  # an array of them
 _STATE = np.dtype(
     [
         ("system", "i8"),
@@ -43,6 +44,7 @@ _STATE = np.dtype(
 )
 
 Gold = Any
+Golds = Any
 _GOLD = np.dtype(
     [
         ("heads", "i2", MAX_WORDS),
@@ -50,17 +52,27 @@ _GOLD = np.dtype(
         ("component", "i2", MAX_WORDS),  # see arc_standard.find_components
         ("live", "u1", MAX_WORDS),  # the word's gold arc is known, and neither built nor lost
         ("last_unknown", "i8"),  # the last word whose head is unknown, or NONE
+        ("exact", "u1"),  # arc-standard's costs are known off the gold path too
     ],
     align=True,
 )
 
 
+def new_states(count: int) -> States:
+    """Each must be started, or copied into, before use."""
+    return np.empty(count, (np.record, _STATE))
+
+
 def new_state() -> State:
-    return np.zeros(1, (np.record, _STATE))[0]
+    return new_states(1)[0]
+
+
+def new_golds(count: int) -> Golds:
+    return np.zeros(count, (np.record, _GOLD))
 
 
 def new_gold() -> Gold:
-    return np.zeros(1, (np.record, _GOLD))[0]
+    return new_golds(1)[0]
 
 
 @kernel
@@ -75,6 +87,41 @@ def reset(state: State, n_words: int, root_on_stack: bool) -> None:
         state.buffer[state.n_buffer - 1 - word] = word
         state.heads[word] = state.leftmost[word] = state.rightmost[word] = NONE
         state.on_stack[word] = False
+
+
+@kernel
+def copy(source: State, target: State) -> None:
+    """Only the part that is in use, which for most sentences is a fiftieth of the record."""
+    target.system, target.n_words = source.system, source.n_words
+    target.n_stack, target.n_buffer = source.n_stack, source.n_buffer
+    target.swaps_left, target.unshifted = source.swaps_left, source.unshifted
+    target.attached, target.arcs_hash = source.attached, source.arcs_hash
+    for i in range(source.n_stack):
+        target.stack[i] = source.stack[i]
+    for i in range(source.n_buffer):
+        target.buffer[i] = source.buffer[i]
+    for i in range(source.n_words):
+        target.heads[i], target.on_stack[i] = source.heads[i], source.on_stack[i]
+        target.leftmost[i], target.rightmost[i] = source.leftmost[i], source.rightmost[i]
+
+
+@kernel
+def are_alike(a: State, b: State) -> bool:
+    """Whether two states of one sentence have the same arcs, stack and buffer."""
+    if a.arcs_hash != b.arcs_hash or a.n_stack != b.n_stack or a.n_buffer != b.n_buffer:
+        return False
+    differences = a.unshifted != b.unshifted and a.n_buffer > 1
+    for i in range(a.n_stack):
+        differences |= a.stack[i] != b.stack[i]
+    for i in range(a.n_buffer):
+        differences |= a.buffer[i] != b.buffer[i]
+    return not differences
+
+
+@kernel
+def work_left(state: State) -> int:
+    """Each move lowers this by one, except that SWAP and UNSHIFT raise it by one."""
+    return 2 * state.n_buffer + state.n_stack
 
 
 @kernel

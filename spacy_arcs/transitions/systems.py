@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..jit import kernel
 from ..trees import NONE
 from . import arc_eager, arc_hybrid, arc_standard
-from .state import SWAP, Gold, State, reset
+from .state import MAX_WORDS, SWAP, Gold, State, reset
 
 SYSTEM_NAMES = ("arc-standard", "arc-hybrid", "arc-eager")
 ARC_STANDARD, ARC_HYBRID, ARC_EAGER = range(3)
@@ -34,6 +34,12 @@ class System:
         """The system called `name`; by default with SWAP, if it has that move."""
         return cls(name, name != "arc-eager" if swap is None else swap)
 
+    @classmethod
+    def parse(cls, name: str) -> "System":
+        """As `named`, for a name that may end in "+swap" or "-swap"."""
+        base = name.removesuffix("+swap").removesuffix("-swap")
+        return cls.named(base, None if base == name else name.endswith("+swap"))
+
     @property
     def number(self) -> int:
         return SYSTEM_NAMES.index(self.name)
@@ -49,7 +55,15 @@ SYSTEMS = (
 
 
 @kernel
+def swap_budget(swap: bool, n_words: int) -> int:
+    """Unchecked, SWAP could take quadratically many steps."""
+    return max(256, 4 * n_words) if swap else 0
+
+
+@kernel
 def start(state: State, system: int, n_words: int, max_swaps: int) -> None:
+    if n_words > MAX_WORDS:
+        raise ValueError("a sentence is too long for the parser's state")
     state.system = system
     state.swaps_left = max_swaps
     reset(state, n_words, system == ARC_STANDARD)

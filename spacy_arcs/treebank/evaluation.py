@@ -11,6 +11,7 @@ from ..trees import ROOT
 from .alignment import Analysis
 from .metrics import Comparison, Score
 from .reader import Source, read_sentences
+from .sentence import Sentence
 
 _LENGTH_NAMES = ("root", "1", "2", "3-6", "7-14", "15+")
 _LENGTH_FLOORS = (1, 2, 3, 7, 15)
@@ -31,19 +32,34 @@ def evaluate(
 
     Each option adds a key under its own name; docs/evaluation.md describes them.
     """
-    gold_sentences = list(read_sentences(gold, encoding=encoding))
-    if all(head < ROOT for sentence in gold_sentences for head in sentence.heads()):
-        name = gold_sentences[0].source if gold_sentences else gold
+    pair = read_pair(gold, system, encoding)
+    other = None if against is None else read_system(against, encoding)
+    return score(*pair, by_relation, by_length, confusions, other)
+
+
+def read_pair(gold: Source, system: Source, encoding: str) -> tuple[list[Sentence], list[Sentence]]:
+    sentences = list(read_sentences(gold, encoding=encoding))
+    if all(head < ROOT for sentence in sentences for head in sentence.heads()):
+        name = sentences[0].source if sentences else gold
         raise InputError(f"{name}: there are no gold arcs to score against")
+    return sentences, read_system(system, encoding)
 
-    def compare(source: Source) -> Comparison:
-        # A system's forms answer to the gold text, whatever its own `# text` lines say.
-        return Comparison(
-            gold_sentences, read_sentences(source, encoding=encoding, trust_text=True)
-        )
 
-    comparison = compare(system)
-    result: dict[str, Any] = {name: score.to_dict() for name, score in comparison.table().items()}
+def read_system(source: Source, encoding: str) -> list[Sentence]:
+    """A system's forms answer to the gold text, whatever its own `# text` lines say."""
+    return list(read_sentences(source, encoding=encoding, trust_text=True))
+
+
+def score(
+    gold: list[Sentence],
+    system: list[Sentence],
+    by_relation: bool,
+    by_length: bool,
+    confusions: int,
+    against: list[Sentence] | None,
+) -> dict[str, Any]:
+    comparison = Comparison(gold, system)
+    result: dict[str, Any] = {name: x.to_dict() for name, x in comparison.table().items()}
     if by_relation:
         result["by_relation"] = _with_counts(comparison.by_relation())
     if by_length:
@@ -52,7 +68,7 @@ def evaluate(
     if confusions:
         result["confusions"] = _confusions(comparison, confusions)
     if against is not None:
-        result["against"] = _paired_bootstrap(comparison, compare(against))
+        result["against"] = _paired_bootstrap(comparison, Comparison(gold, against))
     return result
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 COLUMN_NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 EMPTY = "_"
+CONFIDENCE = "ArcConfidence"  # a key in MISC
 
 Row = list[str]
 
@@ -99,6 +100,12 @@ def comment_key(comment: str) -> str | None:
     """Which of the keys of `Sentence.metadata` a comment line sets, if any."""
     match = _METADATA.fullmatch(comment)
     return match[1] if match else None
+
+
+def with_misc(misc: str, key: str, value: str | None) -> str:
+    """A MISC column with `key` set anew, or for None, removed."""
+    items = [item for item in misc.split("|") if item != EMPTY and not item.startswith(f"{key}=")]
+    return "|".join([f"{key}={value}"] * (value is not None) + items) or EMPTY
 
 
 def opening_words(forms: list[str]) -> str:

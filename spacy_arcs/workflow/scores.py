@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..pipeline.outputs import open_output
+from ..pipeline.outputs import write_parses
 from ..pipeline.streaming import parse_files
 from ..treebank.evaluation import evaluate
 
@@ -16,7 +16,5 @@ def score_input(nlp: Language, gold: Path, text: str | None = None) -> dict[str,
     with TemporaryDirectory() as scratch:
         raw, system = Path(scratch, "raw.txt"), Path(scratch, "system.conllu")
         raw.write_text(text or "", encoding="utf-8")
-        with open_output(system) as write:
-            for batch in parse_files(nlp, [gold if text is None else raw], gold="drop"):
-                write(batch)
+        write_parses(parse_files(nlp, [gold if text is None else raw], gold="drop"), system)
         return evaluate(gold, system, by_relation=True)

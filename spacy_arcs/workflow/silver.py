@@ -25,7 +25,9 @@ def write_silver(teacher: Language, raw_text: PathLike, treebank: Path, target: 
     seen = set(map(_fingerprint, read_sentences(treebank)))
     n_known, writer = len(seen), SentenceWriter()
     batches = parse_files(teacher, [raw_text], "text")
-    sentences = (sentence for batch in batches for sentence in writer.convert(*batch))
+    sentences = (
+        sentence for batch in batches for sentence in writer.convert(batch.docs, batch.openings)
+    )
     with writing(target) as file:
         for sentence in tqdm(sentences, unit=" sentences", disable=None):
             if len(sentence.rows) <= _MOST_WORDS and (key := _fingerprint(sentence)) not in seen:

@@ -19,7 +19,7 @@ from ..pipeline import configs
 from ..pipeline.conversion import convert
 from ..pipeline.devices import choose_device
 from ..pipeline.loading import load_parser
-from ..pipeline.outputs import open_output
+from ..pipeline.outputs import write_parses
 from ..pipeline.streaming import list_inputs, parse_files
 from ..render.learning_curve import plot_learning_curve
 from ..treebank.reader import read_sentences
@@ -149,9 +149,7 @@ def _load_model(folder: Path, gpu_id: int) -> Language:
 def _label_sample(folder: Path) -> None:
     """A tiny treebank: our own sentences, model-labelled by the bundled pipeline."""
     labelled = folder / "labelled.conllu"
-    with open_output(labelled) as write:
-        for batch in parse_files(load(), [_HERE / "sample.txt"], "lines"):
-            write(batch)
+    write_parses(parse_files(load(), [_HERE / "sample.txt"], "lines"), labelled)
     sentences = [sentence.to_text() for sentence in read_sentences(labelled)]
     labelled.unlink()
     for split, remainders in ("train", range(8)), ("dev", [8]), ("test", [9]):

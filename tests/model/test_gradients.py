@@ -2,19 +2,23 @@
 
 import numpy as np
 import pytest
+from support import random_weights
 
 from spacy_arcs.model import move_scorer
 from spacy_arcs.model.affine import Affine
+from spacy_arcs.model.calibration import Arcs, Calibrator
 from spacy_arcs.model.convolution import convolve
 from spacy_arcs.model.encoder import Encoder
 from spacy_arcs.model.gated_scan import GatedScan
-from spacy_arcs.model.losses import UNKNOWN_CLASS, cheapest_move_loss, cross_entropy
+from spacy_arcs.model.losses import MOVE_LOSSES, UNKNOWN_CLASS, contest_loss, cross_entropy
 from spacy_arcs.model.normalize import normalize
 from spacy_arcs.model.pair_features import PairFeatures
 from spacy_arcs.model.recurrence import scan
 from spacy_arcs.model.type_embed import TypeEmbed, WordTypes, learn_words
 from spacy_arcs.model.word_vectors import WordVectors
+from spacy_arcs.transitions.early_update import run_contests
 from spacy_arcs.transitions.state import N_MOVES, N_SLOTS
+from spacy_arcs.transitions.systems import SYSTEMS
 
 N, WIDTH = 7, 6
 BREAKS = np.array([1, 0, 0, 1, 1, 0, 0, 1], bool)
@@ -144,10 +148,30 @@ def test_cross_entropy():
     assert not gradient[1].any()
 
 
-def test_cheapest_move_loss():
+@pytest.mark.parametrize("loss", MOVE_LOSSES.values())
+def test_move_losses(loss):
     scores, valid = random(9, N_MOVES), random(9, N_MOVES) > 0
     cheapest = valid & (random(9, N_MOVES) > 0)
     valid[:, 0] = cheapest[:, 0] = True
-    gradient = cheapest_move_loss(scores, valid, cheapest, 0.1)[1]
-    assert_gradient(lambda: cheapest_move_loss(scores, valid, cheapest, 0.1)[0], scores, gradient)
+    gradient = loss(scores, valid, cheapest, 0.1)[1]
+    assert_gradient(lambda: loss(scores, valid, cheapest, 0.1)[0], scores, gradient)
     assert abs(gradient[~valid]).max() < 1e-15
+
+
+@pytest.mark.parametrize("loss", MOVE_LOSSES.values())
+def test_contest_loss(loss):
+    heads = np.array([1, -1, 3, 1, 1, 6, -1, 6])
+    contests = run_contests(SYSTEMS[3], random_weights(8), np.array([0, 5, 8]), heads, 3)
+    scores = random(*contests.valid.shape)
+    gradient = contest_loss(loss, scores, contests)[1]
+    assert_gradient(lambda: contest_loss(loss, scores, contests)[0], scores, gradient)
+
+
+def test_calibrator():
+    calibrator = Calibrator(*(random(*weights.shape) / 4 for weights in Calibrator.blank(2)))
+    arcs = Arcs(random(N, len(calibrator.W)) / 4, np.arange(N) % 3 - 1)
+    is_right = random(N) > 0
+    for weights, gradient in zip(calibrator, calibrator.forward(arcs)[1](is_right), strict=True):
+        assert_gradient(
+            lambda: -np.log(abs(1 - is_right - calibrator(arcs))).sum(), weights, gradient
+        )

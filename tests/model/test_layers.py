@@ -40,7 +40,7 @@ def test_tags_are_chosen_in_turn_among_the_combinations():
     layers = [Affine(4, 6).initialize() for _ in range(3)]
     classes = np.unique(np.random.randint([-1, 0, -1], [3, 4, 4], (25, 3)), axis=0)
     X = np.random.normal(size=(200, 6)).astype(np.float32)
-    found = classes[best_combinations(layers, Combinations.of(classes), X)]
+    found = classes[best_combinations(layers, Combinations.of(classes), X)[0]]
     for x, chosen in zip(X, found, strict=True):
         options = classes
         for tag, layer in enumerate(layers):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import all_trees, is_one_tree, is_projective, trees
+from support import all_trees, clone, is_one_tree, is_projective, moves_in, trees
 
 from spacy_arcs.transitions import oracle, systems
 from spacy_arcs.transitions.projectivity import lift, projective_order
@@ -28,14 +28,6 @@ def start(system, heads):
     state, gold = new_state(), new_gold()
     oracle.start_with_gold(state, gold, system.number, system.swap, np.array(heads, np.int64))
     return state, gold
-
-
-def clone(record):
-    return np.array([record], record.dtype)[0]
-
-
-def moves_in(mask):
-    return [move for move in range(len(MOVE_NAMES)) if mask >> move & 1]
 
 
 def test_alice_saw_bob():
@@ -126,6 +118,28 @@ def test_dynamic_costs_match_exhaustive_search(name):
     projective = [heads for heads in SMALL_TREES if is_projective(heads)]
     for heads in projective[:41] + projective[41::12]:  # all to four words, and some of five
         assert fewest_errors(*start(system, heads), heads) == 0
+
+
+@given(heads=trees(max_words=7), data=st.data())
+def test_arc_standard_costs_match_exhaustive_search(heads, data):
+    """In every state that can be reached, with one root, and with some heads unknown too."""
+    state, gold = start(System("arc-standard", False), heads)
+    for word in data.draw(st.sets(st.integers(0, len(heads) - 1))):
+        gold.heads[word], gold.live[word] = NONE, False
+
+    def fewest_errors(state, gold):
+        known = gold.heads[: len(heads)]
+        if is_final(state):
+            return int(((state.heads[: len(heads)] != known) & (known != NONE)).sum())
+        errors = {}
+        for move in moves_in(systems.valid_moves(state)):
+            next_state, next_gold = clone(state), clone(gold)
+            oracle.follow(next_state, next_gold, move)
+            errors[move] = fewest_errors(next_state, next_gold)
+        assert len({count - oracle.cost(state, gold, move) for move, count in errors.items()}) == 1
+        return min(errors.values())
+
+    assert fewest_errors(state, gold) == 0
 
 
 @given(heads=trees(max_words=10), random=st.randoms())

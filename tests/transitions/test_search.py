@@ -4,24 +4,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import is_one_tree, is_projective, trees
+from support import is_one_tree, is_projective, random_weights, trees
 
 from spacy_arcs import InputError
 from spacy_arcs.transitions import systems
 from spacy_arcs.transitions.greedy import greedy_search
 from spacy_arcs.transitions.rollout import roll_out
-from spacy_arcs.transitions.scoring import MoveWeights
-from spacy_arcs.transitions.state import MAX_WORDS, N_MOVES, N_SLOTS, SWAP, is_final, new_state
+from spacy_arcs.transitions.state import MAX_WORDS, N_MOVES, SWAP, is_final, new_state
 from spacy_arcs.transitions.systems import SYSTEMS, System
 from spacy_arcs.trees import NONE, ROOT
 
 every_system = pytest.mark.parametrize("system", SYSTEMS, ids=str)
-
-
-def random_weights(n_words, seed=0):
-    random = np.random.default_rng(seed)
-    shapes = (n_words + 2, N_SLOTS, 8), (N_MOVES, 8), (N_MOVES,)
-    return MoveWeights(*(random.standard_normal(shape, np.float32) for shape in shapes))
 
 
 def sentences(heads, bounds):
@@ -32,7 +25,9 @@ def sentences(heads, bounds):
 @given(lengths=st.lists(st.integers(1, 40), min_size=1, max_size=4), seed=st.integers(0, 10**6))
 def test_random_scores_give_one_tree_a_sentence(system, lengths, seed):
     bounds = np.cumsum([0, *lengths])
-    for tree in sentences(greedy_search(system, random_weights(bounds[-1], seed), bounds), bounds):
+    for tree in sentences(
+        greedy_search(system, random_weights(bounds[-1], seed), bounds)[0], bounds
+    ):
         assert is_one_tree(tree)
         assert system.swap or is_projective(tree)
 
@@ -43,13 +38,13 @@ def test_any_favourite_move_still_gives_a_tree(system, score):
     for move in range(N_MOVES):
         weights = random_weights(50)
         weights.bias[move] = score
-        assert is_one_tree(greedy_search(system, weights, np.array([0, 50])).tolist())
+        assert is_one_tree(greedy_search(system, weights, np.array([0, 50]))[0].tolist())
 
 
 @every_system
 def test_the_longest_sentence_fits_and_a_longer_one_is_refused(system):
     weights = random_weights(MAX_WORDS + 1)
-    assert is_one_tree(greedy_search(system, weights, np.array([0, MAX_WORDS])).tolist())
+    assert is_one_tree(greedy_search(system, weights, np.array([0, MAX_WORDS]))[0].tolist())
     with pytest.raises(ValueError, match="too long"):
         greedy_search(system, weights, np.array([0, MAX_WORDS + 1]))
 
@@ -82,10 +77,12 @@ def test_rollouts_record_a_real_choice_at_every_step(system, heads, exploration,
 def test_only_dynamic_oracles_explore(system):
     heads, weights = np.array([ROOT, *range(39)]), random_weights(40, seed=3)
     weights.output[:] = weights.bias[:] = 0  # so a wrong move is as likely as the right one
-    calm, bold = (
-        roll_out(system, weights, np.array([0, 40]), heads, exploration=rate) for rate in (0.0, 1.0)
-    )
-    assert np.array_equal(calm.rows, bold.rows) == (system.name == "arc-standard")
+    for static in False, True:
+        calm, bold = (
+            roll_out(system, weights, np.array([0, 40]), heads, static=static, exploration=rate)
+            for rate in (0.0, 1.0)
+        )
+        assert np.array_equal(calm.rows, bold.rows) == static
 
 
 def test_impossible_systems_are_refused():

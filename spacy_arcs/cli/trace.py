@@ -1,0 +1,46 @@
+"""`spacy-arcs trace`"""
+
+from typing import Annotated, Literal
+
+import typer
+
+from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, file_type, writing
+from .options import BeamWidth, Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
+from .progress import streaming
+
+
+def trace(
+    files: Files = None,
+    system: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="arc-standard, arc-hybrid or arc-eager."),
+    ] = None,
+    model: Model = "spacy_arcs",
+    input_format: InputFormat = None,
+    output_format: Annotated[
+        Literal["text", "html"] | None,
+        typer.Option("--to", help="By default html for an output so named, and otherwise text."),
+    ] = None,
+    output: Output = None,
+    beam_width: BeamWidth = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Show each move: the oracle's for a gold tree, and the model's for anything else."""
+    from ..pipeline.loading import load_parser
+    from ..pipeline.streaming import list_inputs
+    from ..pipeline.tracing import trace_files
+    from ..render.trace_page import trace_page
+
+    inputs = list_inputs(files or [STANDARD_STREAM], input_format)
+    check_output(output, inputs)
+    nlp = load_parser(model, beam_width=beam_width)
+    with streaming(files, output), skipping(skip_bad) as on_fault, writing(output) as file:
+        traces = trace_files(
+            nlp, inputs, input_format, system, encoding=encoding, on_fault=on_fault
+        )
+        if (output_format or file_type(output or "")[1:]) == "html":
+            file.writelines(trace_page(traces))
+        else:
+            for its_trace in traces:
+                print(its_trace, end="\n\n", file=file, flush=True)

@@ -1,0 +1,201 @@
+"""Constraints on a Doc: how a user sets them, and what they mean for a batch's words."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from operator import index
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import InputError
+from ..model.losses import UNKNOWN_CLASS
+from ..transitions.constraints import Conflict, Constraint, FixedHead, Subtree
+from ..transitions.state import MAX_WORDS
+from ..treebank.sentence import EMPTY, opening_words
+from ..trees import NONE, ROOT, Floats, Ints
+from . import user_data
+from .batch import START, DocBatch
+from .inventory import LabelSet
+from .words import ROOT_LABEL, Words, word_forms
+
+_MOST_NAMED = 12
+
+
+class FixedArc(NamedTuple):
+    """As a Doc stores it, on the dependent's token."""
+
+    position: int  # which word of that token
+    head_offset: int  # in characters, from that token to the head's
+    head_position: int  # which word of the head's token; or ROOT, or NONE if the head is free
+    label: str  # "" if it is free
+
+
+def constrain(
+    doc: Doc,
+    *,
+    heads: Mapping[Any, Token | int | None] | None = None,
+    labels: Mapping[Any, str] | None = None,
+    subtrees: Iterable[Span | tuple[int, int]] = (),
+) -> Doc:
+    """Fix part of the Doc's next parse, in place of any earlier constraints. Returns the Doc.
+
+    Words are Tokens or their indices. A root's head is itself, or None.
+    """
+
+    def find(word: Any) -> Token:
+        i = word.i if isinstance(word, Token) else index(word)
+        if not 0 <= i < len(doc) or doc[i].is_space:
+            raise InputError(f"token {i} is not a word of this Doc, which has {len(doc)} tokens")
+        if isinstance(word, Token) and (word.text, word.idx) != (doc[i].text, doc[i].idx):
+            raise InputError(f"the token {word.text!r} belongs to another Doc")
+        return doc[i]
+
+    arcs: dict[int, FixedArc] = defaultdict(lambda: FixedArc(0, 0, NONE, ""))
+    for word, head in (heads or {}).items():
+        token = find(word)
+        distance = 0 if head is None else find(head).idx - token.idx
+        arcs[token.idx] = FixedArc(0, distance, 0 if distance else ROOT, "")
+    for word, label in (labels or {}).items():
+        if not isinstance(label, str) or label.split() != [label] or label == EMPTY:
+            raise InputError(f"{label!r} is no label for {find(word).text!r}")
+        arcs[find(word).idx] = arcs[find(word).idx]._replace(label=label)
+    spans = defaultdict(list)
+    for span in subtrees:
+        start, end = (span.start, span.end) if isinstance(span, Span) else span
+        tokens = [token for token in doc[start:end] if not token.is_space]
+        if not (tokens and 0 <= start < end <= len(doc)):
+            raise InputError(f"the span {start}:{end} is not a stretch of this Doc's words")
+        spans[tokens[0].idx].append(tokens[-1].idx - tokens[0].idx)
+    user_data.clear(doc, user_data.CONSTRAINTS)
+    for offset in {*arcs, *spans}:
+        store_constraints(doc, offset, [arcs[offset]] if offset in arcs else [], spans[offset])
+    return doc
+
+
+def store_constraints(
+    doc: Doc, offset: int, arcs: Iterable[FixedArc], subtrees: Iterable[int] = ()
+) -> None:
+    """Each of `subtrees` runs from the token at `offset` to the one that many characters on."""
+    user_data.put(doc, user_data.CONSTRAINTS, offset, tuple(map(tuple, arcs)), tuple(subtrees))
+
+
+def read_constraints(batch: DocBatch) -> "TokenConstraints | None":
+    found = TokenConstraints(batch, [], [])
+    for number, doc in enumerate(batch.docs):
+        for offset, (arcs, spans) in (
+            user_data.items(doc, user_data.CONSTRAINTS) if doc.user_data else ()
+        ):
+
+            def token(distance: int, number: int = number, offset: int = offset) -> int:
+                if (at := batch.token_at_offset(number, offset + distance)) is None:
+                    raise InputError("a constraint is on a token that the Doc no longer has")
+                return at
+
+            found.arcs.extend((token(0), token(arc[1]), FixedArc(*arc)) for arc in arcs)
+            found.subtrees.extend((token(0), token(length)) for length in spans)
+    return found if found.arcs or found.subtrees else None
+
+
+class TokenConstraints(NamedTuple):
+    batch: DocBatch
+    arcs: list[tuple[int, int, FixedArc]]  # with the dependent's token and the head's
+    subtrees: list[tuple[int, int]]  # the first token and the last
+
+    def settle_starts(self, odds: np.ndarray) -> None:
+        """Make the log odds of a sentence starting at each token fit. Presets are infinite."""
+        for first, last in [sorted(arc[:2]) for arc in self.arcs] + [*map(list, self.subtrees)]:
+            if (odds[first + 1 : last + 1] == np.inf).any():
+                ends = " and ".join(repr(self.batch.form(token)) for token in (first, last))
+                raise InputError(f"a constraint joins {ends}, but a sentence starts between them")
+            odds[first + 1 : last + 1] = -np.inf
+        roots = sorted(token for token, _, arc in self.arcs if _is_root(arc))
+        for before, after in pairwise(dict.fromkeys(roots)):
+            best = before + 1 + odds[before + 1 : after + 1].argmax()
+            odds[best] = np.inf if odds[best] > -np.inf else odds[best]
+
+    def on_words(self, words: Words, relations: LabelSet) -> "Fixed":
+        firsts = words.token_of.searchsorted(np.arange(len(self.batch) + 1)).tolist()
+
+        def word_at(token: int, position: int) -> int:
+            return min(firsts[token] + position, firsts[token + 1] - 1)
+
+        constraints: list[Constraint] = [
+            Subtree(firsts[a], firsts[b + 1]) for a, b in self.subtrees
+        ]
+        labels, is_whole = np.zeros(len(words.token_of), np.uint64), []
+        for token, head_token, arc in self.arcs:
+            word = word_at(token, arc.position)
+            if arc.head_position >= 0:
+                constraints.append(FixedHead(word, word_at(head_token, arc.head_position)))
+            if _is_root(arc):
+                constraints.append(FixedHead(word, ROOT))
+            if arc.label and arc.label.upper() != ROOT_LABEL:
+                constraints.append(FixedHead(word, NONE))
+                labels[word] = self.batch.docs[self.batch.doc_of[token]].vocab.strings.add(
+                    arc.label
+                )
+            is_whole += [word] * (_is_root(arc) or (arc.head_position >= 0 and bool(arc.label)))
+        classes = relations.classes(labels)
+        classes[(labels != 0) & (classes == UNKNOWN_CLASS)] = len(relations)
+        constraints.sort()
+        return Fixed(constraints, labels, classes, is_whole, word_forms(self.batch, words), words)
+
+
+class Fixed(NamedTuple):
+    """Constraints on a batch's words."""
+
+    constraints: list[Constraint]  # by their first word
+    labels: Ints  # string ids; 0 where free
+    classes: Ints  # UNKNOWN_CLASS where free, and past the last for a label that the model lacks
+    certain: list[int]  # the words whose head and label are both fixed
+    forms: list[str]
+    words: Words
+
+    def within(self, bounds: Ints) -> dict[int, list[Constraint]]:
+        """Those of each of these sentences that has any, counted from its first word."""
+        found = defaultdict(list)
+        low, high = (bisect_left(self.constraints, (word,)) for word in bounds[[0, -1]])
+        for constraint in self.constraints[low:high]:
+            sentence = int(bounds.searchsorted(constraint[0], "right")) - 1
+            first, stop = bounds[sentence : sentence + 2].tolist()
+            if (self.words.starts[first : stop + 1 : stop - first] != START).any():
+                raise InputError(
+                    f"constraints need a sentence of at most {MAX_WORDS:,} words, and the one with "
+                    f"{opening_words(self.forms[first:stop])} is longer"
+                )
+            found[sentence].append(type(constraint)(*(x - first * (x >= 0) for x in constraint)))
+        return found
+
+    def impose(self, labels: Ints, confidences: Floats) -> None:
+        np.copyto(labels, self.labels, where=self.labels != 0)
+        confidences[self.certain] = 1
+
+    def refusal(self, conflict: Conflict, first: int) -> InputError:
+        """For a conflict in the sentence that begins at word `first`."""
+
+        def name(word: int) -> str:
+            return f"{self.forms[first + word]!r} (word {word + 1})"
+
+        def describe(constraint: Constraint) -> str:
+            if isinstance(constraint, Subtree):
+                return f"{opening_words(self.forms[first:][slice(*constraint)])} is one subtree"
+            word, head = constraint
+            if head >= 0:
+                return f"the head of {name(word)} is {name(head)}"
+            return f"{name(word)} " + (
+                "is the root" if head == ROOT else "has a label other than root"
+            )
+
+        cause = "no tree can honour these constraints together"
+        if conflict.needs_crossing:
+            cause = "these constraints need crossing arcs, which only a system with SWAP can build"
+        named = [*map(describe, conflict.constraints)]
+        more = [f"and {len(named) - _MOST_NAMED} more"] * (len(named) > _MOST_NAMED)
+        return InputError(f"{cause}: {'; '.join(named[:_MOST_NAMED] + more)}")
+
+
+def _is_root(arc: FixedArc) -> bool:
+    return arc.head_position == ROOT or arc.label.upper() == ROOT_LABEL

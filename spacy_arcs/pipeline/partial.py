@@ -1,0 +1,79 @@
+"""Completing partly annotated CoNLL-U."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..errors import InputError
+from ..treebank.reader import FaultHandler
+from ..treebank.sentence import DEPREL, EMPTY, FEATS, Sentence
+from ..trees import NONE
+from .alternatives import Ranking
+from .batch import DEP, LABEL_ATTRS, MORPH, DocBatch
+from .constraints import FixedArc, store_constraints
+from .from_conllu import label_ids
+from .words import read_words, write_words
+
+
+def complete(
+    parse: Callable[[list[Doc]], list[Ranking]],
+    docs: list[Doc],
+    sentences: list[Sentence],
+    on_fault: FaultHandler | None,
+) -> list[Ranking]:
+    """Parse the bare Docs made from these sentences, keeping all that the sentences have."""
+    _fix_arcs(docs, sentences)
+    try:
+        rankings = parse(docs)
+    except InputError as error:
+        if len(docs) > 1:
+            pairs = zip(docs, sentences, strict=True)
+            return [x for doc, its in pairs for x in complete(parse, [doc], [its], on_fault)]
+        fault = InputError.at(sentences[0].source, sentences[0].line, str(error))
+        if on_fault is None:
+            raise fault from None
+        on_fault(fault)
+        return []
+    for ranked in zip(*(ranking.docs for ranking in rankings), strict=True):
+        _restore_tags(ranked, sentences)
+    return rankings
+
+
+def _fix_arcs(docs: Sequence[Doc], sentences: Sequence[Sentence]) -> None:
+    """Turn each sentence's heads and labels into constraints on the bare Doc made from it."""
+    batch = DocBatch(docs)
+    token_of = read_words(batch).token_of
+    offsets = batch.offsets[token_of].tolist()
+    positions = (np.arange(len(token_of)) - token_of.searchsorted(token_of)).tolist()
+    first = 0
+    for doc, sentence in zip(docs, sentences, strict=True):
+        arcs: dict[int, list[FixedArc]] = {}
+        for word, (head, row) in enumerate(zip(sentence.heads(), sentence.words(), strict=True)):
+            offset, label = offsets[first + word], "" if row[DEPREL] == EMPTY else row[DEPREL]
+            if head >= 0:
+                target = offsets[first + head] - offset, positions[first + head]
+            else:
+                # Some treebanks give the root another label, which a Doc cannot hold.
+                target, label = (0, head), label * (head == NONE)
+            if head != NONE or label:
+                arcs.setdefault(offset, []).append(
+                    FixedArc(positions[first + word], *target, label)
+                )
+        for offset, its_arcs in arcs.items():
+            store_constraints(doc, offset, its_arcs)
+        first += len(sentence.words())
+
+
+def _restore_tags(docs: Sequence[Doc], sentences: Sequence[Sentence]) -> None:
+    """Put each tag and lemma that the sentences have in place of the predicted one."""
+    batch = DocBatch(docs)
+    words = read_words(batch)
+    rows = [sentence.words() for sentence in sentences]
+    given = label_ids(docs[0].vocab, [row for its in rows for row in its], len(words.heads))
+    given[:, DEP] = 0
+    # Only where some word has features does an empty cell mean "none".
+    has_features = [any(row[FEATS] != EMPTY for row in its) for its in rows]
+    given[~np.repeat(has_features, [*map(len, rows)]), MORPH] = 0
+    labels = np.where(given != 0, given, words.labels)
+    write_words(batch, words._replace(labels=labels), range(len(LABEL_ATTRS)))
