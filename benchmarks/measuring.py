@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 from spacy.language import Language
+from spacy.tokens import Doc
 from thinc.api import NumpyOps, get_current_ops, set_current_ops
 
 from spacy_arcs.treebank.reader import read_sentences
-from spacy_arcs.treebank.sentence import Sentence
+from spacy_arcs.treebank.sentence import FORM, Sentence
 
 REPEATS = 3
 SENTENCES_PER_PARAGRAPH = 5
@@ -47,6 +48,13 @@ def pipe_rate(load: Loader, *, items: list[list[Sentence]], prepare: Callable[..
 
     batch_size = max(BATCH_SIZES, key=lambda size: run(items[: len(items) // 10], size))
     return max(run(items, batch_size) for _ in range(REPEATS))
+
+
+def make_doc(nlp: Language, sentences: list[Sentence]) -> Doc:
+    """One sentence is marked as one; in a paragraph, the boundaries are unknown."""
+    words = [row[FORM] for sentence in sentences for row in sentence.words()]
+    later = False if len(sentences) == 1 else None
+    return Doc(nlp.vocab, words, sent_starts=[True] + [later] * (len(words) - 1))
 
 
 def read_items(path: Path, n_words: int, size: int) -> list[list[Sentence]]:

@@ -124,10 +124,10 @@ def small_pipeline(lang="en", encoder=SMALL_ENCODER, **config):
     return nlp
 
 
-def fit(nlp, examples, steps=120, initialize=True, **options):
+def fit(nlp, examples, steps=120, initialize=True, rate=0.01, **options):
     if initialize:
         nlp.initialize(lambda: examples)
-    optimizer = make_adamw(0.01)
+    optimizer = make_adamw(rate)
     for _ in range(steps):
         nlp.update(examples, sgd=optimizer, **options)
     return nlp

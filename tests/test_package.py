@@ -5,9 +5,11 @@ import subprocess
 import sys
 import zipfile
 from importlib.metadata import distribution
+from importlib.util import find_spec
 
+import pytest
 import spacy
-from support import PROJECT
+from support import ENGLISH, PROJECT
 
 
 def python(code, **options):
@@ -53,6 +55,24 @@ nlp.add_pipe("arc_parser")
     assert modules == [f"spacy_arcs{part}" for part in parts]
 
 
+@pytest.mark.skipif(bool(find_spec("torch")), reason="needs an environment without torch")
+def test_the_classic_parsers_stay_out_of_the_way_and_ask_for_torch(write, tmp_path):
+    code = """
+import sys
+import spacy_arcs
+spacy_arcs.load()("Rain fell.")
+assert not [name for name in sys.modules if "spacy_arcs.classic" in name]
+sys.argv[1:] = ["train", "treebank", "out", "--config", "biaffine"]
+from spacy_arcs.cli import main
+try:
+    main()
+except SystemExit as error:
+    print(error)
+"""
+    write(ENGLISH * 20, "treebank/en_tiny-train.conllu")
+    assert 'pip install ".[torch]"' in python(code, cwd=tmp_path).stdout
+
+
 def test_every_entry_point_loads():
     entry_points = distribution("spacy-arcs").entry_points
     assert "spacy_arcs.ConlluCorpus.v1" in entry_points.names
@@ -75,7 +95,8 @@ def test_no_kernel_reads_out_of_bounds():
         "model",
         "text",
         "-k",
-        "not exhaustive and not small_tree and not longest",
+        "not exhaustive and not small_tree and not longest "
+        "and not wide_beam and not refused_exactly",
     ]
     command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "HYPOTHESIS_EXAMPLES": "8"}

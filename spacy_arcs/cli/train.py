@@ -22,7 +22,9 @@ def train(
     ] = None,
     config: Annotated[
         str | None,
-        typer.Option(metavar="NAME|FILE", help="default, accurate, transformer, or your own."),
+        typer.Option(
+            metavar="NAME|FILE", help="default, accurate, transformer, biaffine and others."
+        ),
     ] = None,
     base_model: Annotated[
         str | None,

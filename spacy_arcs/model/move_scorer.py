@@ -17,29 +17,34 @@ from ..trees import Floats, Ints
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
 
 
-def MoveScorer(hidden_width: int) -> Layer:
-    """(words, nI) -> MoveWeights. The backward pass takes the gradient of the table."""
+def MoveScorer(hidden_width: int, n_slots: int = N_SLOTS) -> Layer:
+    """(words, nI) -> MoveWeights. The backward pass takes the gradient of the table.
+
+    It is blind to all but the first `n_slots`.
+    """
     return Model(
         "move_scorer",
         forward,
         init=init,
         dims={"nI": None, "nH": hidden_width},
         params={"W": None, "b": None, "special": None, "W_out": None, "b_out": None},
+        attrs={"n_slots": n_slots},
         ops=CPU,
     )
 
 
 def forward(model: Layer, X: Floats, is_train: bool) -> tuple[MoveWeights, Backprop]:
     W = param(model, "W")
-    flat = np.empty((len(X) + 2, W.shape[1]), X.dtype)
+    table = np.empty((len(X) + 2, N_SLOTS, model.get_dim("nH")), X.dtype)
+    table[:, model.attrs["n_slots"] :] = 0
+    flat = table.reshape(len(table), -1)[:, : W.shape[1]]
     np.matmul(X, W, out=flat[:-2])
     flat[-2:] = param(model, "special")
-    table = flat.reshape(len(flat), N_SLOTS, -1)
     # Every state has something in slot 0, so that slot carries the hidden layer's bias.
     table[:, 0] += param(model, "b")
 
     def backprop(d_table: Floats) -> Floats:
-        d_flat = d_table.reshape(flat.shape)
+        d_flat = d_table.reshape(len(table), -1)[:, : W.shape[1]]
         inc_grad(model, "b", column_sums(d_table[:, 0]))
         inc_grad(model, "special", d_flat[-2:])
         inc_grad(model, "W", X.T @ d_flat[:-2])
@@ -67,9 +72,9 @@ def score(
 
 def init(model: Layer, X: Any = None, Y: Any = None) -> None:
     nI, nH = model.get_dim("nI"), model.get_dim("nH")
-    set_param(model, "W", random_weights(nI, N_SLOTS * nH))
+    set_param(model, "W", random_weights(nI, model.attrs["n_slots"] * nH))
     set_param(model, "b", np.zeros(nH))
-    set_param(model, "special", np.random.normal(0, 0.3, (2, N_SLOTS * nH)))
+    set_param(model, "special", np.random.normal(0, 0.3, (2, model.attrs["n_slots"] * nH)))
     set_param(model, "W_out", random_weights(nH, N_MOVES).T)
     set_param(model, "b_out", np.zeros(N_MOVES))
 

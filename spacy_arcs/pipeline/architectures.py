@@ -12,6 +12,7 @@ from ..model.move_scorer import MoveScorer
 from ..model.pair_features import PairFeatures
 from ..model.word_vectors import WordVectors
 from ..trees import Floats
+from .arc_model import ArcModel
 from .batch import UNKNOWN_SPACING, DocBatch
 from .encoders import encode_tokens, initialize_tok2vec
 from .inventory import TASKS
@@ -22,17 +23,24 @@ _GAP_WIDTH = 32
 def build_parser_model(
     tok2vec: Model[list[Doc], list[Any]], hidden_width: int = 64, label_width: int = 64
 ) -> Model[Any, Any]:
+    layers = {"moves": MoveScorer(hidden_width), "arcs": PairFeatures(label_width)}
+    return assemble(tok2vec, layers, ArcModel, label_width)
+
+
+def assemble(
+    tok2vec: Layer, layers: dict[str, Layer], arc_model: type[ArcModel], label_width: int
+) -> Layer:
     """The parser's layers. Calling the model maps a `DocBatch` to a vector for each token.
 
     Search lies between the other layers, so `predict` and `learn` call those by their refs.
+    `layers` are those of `arc_model`, whose arcs have `label_width` features.
     """
     refs = {
         "tok2vec": tok2vec,
         "gaps": PairFeatures(_GAP_WIDTH, UNKNOWN_SPACING + 1),
         "starts": Affine(2, _GAP_WIDTH),
         "words": WordVectors(),
-        "moves": MoveScorer(hidden_width),
-        "arcs": PairFeatures(label_width),
+        **layers,
         **{task: Affine() for task in TASKS},
     }
     return Model(
@@ -41,7 +49,7 @@ def build_parser_model(
         init=init,
         layers=list(refs.values()),
         refs=refs,  # type: ignore[arg-type]
-        attrs={"dropout_rate": 0.0},
+        attrs={"dropout_rate": 0.0, "arc_model": arc_model, "label_width": label_width},
     )
 
 
@@ -55,9 +63,10 @@ def init(model: Layer, X: list[Doc], Y: Any = None) -> None:
     """The output layers start with no units: the component adds one for each label."""
     width = initialize_tok2vec(model.get_ref("tok2vec"), X)
     model.get_ref("starts").initialize()
-    for name in "gaps", "words", "moves", "arcs":
-        model.get_ref(name).set_dim("nI", width)
+    for name in (name for name in model.ref_names if name not in ("tok2vec", "starts", *TASKS)):
+        if "nI" in model.get_ref(name).dim_names:
+            model.get_ref(name).set_dim("nI", width)
         model.get_ref(name).initialize()
     for task in TASKS:
-        n_inputs = model.get_ref("arcs").get_dim("nO") if task == "deprel" else width
+        n_inputs = model.attrs["label_width"] if task == "deprel" else width
         model.replace_node(model.get_ref(task), Affine(0, n_inputs).initialize())

@@ -1,23 +1,23 @@
 """From word vectors to labelled trees: by greedy search, or ranked by a beam."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..model.common import Layer
+from ..errors import InputError
 from ..model.encoder import WINDOW
 from ..model.labellings import best_labellings
 from ..model.losses import UNKNOWN_CLASS, log_softmax
-from ..transitions.beam import beam_search, table_scorer
+from ..transitions.beam import beam_search
 from ..transitions.constraints import honours
 from ..transitions.forest import Forest
-from ..transitions.greedy import greedy_search
 from ..transitions.state import MAX_WORDS
-from ..transitions.steering import SentenceConflict, steer
-from ..transitions.systems import System
+from ..transitions.steering import SentenceConflict, repair, steer
 from ..trees import ROOT, Floats, Ints, pack, ranges
+from .arc_model import ArcModel
 from .constraints import Fixed
 
 # A constraint leaves the model's favourite path behind, where greedy search goes astray.
@@ -36,17 +36,18 @@ class Trees(NamedTuple):
 
 @dataclass
 class Decoder:
-    model: Layer
-    system: System
-    X: Floats
+    arcs: ArcModel
     fixed: Fixed | None
 
     def decode(self, bounds: Ints, width: int, k: int | None) -> list[Trees]:
         """The `k` best for each sentence in `bounds`. With None, the best by the quickest way."""
+        if (width > 1 or k) and not self.arcs.scores_moves:
+            raise InputError("this architecture has no beam search, and so no k best trees")
+        is_greedy = width == 1 and not k and not (self.fixed and self.arcs.scores_moves)
         pieces, windows = cut_long_sentences(bounds), []
         for first, last in pack(pieces, WINDOW):
             window = pieces[first : last + 1]
-            if width == 1 and not k and not self.fixed:
+            if is_greedy:
                 windows.append([self._greedy(window)])
             else:
                 windows.append(self._ranked(window, width, k or 1))
@@ -59,26 +60,33 @@ class Decoder:
         return ranks
 
     def score_relations(self, dependents: Ints, heads: Ints) -> Floats:
-        features = self.model.get_ref("arcs").predict(arc_inputs(self.X, dependents, heads))
-        return self.model.get_ref("deprel").predict(features)
+        features = self.arcs.arc_features(dependents, heads)
+        return self.arcs.model.get_ref("deprel").predict(features)
 
     def _greedy(self, bounds: Ints) -> Trees:
-        start = bounds[0]
-        weights = self.model.get_ref("moves").predict(self.X[start : bounds[-1]])
-        heads, evidence = greedy_search(self.system, weights, bounds - start)
-        heads = np.where(heads == ROOT, ROOT, heads + start) if start else heads
+        heads, evidence = self.arcs.best(bounds)
+        # With no moves to steer, all that is left is to repair.
+        for sentence, constraints in self.fixed.within(bounds).items() if self.fixed else ():
+            first, stop = bounds[sentence : sentence + 2]
+            tree = heads[first - bounds[0] : stop - bounds[0]]
+            with self._refusing(bounds):
+                local = repair(sentence, np.maximum(tree - first, ROOT), constraints, True)[-1]
+            evidence[first - bounds[0] : stop - bounds[0]][
+                np.maximum(tree - first, ROOT) != local
+            ] = 0
+            tree[:] = np.where(local == ROOT, ROOT, local + first)
         return Trees(heads, np.full(len(heads), UNKNOWN_CLASS), evidence)
 
     def _ranked(self, bounds: Ints, width: int, k: int) -> list[Trees]:
-        weights = self.model.get_ref("moves").predict(self.X[bounds[0] : bounds[-1]])
-        firsts = bounds - bounds[0]
-        forest = beam_search(self.system, table_scorer(weights, firsts), np.diff(bounds), width)
+        system, scorer_for, lengths = self.arcs.system, self.arcs.scorers(bounds), np.diff(bounds)
+        forest = beam_search(system, scorer_for(np.arange(len(lengths))), lengths, width)
         if self.fixed and (constraints := self.fixed.within(bounds)):
             (free,) = self._rank(forest, bounds, 1, None)
             assert free.forest is not None
             trees = dict(enumerate(free.forest.each_tree()))
             wanted = self.fixed.classes[bounds[0] : bounds[-1]]
-            relabelled = np.add.reduceat((wanted >= 0) & (wanted != free.classes), firsts[:-1])
+            differs = (wanted != UNKNOWN_CLASS) & (wanted != free.classes)
+            relabelled = np.logical_or.reduceat(differs, bounds[:-1] - bounds[0])
             # To confirm an arc changes nothing.
             constraints = {
                 i: its
@@ -86,18 +94,19 @@ class Decoder:
                 if k > 1 or relabelled[i] or not honours(trees[i], its)
             }
             if constraints:
-                try:
-                    steered = steer(
-                        self.system,
-                        lambda sentences: table_scorer(weights, firsts[sentences]),
-                        constraints,
-                        trees,
-                        max(width, _STEERING_WIDTH),
-                    )
-                except SentenceConflict as error:
-                    raise self.fixed.refusal(error.conflict, bounds[error.sentence]) from None
+                with self._refusing(bounds):
+                    width = max(width, _STEERING_WIDTH)
+                    steered = steer(system, scorer_for, constraints, trees, width)
                 forest = _replace(forest, steered, constraints)
         return self._rank(forest, bounds, k, self.fixed)
+
+    @contextmanager
+    def _refusing(self, bounds: Ints) -> Iterator[None]:
+        try:
+            yield
+        except SentenceConflict as error:
+            assert self.fixed
+            raise self.fixed.refusal(error.conflict, bounds[error.sentence]) from None
 
     def _rank(self, forest: Forest, bounds: Ints, k: int, fixed: Fixed | None) -> list[Trees]:
         """Label the trees, and put each sentence's in order."""
@@ -105,7 +114,7 @@ class Decoder:
         words = ranges(firsts, forest.n_words)
         heads = np.where(forest.heads == ROOT, ROOT, forest.heads + firsts.repeat(forest.n_words))
         # The trees of a beam share most of their arcs.
-        _, sample, arc_of = np.unique(words * (len(self.X) + 1) + heads, True, True)
+        _, sample, arc_of = np.unique(words * (len(self.arcs.X) + 1) + heads, True, True)
         log_probs = log_softmax(self.score_relations(words[sample], heads[sample]))
         only = np.where(heads[sample] == ROOT, 0, UNKNOWN_CLASS)
         if fixed:
@@ -118,13 +127,9 @@ class Decoder:
         ranks = []
         for trees, totals, classes in best_labellings(forest, log_probs, arc_of, k):
             chosen = forest.take(trees)._replace(log_probs=totals)
-            evidence = chosen.evidence(self.system)
+            evidence = chosen.evidence(self.arcs.system)
             ranks.append(Trees(heads[forest.words_of(trees)], classes, evidence, chosen))
         return ranks
-
-
-def arc_inputs(X: Floats, dependents: Ints, heads: Ints) -> tuple[Floats, Ints, None]:
-    return X, np.array([dependents, heads]).T, None
 
 
 def cut_long_sentences(bounds: Ints) -> Ints:

@@ -15,7 +15,7 @@ logger = logging.getLogger("spacy_arcs")
 
 def choose_device(config: Config, gpu_id: int) -> int:
     """Activate the GPU if the config can use one. Returns its id, or -1 for the CPU."""
-    if not _needs_torch(config):
+    if not _has_transformer(config):
         if gpu_id >= 0:
             logger.warning("This config has nothing that a GPU would speed up: using the CPU.")
         return -1
@@ -29,7 +29,7 @@ def choose_device(config: Config, gpu_id: int) -> int:
 @contextmanager
 def mixed_precision(config: Config) -> Iterator[None]:
     """Train a transformer in bfloat16 on a CPU that is built for it, which is much faster."""
-    if not _needs_torch(config):
+    if not _has_transformer(config):
         yield
         return
     import torch
@@ -48,5 +48,5 @@ def mixed_precision(config: Config) -> Iterator[None]:
         yield
 
 
-def _needs_torch(config: Config) -> bool:
+def _has_transformer(config: Config) -> bool:
     return "spacy-transformers." in config.to_str(interpolate=False)

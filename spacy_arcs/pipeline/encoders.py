@@ -32,7 +32,13 @@ def build_encoder(
     projected and added to the embedding.
     """
     embed = TypeEmbed(width, embed_width=embed_width, piece_rows=piece_rows, min_count=min_count)
-    layers = [Encoder(embed, depth=depth), *([pretrained, Affine(width)] if pretrained else [])]
+    return as_tok2vec(Encoder(embed, depth=depth), pretrained)
+
+
+def as_tok2vec(encoder: Layer, pretrained: Model | None) -> Layer:
+    """`encoder` takes what an `Encoder` does."""
+    width = encoder.get_dim("nO")
+    layers = [encoder, *([pretrained, Affine(width)] if pretrained else [])]
     attrs = {"dropout_rate": 0.0}
     return Model(_NAME, forward, init=init, layers=layers, dims={"nO": width}, attrs=attrs)
 

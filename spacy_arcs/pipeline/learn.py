@@ -1,18 +1,18 @@
 """The parser's training step: every loss, and one backward pass through the encoder."""
 
+from functools import partial
+
 import numpy as np
 
-from ..model import move_scorer
 from ..model.affine import imprint, widened
 from ..model.common import Layer
-from ..model.losses import MOVE_LOSSES, UNKNOWN_CLASS, contest_loss, cross_entropy
-from ..transitions.early_update import run_contests
-from ..transitions.rollout import roll_out
+from ..model.losses import UNKNOWN_CLASS, cross_entropy
 from ..transitions.systems import System
 from ..trees import NONE, Floats, Ints
+from .arc_model import Lesson
 from .batch import DocBatch
 from .curriculum import Method
-from .decode import arc_inputs, cut_long_sentences
+from .decode import cut_long_sentences
 from .inventory import TAG_TASKS, LabelSet
 from .predict import gap_inputs, word_parts
 from .targets import Targets
@@ -64,16 +64,14 @@ def accumulate_gradients(
     heads = targets.words.heads
     if (heads != NONE).any():
         bounds = cut_long_sentences(targets.words.sentence_bounds())
-        scorer = model.get_ref("moves")
-        loss, gradient = _learn_moves(scorer, system, words, bounds, heads, method, smoothing)
+        lesson = Lesson(
+            bounds, heads, classes["deprel"], method, smoothing, partial(classify, "deprel")
+        )
+        loss, gradient = model.attrs["arc_model"](model, system, words, batch, targets.words).learn(
+            lesson
+        )
         losses.append(loss)
         d_words += gradient
-
-        labelled = np.flatnonzero(classes["deprel"] != UNKNOWN_CLASS)
-        features, backprop_arcs = model.get_ref("arcs").begin_update(
-            arc_inputs(words, labelled, heads[labelled])
-        )
-        d_words += backprop_arcs(classify("deprel", features, classes["deprel"][labelled]))
 
     d_tokens = backprop_words(d_words)
     d_tokens += classify("expansion", tokens, classes["expansion"])
@@ -82,33 +80,6 @@ def accumulate_gradients(
     d_tokens += backprop_gaps(classify("starts", features, targets.start_classes[free]))
     backprop_tokens(d_tokens)
     return sum(losses)
-
-
-def _learn_moves(
-    scorer: Layer,
-    system: System,
-    X: Floats,
-    bounds: Ints,
-    heads: Ints,
-    method: Method,
-    smoothing: float,
-) -> tuple[float, Floats]:
-    """The loss, and the gradient of the words' vectors."""
-    move_loss = MOVE_LOSSES[method.loss]
-    weights, backprop_table = scorer.begin_update(X)
-    steps = roll_out(
-        system, weights, bounds, heads, static=method.static, exploration=method.exploration
-    )
-    scores, backprop_scores = move_scorer.score(scorer, weights, steps.rows)
-    loss, d_scores = move_loss(scores, steps.valid, steps.cheapest, smoothing)
-    d_table = backprop_scores(d_scores)
-    if method.beam_width > 1:
-        contests = run_contests(system, weights, bounds, heads, method.beam_width)
-        scores, backprop_scores = move_scorer.score(scorer, weights, contests.rows)
-        beam_loss, d_scores = contest_loss(move_loss, scores, contests)
-        loss += beam_loss
-        d_table += backprop_scores(d_scores)
-    return loss, backprop_table(d_table)
 
 
 def fit_layer(model: Layer, task: str, labels: LabelSet) -> None:

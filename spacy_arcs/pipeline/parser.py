@@ -71,6 +71,7 @@ class ArcParser(TrainablePipe):
             "system": system,
             "swap": System.named(system, swap).swap,
         }
+        model.attrs["arc_model"].check_system(self.system)
         self.curriculum = curriculum
         self.beam_width = beam_width
         self.overwrite_sents = overwrite_sents

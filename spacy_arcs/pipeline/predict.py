@@ -76,7 +76,8 @@ def predict_words(
         labels[:, LEMMA] = predict_lemmas(inventory, batch, words, tags)
 
     relations = inventory.sets["deprel"]
-    decoder = Decoder(model, system, X, constraints and constraints.on_words(words, relations))
+    arc_model = model.attrs["arc_model"](model, system, X, batch, words)
+    decoder = Decoder(arc_model, constraints and constraints.on_words(words, relations))
     predictions: list[Prediction] = []
     for trees in decoder.decode(bounds_of(starts == START), width, k):
         classes, margins = _choose_relations(decoder, trees)

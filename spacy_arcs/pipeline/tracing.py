@@ -63,22 +63,19 @@ def trace_trees(docs: Sequence[Doc], system: str | None) -> list[Trace]:
 
 def trace_model(nlp: Language, inputs: Iterable[str | Doc], system: str | None) -> list[Trace]:
     """With a system other than the model's, the oracle's path to the model's tree."""
-    pipeline, traces = SplitPipeline.of(nlp), []
+    pipeline = SplitPipeline.of(nlp)
     own = pipeline.parser.system
     chosen = own if system in (None, own.name) else System.parse(system or "")
     docs = pipeline.run(pipeline.before, (x.copy() if isinstance(x, Doc) else x for x in inputs))
-    ((batch, words, *_, forest),) = pipeline.parser.predict_ranks(docs, 1)
-    if forest:
-        steps = pairwise(np.cumsum([0, *forest.n_moves]))
-        for (forms, heads, labels), (first, stop) in zip(
-            _sentences(batch, words), steps, strict=True
-        ):
-            if chosen == own:
-                moves = forest.moves[first:stop].tolist(), forest.move_log_probs[first:stop]
-                traces.append(trace_moves(own, forms, labels, *moves))
-            else:
-                traces.append(trace_oracle(chosen, forms, heads, labels))
-    return traces
+    has_moves = pipeline.parser.model.attrs["arc_model"].scores_moves and chosen == own
+    ((batch, words, *_, forest),) = pipeline.parser.predict_ranks(docs, 1 if has_moves else None)
+    if not (has_moves and forest):
+        return [trace_oracle(chosen, *sentence) for sentence in _sentences(batch, words)]
+    steps = pairwise(np.cumsum([0, *forest.n_moves]))
+    return [
+        trace_moves(own, forms, labels, forest.moves[a:b].tolist(), forest.move_log_probs[a:b])
+        for (forms, _, labels), (a, b) in zip(_sentences(batch, words), steps, strict=True)
+    ]
 
 
 def _sentences(batch: DocBatch, words: Words) -> Iterator[tuple[list[str], list[int], list[str]]]:

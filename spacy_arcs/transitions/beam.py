@@ -20,6 +20,7 @@ from .systems import System, apply, start, swap_budget, valid_moves
 
 MAX_WIDTH = 256
 _MOST_STATES = 2048
+_MOST_PADDED_WORDS = 2**16
 
 # What a path pays for a move at a dead end, where its guide allows none.
 _DEAD_END = 1000.0
@@ -74,11 +75,15 @@ def beam_search(
 def start_beams(
     system: System, lengths: Ints, width: int, swaps: Ints | None = None
 ) -> Iterator["Beam"]:
-    """A few sentences at a time, which bounds the memory."""
-    size = _MOST_STATES // (2 * width)
+    """A few sentences at a time, which bounds the memory, that of a scorer which pads them too."""
     swaps = np.zeros_like(lengths) if swaps is None else swaps
-    for first in range(0, len(lengths), size):
-        yield Beam(system, first, lengths[first : first + size], swaps[first : first + size], width)
+    first = 0
+    while first < len(lengths):
+        longest = np.maximum.accumulate(lengths[first : first + _MOST_STATES // (2 * width)])
+        padded = longest * np.arange(1, len(longest) + 1) * width
+        stop = first + max(1, int(padded.searchsorted(_MOST_PADDED_WORDS)))
+        yield Beam(system, first, lengths[first:stop], swaps[first:stop], width)
+        first = stop
 
 
 class Beam:
@@ -86,7 +91,7 @@ class Beam:
         self.first, self.width = first, width
         # Each sentence has two rows of `width` places, and its paths move from one to the other.
         self.states = new_states(2 * width * len(lengths))
-        self.paths: Paths = np.zeros(len(self.states), _PATH)
+        self.paths: Paths = np.zeros(len(self.states), (np.record, _PATH))
         self.paths["node"] = NONE
         self.spans = 2 * width * np.arange(len(lengths))[:, None] + np.arange(2)
         self.is_open = np.ones(len(lengths), bool)

@@ -185,7 +185,7 @@ def put_back(state: State, word: int) -> None:
 @kernel
 def attach(state: State, word: int, head: int, move: int) -> None:
     state.heads[word], state.attached = head, word
-    bits = np.uint64(word * (MAX_WORDS + 1) + head + 2) * np.uint64(0x9E3779B97F4A7C15)
+    bits = np.uint64(np.int64(word) * (MAX_WORDS + 1) + head + 2) * np.uint64(0x9E3779B97F4A7C15)
     state.arcs_hash += (bits ^ bits >> np.uint64(29)) * bits
     if head >= 0 and move == LEFT:
         state.leftmost[head] = word

@@ -58,10 +58,7 @@ def steer(
     """
 
     def nearest(sentence: int, heads: Ints) -> list[Ints]:
-        try:
-            return nearest_trees(heads, constraints[sentence], crossing=system.swap)
-        except Conflict as conflict:
-            raise SentenceConflict(sentence, conflict) from None
+        return repair(sentence, heads, constraints[sentence], system.swap)
 
     jobs = [
         _Job(sentence, np.array(tree), constraints[sentence])
@@ -80,6 +77,16 @@ def steer(
         repairs.append(_Job(sentence, tree, [FixedHead(*arc) for arc in enumerate(tree.tolist())]))
     forest = forest.take(np.array(good, np.int64))
     return Forest.join([forest, _search(system, scorer_for, repairs, 1)]) if repairs else forest
+
+
+def repair(
+    sentence: int, heads: Ints, constraints: Sequence[Constraint], crossing: bool
+) -> list[Ints]:
+    """As `nearest_trees`, for a sentence that has a number."""
+    try:
+        return nearest_trees(heads, constraints, crossing=crossing)
+    except Conflict as conflict:
+        raise SentenceConflict(sentence, conflict) from None
 
 
 def _search(

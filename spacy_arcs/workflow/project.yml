@@ -12,7 +12,7 @@ vars:
   mirror: "https://github.com/UniversalDependencies"
   # Empty for the prefix of the treebank's file names.
   lang: ""
-  # default, accurate, transformer, or a file.
+  # default, accurate, transformer, a classic parser such as biaffine, or a file.
   config: "default"
   # A spaCy pipeline whose static vectors to use.
   vectors: ""

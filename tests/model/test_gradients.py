@@ -129,8 +129,9 @@ def test_pair_features(kinds):
     check(lambda: model.begin_update((X, arcs, kinds)), [X], model)
 
 
-def test_move_scorer():
-    X, model = random(N, WIDTH), initialized(move_scorer.MoveScorer(5))
+@pytest.mark.parametrize("n_slots", [4, N_SLOTS])
+def test_move_scorer(n_slots):
+    X, model = random(N, WIDTH), initialized(move_scorer.MoveScorer(5, n_slots))
     rows = np.random.randint(-2, N, (12, N_SLOTS))
 
     def forward():

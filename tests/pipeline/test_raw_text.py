@@ -102,7 +102,9 @@ def test_files_too(english, write, first, second):
 
     def output(paths):
         writer = SentenceWriter()
-        return "".join(s.to_text() for b in parse_files(english, paths) for s in writer.convert(*b))
+        return "".join(
+            s.to_text() for b in parse_files(english, paths) for s in writer.convert(*b[:2])
+        )
 
     assert_valid(output(paths))
     assert rebuild(output(paths[:1])) == (contents[0] if contents[0].strip() else "")

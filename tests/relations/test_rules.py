@@ -241,6 +241,7 @@ def test_the_whole_record():
         shops/N/obj/buy for//case/cash hard/A/amod/cash cash/N/obl/buy"""
     (relation,) = extract_relations(tree(text))
     assert relation.to_dict() == {
+        "confidence": None,
         "subject": "firm",
         "predicate": "buy",
         "object": "shops",

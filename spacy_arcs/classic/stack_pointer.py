@@ -1,0 +1,102 @@
+"""The stack-pointer network of Ma et al. (2018), which builds a tree from the top, depth first.
+
+An LSTM reads the top of a stack, with its head and its latest child. Attention from there points at
+the next child, which is pushed, or at the top itself, which is popped.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..trees import NONE, ROOT, Floats, Ints
+from .biaffine import Biaffine
+from .head_selection import HeadSelector
+from .wrapping import Group, choice_loss
+
+
+class TopDown:
+    """The states of a group's sentences. Each array of words has a last column for ROOT."""
+
+    def __init__(self, group: Group) -> None:
+        self.rows = np.arange(len(group.words))
+        self.is_free = np.pad(group.words != NONE, ((0, 0), (0, 1)))
+        self.heads, self.latest_child = np.full((2, *self.is_free.shape), NONE)
+        self.top = np.full(len(self.rows), ROOT)  # the stack is the path from it up to ROOT
+
+    def view(self) -> tuple[Ints, Any]:
+        """The top, its head and its latest child; and which words may be pointed at."""
+        head, child = self.heads[self.rows, self.top], self.latest_child[self.rows, self.top]
+        valid = self.is_free.copy()
+        # The root stays until the end, so there is one root, and every word gets a head.
+        valid[self.rows, self.top] = (head >= 0) | ~self.is_free.any(1)
+        return np.stack([self.top, head, child], 1), valid
+
+    def point(self, words: Ints) -> None:
+        is_push, head = words != self.top, self.heads[self.rows, self.top]
+        rows, children, parents = self.rows[is_push], words[is_push], self.top[is_push]
+        self.heads[rows, children], self.latest_child[rows, parents] = parents, children
+        self.is_free[rows, children] = False
+        self.top = np.where(is_push, words, np.where(head >= 0, head, self.top))
+
+
+def oracle(heads: list[int]) -> list[int]:
+    """The words to point at: left children and then right ones, each from the inside out."""
+    children = defaultdict(list)
+    for word in sorted(range(len(heads)), key=lambda w: (w > heads[w], abs(w - heads[w]))):
+        children[heads[word]].append(word)
+    pointers, pending = [], [(children[ROOT][0], True)]
+    while pending:
+        word, is_push = pending.pop()
+        pointers.append(word)
+        pending += [(word, False), *((x, True) for x in children[word][::-1])] * is_push
+    return pointers
+
+
+class StackPointer(HeadSelector):
+    def __init__(self, width: int, hidden_width: int) -> None:
+        super().__init__(width)
+        self.roles = nn.Parameter(torch.tensor([1.0, 0.5, 0.5])[:, None].repeat(1, width))
+        self.decoder = nn.LSTM(width, hidden_width, batch_first=True)
+        self.attention = Biaffine(hidden_width + width, width, hidden_width)
+
+    def decode(self, words: Tensor, keys: Tensor, views: Ints, memory: Any) -> tuple[Tensor, Any]:
+        """From (sentences, steps, 3) words in view to (sentences, steps, words + 1) scores."""
+        seen = words[torch.arange(len(words))[:, None, None], torch.from_numpy(views.clip(ROOT))]
+        inputs = (seen * self.roles * torch.from_numpy(views != NONE)[..., None]).sum(2)
+        states, memory = self.decoder(inputs, memory)
+        return self.attention(torch.cat([self.drop(states), seen[:, :, 0]], 2), keys), memory
+
+    def loss(self, X: Tensor, group: Group, heads: Ints, smoothing: float) -> Tensor:
+        trees = [row[:length].tolist() for row, length in zip(heads, group.lengths, strict=True)]
+        gold = np.full((len(trees), 2 * heads.shape[1]), NONE)
+        for row, tree in zip(gold, trees, strict=True):
+            if NONE not in tree and tree.count(ROOT) == 1:
+                row[: 2 * len(tree)] = oracle(tree)
+        state, steps = TopDown(group), []
+        for pointers in gold.T:
+            steps.append(state.view())
+            state.point(np.where(pointers == NONE, state.top, pointers))
+        views, valid = (np.stack(column, 1) for column in zip(*steps, strict=True))
+        words = self.with_root(group.pad(X))
+        scores = self.decode(words, self.attention.keys(words), views, None)[0]
+        known = gold != NONE
+        choices = torch.from_numpy(valid[known]), torch.from_numpy(gold[known])
+        return choice_loss(scores[torch.from_numpy(known)], *choices, smoothing)
+
+    def parse(self, X: Tensor, group: Group) -> tuple[Ints, Floats]:
+        state, memory, words = TopDown(group), None, self.with_root(group.pad(X))
+        keys, margins = self.attention.keys(words), np.full(state.heads.shape, np.inf, np.float32)
+        while state.is_free.any():
+            view, valid = state.view()
+            scores, memory = self.decode(words, keys, view[:, None], memory)
+            open_scores = np.where(
+                valid, scores[:, 0].nan_to_num().clamp(-1e4, 1e4).numpy(), -np.inf
+            )
+            chosen, (second, first) = open_scores.argmax(1), np.sort(open_scores)[:, -2:].T
+            is_push = state.is_free[state.rows, chosen]
+            margins[state.rows[is_push], chosen[is_push]] = (first - second)[is_push]
+            state.point(chosen)
+        return state.heads[:, :-1], margins[:, :-1]

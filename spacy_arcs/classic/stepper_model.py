@@ -1,0 +1,173 @@
+"""What joins `arc_parser` to a `Stepper`: in search as a scorer, in training along the oracle."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..errors import InputError
+from ..model.common import Layer
+from ..model.losses import UNKNOWN_CLASS
+from ..model.type_embed import WordTypes
+from ..pipeline.arc_model import ArcModel, Lesson
+from ..pipeline.architectures import assemble
+from ..pipeline.inventory import TAG_TASKS
+from ..pipeline.words import word_forms
+from ..transitions.beam import Beam, Frontier, Scorer, beam_search
+from ..transitions.evidence import no_evidence
+from ..transitions.oracle import oracle_path
+from ..transitions.rollout import local_heads, unpack_moves
+from ..transitions.state import LEFT, N_MOVES, RIGHT
+from ..transitions.systems import System
+from ..trees import NONE, ROOT, Floats, Ints, ranges
+from .stepping import LABEL_WIDTH, N_CLASSES, Paths, Stepper, View, Viewer, inherit
+from .wrapping import Given, group_by_length, unwrap, wrap
+
+SYSTEM = System("arc-standard", False)
+_UNBUILT = np.zeros(LABEL_WIDTH, np.float32), np.inf
+
+
+@dataclass
+class StepperModel(ArcModel):
+    # Those of each arc, from the state highest in its beam that has built it; and that rank.
+    _features: dict[tuple[int, int], tuple[Floats, float]] = field(default_factory=dict)
+
+    @classmethod
+    def check_system(cls, system: System) -> None:
+        if system != SYSTEM:
+            raise InputError("this architecture needs system = arc-standard and swap = false")
+
+    def best(self, bounds: Ints) -> tuple[Ints, Floats]:
+        size, scorer_for = bounds[-1] - bounds[0], self.scorers(bounds)
+        heads, evidence = np.empty(size, np.int64), no_evidence(size)
+        for sentences, lengths, _ in group_by_length(bounds):
+            forest = beam_search(SYSTEM, scorer_for(sentences), lengths, 1)
+            rows, firsts = ranges(bounds[sentences], lengths), bounds[sentences].repeat(lengths)
+            heads[rows - bounds[0]] = np.where(forest.heads == ROOT, ROOT, forest.heads + firsts)
+            evidence[rows - bounds[0]] = forest.evidence(SYSTEM)
+        return heads, evidence
+
+    def scorers(self, bounds: Ints) -> Callable[[Ints], Scorer]:
+        window = slice(bounds[0], bounds[-1])
+        X, tags = torch.from_numpy(self._vectors[window]), self._tags[window]
+        return lambda some: _Search(self, X, tags, bounds[some], np.diff(bounds)[some], bounds[0])
+
+    def arc_features(self, dependents: Ints, heads: Ints) -> Floats:
+        arcs = zip(dependents.tolist(), heads.tolist(), strict=True)
+        return np.array([self._features.get(arc, _UNBUILT)[0] for arc in arcs], np.float32)
+
+    def note_features(self, arcs: Ints, features: Floats, ranks: Ints) -> None:
+        for (dependent, head), row, rank in zip(
+            arcs.tolist(), features, ranks.tolist(), strict=True
+        ):
+            if rank < self._features.get((dependent, head), _UNBUILT)[1]:
+                self._features[dependent, head] = row, rank
+
+    def learn(self, lesson: Lesson) -> tuple[float, Floats]:
+        paths = follow_oracle(*lesson[:3], self._tags, lesson.smoothing)
+        if paths is None:
+            return 0.0, np.zeros_like(self.X)
+        X, backprop_inputs = self._inputs(is_train=True)
+        (loss, features), backprop = self.model.get_ref("moves").begin_update((X, Given(paths)))
+        d_features = lesson.classify(
+            features, lesson.classes[paths.dependents[paths.dependents != NONE]]
+        )
+        return loss.item(), backprop_inputs(backprop((np.ones_like(loss), d_features))[0])
+
+    def _inputs(self, *, is_train: bool) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """The encoder's vectors, or if the model has an embedding of its own, those of that."""
+        if not self.model.has_ref("embedding"):
+            return self.X, lambda dX: dX
+        forms = word_forms(self.batch, self.words)
+        types = WordTypes(forms, np.arange(len(forms)))
+        Y, backprop = self.model.get_ref("embedding")(types, is_train)
+        return Y, lambda dY: backprop(dY) or np.zeros_like(self.X)
+
+    @cached_property
+    def _vectors(self) -> Floats:
+        return self._inputs(is_train=False)[0]
+
+    @cached_property
+    def _tags(self) -> Ints:
+        """Rows of `Stepper.tags`. They are predicted in training too, mistakes and all."""
+        layers = map(self.model.get_ref, TAG_TASKS if self.model.has_ref("embedding") else ())
+        columns = [
+            layer.predict(self.X).argmax(1) % N_CLASSES + N_CLASSES * index
+            for index, layer in enumerate(layers)
+            if layer.get_dim("nO")
+        ]
+        return np.array(columns, np.int64).reshape(-1, len(self.X)).T.copy()
+
+
+def follow_oracle(
+    bounds: Ints, heads: Ints, classes: Ints, tags: Ints, smoothing: float
+) -> Paths | None:
+    """Through the sentences that have a whole tree."""
+    local = local_heads(bounds, heads).tolist()
+    trees = {first: local[first:stop] for first, stop in pairwise(bounds.tolist())}
+    whole = [first for first, t in trees.items() if NONE not in t and t.count(ROOT) == 1]
+    if not whole:
+        return None
+    firsts = np.array(sorted(whole, key=lambda first: -len(trees[first])))
+    lengths = np.array([len(trees[first]) for first in firsts])
+    paths: Any = np.zeros((len(firsts), 2 * lengths[0]), np.int64)
+    for path, first, length in zip(paths, firsts, lengths, strict=True):
+        path[: 2 * length] = oracle_path(SYSTEM, trees[first])[0]
+    beam, viewer, steps = Beam(SYSTEM, 0, lengths, np.zeros_like(lengths), 1), None, []
+    views: list[View] = []
+    while frontier := beam.frontier():
+        viewer = viewer or Viewer(frontier, firsts, lengths)
+        built, moves = viewer.arcs(frontier)[0], paths[frontier.sentences, len(views)]
+        views.append(
+            viewer.view(frontier, np.where(built == NONE, UNKNOWN_CLASS, classes[built.clip(0)]))
+        )
+        s0, s1 = views[-1].stack[:, :2].numpy().T
+        dependents = np.select([moves == LEFT, moves == RIGHT], [s1, s0], NONE)
+        steps.append((unpack_moves(frontier.valid), moves, dependents))
+        beam.advance(frontier, np.zeros((len(moves), N_MOVES), np.float32), 1 << moves)
+    assert viewer
+    valid, moves, dependents = map(np.concatenate, zip(*steps, strict=True))
+    return Paths(tags, viewer.group, views, valid, moves, dependents, smoothing)
+
+
+@dataclass
+class _Search:
+    """The `Scorer` for some sentences of a window that begins at the word `start`."""
+
+    owner: StepperModel
+    X: Tensor
+    tags: Ints
+    firsts: Ints
+    lengths: Ints
+    start: int
+
+    @torch.no_grad()
+    def __call__(self, frontier: Frontier) -> Floats:
+        network: Stepper = unwrap(self.owner.model.get_ref("moves"))
+        classes = np.full(len(frontier.places), UNKNOWN_CLASS)
+        if frontier.first_node == 0:
+            self.viewer = Viewer(frontier, self.firsts - self.start, self.lengths)
+            self.text, self.memory = network.begin(self.X, self.tags, self.viewer.group)
+        dependents, heads = self.viewer.arcs(frontier)
+        if (built := dependents != NONE).any():
+            hidden = self.hidden[torch.from_numpy(self.viewer.parents(frontier)[built])]
+            features = network.features(hidden, torch.from_numpy(frontier.moves[built])).numpy()
+            classes[built] = self.owner.model.get_ref("deprel").predict(features).argmax(1)
+            arcs = np.stack([dependents, heads], 1)[built] + self.start
+            ranks = np.arange(len(built)) - frontier.sentences.searchsorted(frontier.sentences)
+            self.owner.note_features(arcs, features, ranks[built])
+        view = self.viewer.view(frontier, classes)
+        self.hidden: Tensor
+        self.hidden, self.memory = network.step(self.text, inherit(self.memory, view.parents), view)
+        return network.move_scores(self.hidden).numpy()
+
+
+def assemble_stepper(tok2vec: Layer, network: Stepper, embedding: Layer | None) -> Layer:
+    """With an `embedding`, the network sees that and the predicted tags, and no other context."""
+    layers = {"moves": wrap(network), **({"embedding": embedding} if embedding else {})}
+    return assemble(tok2vec, layers, StepperModel, LABEL_WIDTH)

@@ -1,0 +1,145 @@
+"""A network that carries state from move to move.
+
+A `Stepper` keeps a *memory*: tensors with a row for each state of the search. Before each step the
+rows are copied from the states' parents, so one network serves greedy search, beams and training.
+The system is arc-standard without SWAP, in which all paths advance together.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..pipeline.inventory import TAG_TASKS
+from ..transitions.beam import Frontier
+from ..transitions.state import LEFT, N_MOVES, RIGHT, SHIFT
+from ..trees import NONE, Ints
+from .wrapping import Given, Group, Network, choice_loss
+
+LABEL_WIDTH = 96
+# Embedding tables have this many rows, so that labels can be added to a trained model.
+N_CLASSES = 512
+
+Memory = tuple[Tensor, ...]
+
+
+class View(NamedTuple):
+    """Some states, each with a row. Words are rows of the input, whose last are NONE and ROOT."""
+
+    parents: Tensor  # rows of the previous step, or at the start, sentences
+    moves: Tensor  # that led here; NONE at the start
+    labels: Tensor  # of the arc that this built, from 1; or 0
+    stack: Tensor  # (states, 3 or more), from the top
+    buffer: Tensor  # (states, 3), from the front
+
+
+class Stepper(Network):
+    def __init__(self, width: int, hidden_width: int, *, reads_tags: bool) -> None:
+        super().__init__()
+        self.special = nn.Parameter(torch.randn(2, width) / 2)
+        self.tags = nn.Embedding(len(TAG_TASKS) * N_CLASSES if reads_tags else 0, width)
+        self.move_scores = nn.Linear(hidden_width, N_MOVES)
+        self.label_features = nn.Linear(hidden_width, 2 * LABEL_WIDTH)
+        nn.init.normal_(self.tags.weight, std=0.3)
+
+    def read(self, words: Tensor, tags: Tensor, group: Group) -> tuple[Any, Memory]:
+        """All that stays the same while the group is parsed, and the memory at its start."""
+        raise NotImplementedError
+
+    def step(self, text: Any, memory: Memory, view: View) -> tuple[Tensor, Memory]:
+        """A hidden vector for each state, and its memory, given its parent's."""
+        raise NotImplementedError
+
+    def unroll(self, text: Any, memory: Memory, views: list[View]) -> Tensor:
+        """The hidden vectors of all the steps in turn."""
+        found = []
+        for view in views:
+            hidden, memory = self.step(text, inherit(memory, view.parents), view)
+            found.append(hidden)
+        return torch.cat(found)
+
+    def begin(self, X: Tensor, tags: Ints, group: Group) -> tuple[Any, Memory]:
+        vectors = self.tags(torch.from_numpy(tags)).sum(1)
+        return self.read(torch.cat([X, self.special]), torch.cat([vectors, self.special]), group)
+
+    def features(self, hidden: Tensor, moves: Tensor) -> Tensor:
+        """For the label of the arc that each state's move builds."""
+        left, right = self.label_features(hidden).relu().chunk(2, 1)
+        return torch.where((moves == LEFT)[:, None], left, right)
+
+    def forward(self, X: Tensor, given: Given["Paths"]) -> tuple[Tensor, Tensor]:
+        """The loss along the oracle's paths, and the features of their arcs."""
+        tags, group, views, valid, moves, dependents, smoothing = given.value
+        hidden, gold = self.unroll(*self.begin(X, tags, group), views), torch.from_numpy(moves)
+        loss = choice_loss(self.move_scores(hidden), torch.from_numpy(valid), gold, smoothing)
+        builds = torch.from_numpy(dependents != NONE)
+        return loss[None], self.features(hidden[builds], gold[builds])
+
+
+class Paths(NamedTuple):
+    tags: Ints
+    group: Group
+    views: list[View]
+    # For each state of each view:
+    valid: Any
+    moves: Ints
+    dependents: Ints  # of the move's arc, or NONE
+    smoothing: float
+
+
+def inherit(memory: Memory, parents: Tensor) -> Memory:
+    # In greedy search over sentences sorted by length, the rows just get fewer.
+    if torch.equal(parents, torch.arange(len(parents))):
+        return tuple(tensor[: len(parents)] for tensor in memory)
+    return tuple(tensor[parents] for tensor in memory)
+
+
+def pop(stack: Tensor, view: View) -> Tensor:
+    """(states, depth, ...) from the top, less the two entries that an arc has joined."""
+    counts = 2 * (view.moves > SHIFT)
+    places = (counts[:, None] + torch.arange(view.stack.shape[1] - 1)).clamp(max=stack.shape[1] - 1)
+    return stack[torch.arange(len(stack))[:, None], places]
+
+
+def arc_of(stack: Tensor, moves: Tensor) -> tuple[Tensor, Tensor]:
+    """The entries of the head and the dependent, for those moves that build an arc."""
+    rows, is_right = torch.arange(len(stack)), (moves == RIGHT).long()
+    return stack[rows, is_right], stack[rows, 1 - is_right]
+
+
+class Viewer:
+    """Turns each frontier of one beam into a `View`."""
+
+    def __init__(self, frontier: Frontier, firsts: Ints, lengths: Ints) -> None:
+        sentences = frontier.sentences
+        self.group = Group.of(sentences, firsts[sentences], lengths[sentences])
+        self.firsts, self.lengths, self._previous = firsts, lengths, 0
+
+    def arcs(self, frontier: Frontier) -> tuple[Ints, Ints]:
+        """The dependent and the head of the arc that each state's move built; or NONE."""
+        first, word = self.firsts[frontier.sentences], frontier.states["attached"][frontier.places]
+        head = frontier.states["heads"][frontier.places, word] + first
+        return np.where(word == NONE, NONE, word + first), head
+
+    def parents(self, frontier: Frontier) -> Ints:
+        starting = np.arange(len(frontier.places))
+        return frontier.parents - self._previous if frontier.first_node else starting
+
+    def view(self, frontier: Frontier, classes: Ints) -> View:
+        states, places = frontier.states, frontier.places
+        first = self.firsts[frontier.sentences]
+        stop = first + self.lengths[frontier.sentences]
+        depth = states["n_stack"][places]
+        below = depth[:, None] - 1 - np.arange(max(3, depth.max() + 1))
+        stack = np.where(below >= 0, states["stack"][places[:, None], below.clip(0)], NONE)
+        buffer = (stop - states["n_buffer"][places])[:, None] + np.arange(3)
+        columns = (
+            self.parents(frontier),
+            np.where(frontier.parents == NONE, NONE, frontier.moves),
+            (classes + 1) % N_CLASSES,
+            np.where(stack >= 0, stack + first[:, None], stack),
+            np.where(buffer < stop[:, None], buffer, NONE),
+        )
+        self._previous = frontier.first_node
+        return View(*(torch.from_numpy(column.astype(np.int64)) for column in columns))
