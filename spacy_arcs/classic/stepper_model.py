@@ -17,7 +17,7 @@ from ..model.type_embed import WordTypes
 from ..pipeline.arc_model import ArcModel, Lesson
 from ..pipeline.architectures import assemble
 from ..pipeline.inventory import TAG_TASKS
-from ..pipeline.words import word_forms
+from ..pipeline.words import word_types
 from ..transitions.beam import Beam, Frontier, Scorer, beam_search
 from ..transitions.evidence import no_evidence
 from ..transitions.oracle import oracle_path
@@ -83,8 +83,7 @@ class StepperModel(ArcModel):
         """The encoder's vectors, or if the model has an embedding of its own, those of that."""
         if not self.model.has_ref("embedding"):
             return self.X, lambda dX: dX
-        forms = word_forms(self.batch, self.words)
-        types = WordTypes(forms, np.arange(len(forms)))
+        types = WordTypes(*word_types(self.batch, self.words))
         Y, backprop = self.model.get_ref("embedding")(types, is_train)
         return Y, lambda dY: backprop(dY) or np.zeros_like(self.X)
 

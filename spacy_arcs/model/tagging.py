@@ -19,13 +19,15 @@ from .margins import choose
 class Combinations(NamedTuple):
     classes: Ints  # (combinations, tags), in sorted order; UNKNOWN_CLASS for a tag that is missing
     stops: Ints  # the same shape: the next row that differs in this tag or an earlier one
+    firsts: Ints  # the first row with each value of the first tag
 
     @classmethod
     def of(cls, classes: Ints) -> "Combinations":
         changed = np.logical_or.accumulate(classes[1:] != classes[:-1], axis=1)
         rows = np.arange(1, len(classes) + 1)[:, None]
         stops = np.where(np.vstack([changed, np.ones_like(classes[:1], bool)]), rows, len(classes))
-        return cls(classes, np.minimum.accumulate(stops[::-1])[::-1].copy())
+        firsts = np.flatnonzero(np.diff(classes[:, 0], prepend=UNKNOWN_CLASS))
+        return cls(classes, np.minimum.accumulate(stops[::-1])[::-1].copy(), firsts)
 
 
 def best_combinations(
@@ -37,16 +39,14 @@ def best_combinations(
     """
     first, *others = layers
     # The first tag has few classes and all are open, so a product is the quickest way to it.
-    rows = np.flatnonzero(np.diff(combinations.classes[:, 0], prepend=UNKNOWN_CLASS))
-    chosen, margins = np.zeros(len(X), np.int64), np.full(len(X), np.inf, np.float32)
-    if len(rows):
-        scores = first.predict(X)
-        if len(rows) < scores.shape[1]:
-            scores = scores[:, combinations.classes[rows, 0]]
-        best, margins = choose(np.ascontiguousarray(scores))
+    if not len(rows := combinations.firsts):
+        chosen, margins = np.zeros(len(X), np.int64), np.full(len(X), np.inf, np.float32)
+    else:
+        units = combinations.classes[rows, 0]
+        best, margins = choose(param(first, "W")[units], param(first, "b")[units], X)
         chosen = rows[best]
     for tag, layer in enumerate(others, 1):
-        _narrow(X, param(layer, "W"), param(layer, "b"), *combinations, tag, chosen)
+        _narrow(X, param(layer, "W"), param(layer, "b"), *combinations[:2], tag, chosen)
     return chosen, margins
 
 

@@ -9,6 +9,7 @@ from spacy import attrs
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..text.hashing import distinct
 from ..treebank.spacing import count_line_breaks
 from ..trees import Bools, Ints
 
@@ -39,13 +40,9 @@ class DocBatch:
         self.bounds: Ints = np.cumsum([0, *map(len, docs)])
         self._table: Ints = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         self.doc_at: Ints = np.arange(len(docs)).repeat(self.bounds[1:] - self.bounds[:-1])
-        orths, self._type_at = np.unique(self._table[:, _ORTH], return_inverse=True)
-        sample = np.empty(len(orths), np.int64)
-        sample[self._type_at] = np.arange(len(self._table))
-        stores = [doc.vocab.strings for doc in docs]
-        owners = self.doc_at[sample].tolist()
-        self.forms: list[str] = [stores[d][o] for d, o in zip(owners, orths.tolist(), strict=True)]
-        is_space = np.fromiter(map(str.isspace, self.forms), bool, len(orths))[self._type_at]
+        self.vocabs: list[Vocab] = list({id(doc.vocab): doc.vocab for doc in docs}.values())
+        self.forms, self._type_at = self.strings(self._table[:, _ORTH])
+        is_space = np.fromiter(map(str.isspace, self.forms), bool, len(self.forms))[self._type_at]
         self.spaces: Ints = is_space.nonzero()[0]
         self.positions: Ints = (~is_space).nonzero()[0]
         self.type_of: Ints = self._type_at[self.positions]
@@ -87,14 +84,21 @@ class DocBatch:
     def forms_at(self) -> list[str]:
         return [self.forms[index] for index in self._type_at.tolist()]
 
+    def space_texts(self) -> list[str]:
+        """That of each whitespace position, with any space after it."""
+        types, flags = self._type_at[self.spaces].tolist(), self.has_space_at[self.spaces].tolist()
+        return [self.forms[index] + " " * flag for index, flag in zip(types, flags, strict=True)]
+
     def token_at_offset(self, doc: int, offset: int) -> int | None:
         first, stop = self.token_bounds[doc : doc + 2]
         token = int(first + self.offsets[first:stop].searchsorted(offset))
         return token if token < stop and self.offsets[token] == offset else None
 
-    @cached_property
-    def vocabs(self) -> list[Vocab]:
-        return list({id(doc.vocab): doc.vocab for doc in self.docs}.values())
+    def strings(self, keys: Ints) -> tuple[list[str], Ints]:
+        """The different strings with these ids, and which of them each id has."""
+        sample, index_of = distinct(np.ascontiguousarray(keys))
+        find: Any = self.vocabs[0].strings.__getitem__ if len(self.vocabs) == 1 else self.string
+        return list(map(find, keys[sample].tolist())), index_of
 
     def string(self, key: int) -> str:
         """The string with this id, from whichever of the Docs' vocabularies has it."""

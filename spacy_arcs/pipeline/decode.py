@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..model.encoder import WINDOW
 from ..model.labellings import best_labellings
 from ..model.losses import UNKNOWN_CLASS, log_softmax
+from ..text.hashing import distinct
 from ..transitions.beam import beam_search
 from ..transitions.constraints import honours
 from ..transitions.forest import Forest
@@ -28,9 +29,10 @@ class Trees(NamedTuple):
     """A tree for each sentence. The arrays have an item for each word."""
 
     heads: Ints
-    classes: Ints  # of the relations; UNKNOWN_CLASS where the best is meant
     evidence: Floats
-    # From a beam only. Its `log_probs` count the labels, and are -inf where the trees have run out.
+    # From a beam only, which chooses the relations too. The forest's `log_probs` count those, and
+    # are -inf where a sentence has run out of trees.
+    classes: Ints | None = None
     forest: Forest | None = None
 
 
@@ -59,10 +61,6 @@ class Decoder:
             trees.heads[roots] = np.where(chief == roots, ROOT, chief)
         return ranks
 
-    def score_relations(self, dependents: Ints, heads: Ints) -> Floats:
-        features = self.arcs.arc_features(dependents, heads)
-        return self.arcs.model.get_ref("deprel").predict(features)
-
     def _greedy(self, bounds: Ints) -> Trees:
         heads, evidence = self.arcs.best(bounds)
         # With no moves to steer, all that is left is to repair.
@@ -75,7 +73,7 @@ class Decoder:
                 np.maximum(tree - first, ROOT) != local
             ] = 0
             tree[:] = np.where(local == ROOT, ROOT, local + first)
-        return Trees(heads, np.full(len(heads), UNKNOWN_CLASS), evidence)
+        return Trees(heads, evidence)
 
     def _ranked(self, bounds: Ints, width: int, k: int) -> list[Trees]:
         system, scorer_for, lengths = self.arcs.system, self.arcs.scorers(bounds), np.diff(bounds)
@@ -114,8 +112,9 @@ class Decoder:
         words = ranges(firsts, forest.n_words)
         heads = np.where(forest.heads == ROOT, ROOT, forest.heads + firsts.repeat(forest.n_words))
         # The trees of a beam share most of their arcs.
-        _, sample, arc_of = np.unique(words * (len(self.arcs.X) + 1) + heads, True, True)
-        log_probs = log_softmax(self.score_relations(words[sample], heads[sample]))
+        sample, arc_of = distinct((words * (len(self.arcs.X) + 1) + heads).view(np.uint64))
+        features = self.arcs.arc_features(words[sample], heads[sample])
+        log_probs = log_softmax(self.arcs.model.get_ref("deprel").predict(features))
         only = np.where(heads[sample] == ROOT, 0, UNKNOWN_CLASS)
         if fixed:
             only = np.maximum(only, fixed.classes[words[sample]])
@@ -128,7 +127,7 @@ class Decoder:
         for trees, totals, classes in best_labellings(forest, log_probs, arc_of, k):
             chosen = forest.take(trees)._replace(log_probs=totals)
             evidence = chosen.evidence(self.arcs.system)
-            ranks.append(Trees(heads[forest.words_of(trees)], classes, evidence, chosen))
+            ranks.append(Trees(heads[forest.words_of(trees)], evidence, classes, chosen))
         return ranks
 
 
@@ -154,6 +153,6 @@ def _replace(forest: Forest, steered: Forest, sentences: Mapping[int, object]) -
 def _join(parts: tuple[Trees, ...]) -> Trees:
     if len(parts) == 1:
         return parts[0]
-    heads, classes, evidence, forests = zip(*parts, strict=True)
-    forest = forests[0] and Forest.join(forests)
-    return Trees(np.concatenate(heads), np.concatenate(classes), np.concatenate(evidence), forest)
+    heads, evidence, classes, forests = zip(*parts, strict=True)
+    from_beam = (np.concatenate(classes), Forest.join(forests)) if forests[0] else (None, None)
+    return Trees(np.concatenate(heads), np.concatenate(evidence), *from_beam)

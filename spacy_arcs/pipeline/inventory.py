@@ -68,7 +68,6 @@ class TagTable:
         self.names = [names[row] for row in order]
         self.ids: Ints = np.where(classes == UNKNOWN_CLASS, 0, ids)[order]
         self.combinations = Combinations.of(classes[order])
-        self.lemma_cache: dict[int, str] = {}  # see `lemmas`
 
 
 class Inventory:
@@ -91,6 +90,11 @@ class Inventory:
     @cached_property
     def tags(self) -> TagTable:
         return TagTable(self._combinations, self.sets)
+
+    @cached_property
+    def lemma_groups(self) -> Ints:
+        """For each row of `tags`."""
+        return self.lemmatizer.groups(self.tags.names)
 
     def add_labels(self, task: str, names: Iterable[str]) -> None:
         # The root's label is given by rule, and has no unit.
@@ -152,5 +156,6 @@ class Inventory:
         return inventory
 
     def _forget_derived(self) -> None:
-        self.__dict__.pop("tags", None)
+        for name in "tags", "lemma_groups":
+            self.__dict__.pop(name, None)
         self._interned_in = None

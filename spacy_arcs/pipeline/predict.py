@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.calibration import Arcs, describe_arcs
-from ..model.common import Layer
+from ..model.common import Layer, param
 from ..model.encoder import WINDOW
 from ..model.losses import UNKNOWN_CLASS
 from ..model.margins import choose
@@ -109,11 +109,15 @@ def _in_runs(indices: Ints) -> Iterator[Ints]:
 
 def _choose_relations(decoder: Decoder, trees: Trees) -> tuple[Ints, Floats]:
     """Each word's class and its margin. A root has `UNKNOWN_CLASS`, beyond doubt."""
+    layer = decoder.arcs.model.get_ref("deprel")
     classes = np.full(len(trees.heads), UNKNOWN_CLASS)
     margins = np.full(len(trees.heads), np.inf, np.float32)
     for words in _in_runs((trees.heads != ROOT).nonzero()[0]):
-        scores = decoder.score_relations(words, trees.heads[words])
-        classes[words], margins[words] = choose(scores, trees.forest and trees.classes[words])
+        features = decoder.arcs.arc_features(words, trees.heads[words])
+        given = None if trees.classes is None else trees.classes[words]
+        classes[words], margins[words] = choose(
+            param(layer, "W"), param(layer, "b"), features, given
+        )
     return classes, margins
 
 

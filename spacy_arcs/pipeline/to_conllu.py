@@ -1,8 +1,9 @@
 """Docs into CoNLL-U sentences."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -10,17 +11,36 @@ from unicodedata import normalize
 import numpy as np
 from spacy.tokens import Doc
 
-from ..treebank.sentence import CONFIDENCE, EMPTY, FORM, ID, MISC, Row, Sentence, with_misc
+from ..treebank.sentence import (
+    COLUMN_NAMES,
+    CONFIDENCE,
+    DEPREL,
+    EMPTY,
+    FEATS,
+    FORM,
+    HEAD,
+    ID,
+    LEMMA,
+    MISC,
+    UPOS,
+    XPOS,
+    Row,
+    Sentence,
+    with_misc,
+)
 from ..treebank.spacing import count_line_breaks, layout_misc
-from ..trees import NONE, ROOT
+from ..trees import ROOT, Bools, Ints
 from . import user_data
-from .batch import DocBatch, group_docs
+from .batch import START, DocBatch, group_docs
 from .confidence import read_confidences
 from .origins import Origins
-from .words import Words, read_words, word_forms
+from .words import Words, read_words, word_types
 
 if TYPE_CHECKING:
     from conllu import TokenList
+
+_GAPS = np.array(["", " "], object)
+_misc = lru_cache(maxsize=1024)(layout_misc)
 
 
 def to_conllu(docs: Doc | Iterable[Doc], *, confidence: bool = False) -> str:
@@ -67,8 +87,10 @@ class SentenceWriter:
         batch = DocBatch(docs)
         words = read_words(batch, as_gold=self.as_gold)
         rows = _word_rows(batch, words)
-        firsts = words.token_of.searchsorted(np.arange(len(batch) + 1)).tolist()
-        token_rows = [rows[first:stop] for first, stop in pairwise(firsts)]
+        token_rows = []
+        if any(any(user_data.items(doc, user_data.SOURCE)) for doc in docs):
+            firsts = words.token_of.searchsorted(np.arange(len(batch) + 1)).tolist()
+            token_rows = [rows[first:stop] for first, stop in pairwise(firsts)]
         origins = Origins(batch, words, token_rows)
         layout = None
         sentences = []
@@ -77,7 +99,7 @@ class SentenceWriter:
             self.n_sentences += 1
             sentence = origins.restore(first, stop)
             if sentence is None:
-                layout = layout or _Layout(batch, token_rows, origins.joined, openings, next_opens)
+                layout = layout or _Layout(batch, words, rows, origins.joined, openings, next_opens)
                 sentence = layout.sentence(first, stop)
                 sentence.comments[:0] = origins.comments(first) or [
                     *(f"# {key}" for key in layout.opening(first)),
@@ -98,93 +120,124 @@ class _Layout:
     def __init__(
         self,
         batch: DocBatch,
-        token_rows: list[list[Row]],
+        words: Words,
+        rows: list[Row],
         joined: set[int],
         openings: Sequence[Sequence[str]],
         next_opens: bool,
     ) -> None:
-        self.token_rows = token_rows
-        self.joined = set(joined)  # tokens that continue a multiword token
-        forms, positions = batch.forms_at(), batch.positions.tolist()
-        spaces = [" " if flag else "" for flag in batch.has_space_at.tolist()]
-        self.texts = [forms[position] for position in positions]
-        self.gaps = [spaces[position] for position in positions]  # after each token
-        self.leading: dict[int, str] = defaultdict(str)  # before a Doc's first token
-        for position, token in zip(
-            batch.spaces, batch.positions.searchsorted(batch.spaces), strict=True
-        ):
-            first, stop = batch.token_bounds[batch.doc_at[position] :][:2]
-            if token > first:
-                self.gaps[token - 1] += forms[position] + spaces[position]
-            elif token < stop:
-                self.leading[token] += forms[position] + spaces[position]
+        self.rows = rows
+        firsts = words.token_of.searchsorted(np.arange(len(batch) + 1))
+        self.firsts = firsts.tolist()
+        self.texts: list[str] = np.array(batch.forms, object)[batch.type_of].tolist()
+        # The whitespace after each token, and before a Doc's first.
+        self.gaps: list[str] = _GAPS[batch.has_space_at[batch.positions].view(np.int8)].tolist()
+        self.leading: dict[int, str] = defaultdict(str)
         self.openings: dict[int, Sequence[str]] = {}
-        opens_after = [*map(bool, openings[1:]), next_opens]
-        for index, (first, stop) in enumerate(pairwise(batch.token_bounds.tolist())):
-            if first < stop:
-                self.openings[first] = openings[index]
-                # CoNLL-U allows no SpaceAfter=No before a new paragraph.
-                self.gaps[stop - 1] = self.gaps[stop - 1] or " " * opens_after[index]
-            for offset, _ in user_data.items(batch.docs[index], user_data.JOINED):
-                if token := batch.token_at_offset(index, offset):
-                    self.joined.add(token)
+        self._read_whitespace(batch, openings, next_opens)
+        # The row that shows each token in the text, which for a multiword token is at its last.
+        self.surfaces: list[Row | None] = list(map(rows.__getitem__, self.firsts[:-1]))
+        self.ranges: list[tuple[int, Row]] = []  # each with the word that it comes before
+        self._join(joined | _joined_tokens(batch), words, words.starts[firsts[:-1]] == START)
+        self.pieces = []
+        for token, (row, text, gap) in enumerate(
+            zip(self.surfaces, self.texts, self.gaps, strict=True)
+        ):
+            if row is None:
+                self.pieces.append("")
+                continue
+            form = row[FORM]
+            if (gap != " " or form != text or token in self.leading) and row[MISC] == EMPTY:
+                row[MISC] = _misc(self.leading.get(token, ""), gap, text if text != form else "")
+            self.pieces.append(form + " " if gap else form)
 
     def opening(self, token: int) -> Sequence[str]:
         if token in self.openings:
             return self.openings[token]
-        return ["newpar"] * (count_line_breaks(self.gaps[token - 1]) >= 2)
+        gap = self.gaps[token - 1]
+        return ["newpar"] * (gap != " " and count_line_breaks(gap) >= 2)
 
     def sentence(self, first: int, stop: int) -> Sentence:
         """A sentence of these tokens, with its range lines, spacing and `# text`."""
-        rows, text, token = [], [], first
-        while token < stop:
-            words, spelling, last = self.token_rows[token], self.texts[token], token
-            while last + 1 in self.joined and last + 1 < stop:
+        start, end = self.firsts[first], self.firsts[stop]
+        rows = self.rows[start:end]
+        inside = self.ranges[bisect_left(self.ranges, (start,)) : bisect_left(self.ranges, (end,))]
+        for word, row in reversed(inside):
+            rows.insert(word - start, row)
+        return Sentence([f"# text = {''.join(self.pieces[first:stop]).rstrip()}"], rows)
+
+    def _read_whitespace(
+        self, batch: DocBatch, openings: Sequence[Sequence[str]], next_opens: bool
+    ) -> None:
+        bounds, following = batch.token_bounds.tolist(), batch.positions.searchsorted(batch.spaces)
+        for doc, token, text in zip(
+            batch.doc_at[batch.spaces].tolist(),
+            following.tolist(),
+            batch.space_texts(),
+            strict=True,
+        ):
+            if token > bounds[doc]:
+                self.gaps[token - 1] += text
+            elif token < bounds[doc + 1]:
+                self.leading[token] += text
+        opens_after = [*map(bool, openings[1:]), next_opens]
+        for index, (first, stop) in enumerate(pairwise(bounds)):
+            if first < stop:
+                self.openings[first] = openings[index]
+                # CoNLL-U allows no SpaceAfter=No before a new paragraph.
+                self.gaps[stop - 1] = self.gaps[stop - 1] or " " * opens_after[index]
+
+    def _join(self, joined: set[int], words: Words, opens_sentence: Bools) -> None:
+        """Make the range lines. `joined` are the tokens that continue a multiword token."""
+        last = -1
+        for token in sorted({*words.forms, *(token - 1 for token in joined)}):
+            if token <= last:
+                continue
+            spelling, last = self.texts[token], token
+            while last + 1 in joined and not opens_sentence[last + 1]:
                 if len((spelling + self.gaps[last] + self.texts[last + 1]).split()) > 1:
                     break  # merging Tokens has put a space in it
                 last += 1
-                words, spelling = words + self.token_rows[last], spelling + self.texts[last]
-            surface, gap = words[0], self.gaps[last]
-            if len(words) > 1:
-                surface = [f"{words[0][ID]}-{words[-1][ID]}", _column(spelling), *[EMPTY] * 8]
-                rows.append(surface)
-            original = spelling if spelling != surface[FORM] else ""
-            if surface[MISC] == EMPTY and (gap != " " or original or token in self.leading):
-                surface[MISC] = layout_misc(self.leading.get(token, ""), gap, original)
-            rows += words
-            text.append(surface[FORM] + " " if gap else surface[FORM])
-            token = last + 1
-        return Sentence([f"# text = {''.join(text).rstrip()}"], rows)
+                spelling += self.texts[last]
+            first, final = self.firsts[token], self.firsts[last + 1] - 1
+            if first < final:
+                span = f"{self.rows[first][ID]}-{self.rows[final][ID]}"
+                self.ranges.append((first, [span, _column(spelling), *[EMPTY] * 8]))
+                self.surfaces[token : last + 1] = [*[None] * (last - token), self.ranges[-1][1]]
+                self.texts[last] = spelling
+                if token < last and token in self.leading:
+                    self.leading[last] = self.leading.pop(token)
+
+
+def _joined_tokens(batch: DocBatch) -> set[int]:
+    found = (
+        batch.token_at_offset(index, offset)
+        for index, doc in enumerate(batch.docs)
+        for offset, _ in user_data.items(doc, user_data.JOINED)
+    )
+    return set(filter(None, found))
 
 
 def _word_rows(batch: DocBatch, words: Words) -> list[Row]:
     """A row for each word, with all that the Docs' attributes say of it."""
+    table = np.full((len(words.heads), len(COLUMN_NAMES)), EMPTY, object)
+
+    def fill(column: int, values: Iterable[str], index_of: Ints) -> None:
+        table[:, column] = np.array(list(values), object)[index_of]
+
     bounds = words.sentence_bounds()
     before = (bounds[:-1] - 1).repeat(np.diff(bounds))
-    ids = (np.arange(len(before)) - before).tolist()
-    heads = np.where(words.heads >= 0, words.heads - before, np.where(words.heads == ROOT, 0, NONE))
-
-    @cache
-    def name(key: int) -> str:
-        return _column(batch.string(key))
-
-    return [
-        [
-            str(number),
-            _column(form),
-            name(lemma),
-            name(upos),
-            name(xpos),
-            _in_ud_order(name(feats)),
-            EMPTY if head == NONE else str(head),
-            "root" if head == 0 else name(deprel),
-            EMPTY,
-            EMPTY,
-        ]
-        for number, form, head, (deprel, upos, xpos, feats, lemma) in zip(
-            ids, word_forms(batch, words), heads.tolist(), words.labels.tolist(), strict=True
-        )
-    ]
+    numbers = [*map(str, range(np.diff(bounds).max(initial=0) + 1)), EMPTY]
+    fill(ID, numbers, np.arange(len(before)) - before)
+    fill(HEAD, numbers, np.where(words.heads >= 0, words.heads - before, words.heads - ROOT))
+    forms, type_of = word_types(batch, words)
+    fill(FORM, map(_column, forms), type_of)
+    for column, labels in zip((DEPREL, UPOS, XPOS, FEATS, LEMMA), words.labels.T, strict=True):
+        names, index_of = batch.strings(labels)
+        values = map(_column, names)
+        fill(column, map(_in_ud_order, values) if column == FEATS else values, index_of)
+    table[words.heads == ROOT, DEPREL] = "root"
+    return table.tolist()
 
 
 def _column(value: str) -> str:

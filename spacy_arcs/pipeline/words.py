@@ -114,12 +114,21 @@ def _doubtful(offsets: Ints, deps: Ints, starts: Ints) -> Ints:
     return np.concatenate(found)
 
 
-def word_forms(batch: DocBatch, words: Words) -> list[str]:
-    forms = [batch.forms[index] for index in batch.type_of[words.token_of].tolist()]
+def word_types(batch: DocBatch, words: Words) -> tuple[list[str], Ints]:
+    """Some forms, and which of them each word has."""
+    if not words.forms:
+        return batch.forms, batch.type_of
+    forms, type_of = [*batch.forms], batch.type_of[words.token_of]
     for token, its_forms in words.forms.items():
         first = words.token_of.searchsorted(token)
-        forms[first : first + len(its_forms)] = its_forms
-    return forms
+        type_of[first : first + len(its_forms)] = range(len(forms), len(forms) + len(its_forms))
+        forms += its_forms
+    return forms, type_of
+
+
+def word_forms(batch: DocBatch, words: Words) -> list[str]:
+    forms, type_of = word_types(batch, words)
+    return list(map(forms.__getitem__, type_of.tolist()))
 
 
 def match_words(words: Words, others: Words) -> Ints:

@@ -32,21 +32,25 @@ PADDING = 4
 # The columns of `Units.table`. Hashes run over an atom or a chunk (the text between spaces), from
 # its start up to the unit, or from the unit to its end.
 KEY, SIGN, ATOM_HEAD, ATOM_TAIL, CHUNK_HEAD, CHUNK_TAIL, SHAPE_HEAD, SHAPE_TAIL = range(8)
-# The columns of `Units.places`. The last three are lengths, in atoms, of known words: the longest
-# that ends before the unit, that starts at it, and that runs across its start.
-OFFSET, KIND, ATOM_START, ATOM_STOP, KNOWN_BEFORE, KNOWN_AFTER, KNOWN_ACROSS = range(7)
+# The columns of `Units.places`. The KNOWN ones are lengths, in atoms, of known words: the longest
+# that ends before the unit, that starts at it, and that runs across its start. SETTLED marks the
+# inside of an atom that training saw thrice as a word, and never split.
+OFFSET, KIND, ATOM_START, ATOM_STOP, KNOWN_BEFORE, KNOWN_AFTER, KNOWN_ACROSS, SETTLED = range(8)
+
+# What `match_known_words` is to do.
+MATCH, COUNT, UNSETTLE = range(3)
 
 _LONGEST_KNOWN_WORD = 7  # in atoms, spaces included
 
 
 class Units(NamedTuple):
     table: Ints  # (units, 8) uint64
-    places: Ints  # (units, 7) int32. A blank line has the kind LINE_BREAK; other gaps have SPACE.
+    places: Ints  # (units, 8) int32. A blank line has the kind LINE_BREAK; other gaps have SPACE.
 
 
 def read_units(text: str) -> Units:
     size = len(text) + 2 * PADDING
-    table, places = np.zeros((size, 8), np.uint64), np.zeros((size, 7), np.int32)
+    table, places = np.zeros((size, 8), np.uint64), np.zeros((size, 8), np.int32)
     # A carriage return before a line feed is no line break of its own.
     count = _fill(
         *read_characters(text.replace("\r\n", " \n").replace("\u2029", "\n")), table, places
@@ -110,10 +114,8 @@ def _hash_runs(table: Ints, places: Ints, count: int, backwards: int) -> None:
 
 
 @kernel
-def match_known_words(
-    table: Ints, places: Ints, counts: Ints, gold_stops: Ints, learn: bool
-) -> None:
-    """Fill in the KNOWN columns from `counts`, a table by hash; or with `learn`, add to that.
+def match_known_words(table: Ints, places: Ints, counts: Ints, gold_stops: Ints, task: int) -> None:
+    """Fill in the KNOWN columns from `counts`, a table by hash; or else learn that table.
 
     `gold_stops[unit]` is where the gold token that starts there stops, or 0. A word does not count
     as known by its own occurrence, or training would never meet an unknown one.
@@ -128,13 +130,18 @@ def match_known_words(
             value = mix(value, table[stop, ATOM_TAIL])
             stop = np.int64(places[stop, ATOM_STOP])
             slot, is_gold = bucket(value, len(counts)), gold_stops[start] == stop
-            # A slot holds a count of up to 2, under more of the hash to tell words apart.
+            # A slot holds a count of up to 3, under more of the hash to tell words apart.
             check = np.int64((value >> np.uint64(24)) & np.uint64(0x3FFF)) << 2
             count = counts[slot] - check if 0 < counts[slot] - check < 4 else 0
-            if learn:
+            if task == COUNT:
                 if is_gold and (count or not counts[slot]):
-                    counts[slot] = check + min(count + 1, 2)
+                    counts[slot] = check + min(count + 1, 3)
+            elif task == UNSETTLE:
+                for unit in range(start + 1, stop if count == 3 and length == 1 else 0):
+                    counts[slot] = check + 2 if gold_stops[unit] else counts[slot]
             elif count > is_gold:
+                for unit in range(start + 1, stop if count == 3 and length == 1 else 0):
+                    places[unit, SETTLED] = True
                 places[start, KNOWN_AFTER] = length
                 following = stop + (places[stop, KIND] == SPACE)
                 places[following, KNOWN_BEFORE] = max(places[following, KNOWN_BEFORE], length)

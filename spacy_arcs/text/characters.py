@@ -95,7 +95,7 @@ def plain_spelling(form: str) -> str:
 
 def lower(text: str) -> str:
     """Lower case, letter by letter, so that offsets hold."""
-    return text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
+    return text.replace("Σ", "σ").replace("İ", "i").lower()
 
 
 def _key(character: str) -> int:

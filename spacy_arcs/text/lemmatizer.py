@@ -4,24 +4,24 @@ A word that training saw gets the lemma that it had. Any other is edited like th
 the same tags and the longest ending in common.
 """
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from .characters import lower, plain_spelling
+import numpy as np
 
-_MOST_VOTERS = 24
-_LONGEST_ENDING = 12
+from ..trees import NONE, Ints
+from .characters import lower, plain_spelling
+from .lemma_index import LemmaIndex
+
 _LONGEST_EDITED = 100  # beyond that a "word" is a URL or noise, and comparing is slow
 
 Tags = tuple[str, ...]  # UPOS first
 
 
 class Edit(NamedTuple):
-    """Change the case, then replace the beginning and the ending. Both must fit."""
+    """Change the case, then replace the beginning and the ending."""
 
     lowers: bool
     old_start: str
@@ -42,12 +42,9 @@ class Edit(NamedTuple):
         return cls(lowers, form[:i], lemma[:j], form[i + size :], lemma[j + size :])
 
     def apply(self, form: str) -> str:
-        """The lemma, or "" if the edit does not fit."""
         lowers, old_start, new_start, old_end, new_end = self
         form = lower(form) if lowers else form
         stop = len(form) - len(old_end)
-        if stop < len(old_start) or not (form.endswith(old_end) and form.startswith(old_start)):
-            return ""
         return (new_start + form[len(old_start) : stop] + new_end).strip()
 
 
@@ -56,7 +53,6 @@ class Lemmatizer:
         # How often each form with each set of tags had each edit.
         self._counts: dict[tuple[str, Tags, Edit], int] = {}
         self._most_loaded = 0
-        self._index: _Index | None = None
 
     def __bool__(self) -> bool:
         return bool(self._counts)
@@ -70,12 +66,24 @@ class Lemmatizer:
             form = plain_spelling(form)
             entry = form, tags, Edit.between(form, lemma)
             self._counts[entry] = max(self._counts.get(entry, 0), self._most_loaded) + count
-            self._index = None
+        self.__dict__.pop("_index", None)
 
-    def lemmatize(self, form: str, tags: Tags) -> str:
-        if self._index is None:
-            self._index = _Index(self._counts)
-        return self._index.lemmatize(plain_spelling(form), tags)
+    def groups(self, tags: Sequence[Tags]) -> Ints:
+        """What `lemmatize` takes for each of these. It holds until more is learned."""
+        return self._index.groups_of(tags)
+
+    def lemmatize(self, forms: Iterable[str], groups: Ints) -> list[str]:
+        index, words = self._index, list(map(plain_spelling, forms))
+        known, edits = index.compiled.look_up(words, groups)
+        lemmas = index.lemmas[np.maximum(known, 0)].tolist()
+        unknown = (known == NONE).nonzero()[0]
+        for i, edit in zip(unknown.tolist(), edits[unknown].tolist(), strict=True):
+            lemmas[i] = words[i] if edit == NONE else index.edits[edit].apply(words[i])
+        return lemmas
+
+    @cached_property
+    def _index(self) -> "_Index":
+        return _Index(self._counts)
 
     def to_data(self) -> dict[str, Any]:
         """Columns of plain data, which compress well."""
@@ -103,50 +111,20 @@ class Lemmatizer:
 
 
 class _Index:
-    """The known words in groups: by all their tags, and by UPOS alone."""
-
     def __init__(self, counts: dict[tuple[str, Tags, Edit], int]) -> None:
-        self._edits: dict[Tags, dict[str, Edit]] = defaultdict(dict)
-        for form, tags, edit in sorted(counts, key=lambda entry: (counts[entry], entry)):
-            self._edits[tags][form] = self._edits[tags[:1]][form] = edit
-        self._endings: dict[tuple[Tags, bool], tuple[list[str], list[Edit]]] = {}
-        self._votes: dict[tuple[Tags, bool, str], list[Edit]] = {}
-
-    def lemmatize(self, form: str, tags: Tags) -> str:
-        lowered = lower(form)
-        for group in tags, tags[:1]:
-            edits = self._edits[group]
-            for spelling in form, lowered, lowered.capitalize():
-                if spelling in edits and (lemma := edits[spelling].apply(spelling)):
-                    return lemma
-        for group in tags, tags[:1]:
-            for edit in self._edits_by_ending(group, form != lowered, lowered):
-                if lemma := edit.apply(form):
-                    return lemma
-        return form
-
-    def _edits_by_ending(self, group: Tags, has_capital: bool, lowered: str) -> Iterable[Edit]:
-        """The edits of ever less similar words, the commonest first."""
-        if (group, has_capital) not in self._endings:
-            known = self._edits[group].items()
-            pairs = sorted((lower(f)[::-1], e) for f, e in known if (f != lower(f)) == has_capital)
-            self._endings[group, has_capital] = [p[0] for p in pairs], [p[1] for p in pairs]
-        words, edits = self._endings[group, has_capital]
-        backwards = lowered[: -_LONGEST_ENDING - 1 : -1]
-        place = bisect_left(words, backwards)
-        before, after = (
-            words[place - 1] if place else "",
-            words[place] if place < len(words) else "",
+        entries = sorted(counts, key=lambda entry: (counts[entry], entry), reverse=True)
+        forms, tags, edits = zip(*entries, strict=True)
+        self.lemmas = np.array([*map(Edit.apply, edits, forms)], object)
+        self.edits = sorted(set(edits))
+        self.groups = {x: i for i, x in enumerate(sorted({*tags, *(x[:1] for x in tags)}), 1)}
+        numbers = {edit: i for i, edit in enumerate(self.edits)}
+        self.compiled = LemmaIndex(
+            forms,
+            self.groups_of(tags),
+            np.array([*map(numbers.__getitem__, edits)]),
+            [affix for edit in self.edits for affix in (edit.old_start, edit.old_end)],
+            np.array([(x.lowers, len((x.new_start + x.new_end).strip())) for x in self.edits]),
         )
-        for size in range(len(backwards), -1, -1):
-            ending = backwards[:size]
-            if before.startswith(ending) or after.startswith(ending):
-                key = group, has_capital, ending
-                if key not in self._votes:
-                    first, stop = (
-                        bisect_left(words, ending),
-                        bisect_left(words, ending + "\U0010ffff"),
-                    )
-                    voters = edits[first : stop : (stop - first) // _MOST_VOTERS + 1]
-                    self._votes[key] = sorted(dict.fromkeys(voters), key=voters.count, reverse=True)
-                yield from self._votes[key]
+
+    def groups_of(self, tags: Sequence[Tags]) -> Ints:
+        return np.array([(self.groups.get(x, 0), self.groups.get(x[:1], 0)) for x in tags])

@@ -9,10 +9,14 @@ import numpy as np
 from ..jit import kernel
 from ..trees import Floats, Ints
 from .boundary_features import (
+    COUNT,
     KIND,
+    MATCH,
     N_FEATURES,
     OFFSET,
     PADDING,
+    SETTLED,
+    UNSETTLE,
     find_features,
     match_known_words,
     read_units,
@@ -47,7 +51,7 @@ class Segmenter(NamedTuple):
         `forced` is an int8 for each character, which settles what begins there unless UNDECIDED.
         """
         table, places = read_units(text)
-        match_known_words(table, places, self.counts, np.zeros(len(places), np.int32), False)
+        match_known_words(table, places, self.counts, np.zeros(len(places), np.int32), MATCH)
         words, features = np.empty((len(places), 3), np.int64), np.empty(N_FEATURES, np.uint64)
         return words[
             : _split(table, places, self.weights, self.joins_spaces, forced, features, words)
@@ -74,8 +78,10 @@ def train_segmenter(passages: Sequence[Passage]) -> Segmenter:
         labels[firsts], gold_stops[firsts] = kinds, offsets.searchsorted(stops) + PADDING
         joins_spaces |= bool(((places[:-1, KIND] == SPACE) & (labels[1:] == INSIDE)).any())
         if len(data) < n_original:  # or a copy would vouch for its original's words
-            match_known_words(table, places, counts, gold_stops, True)
+            match_known_words(table, places, counts, gold_stops, COUNT)
         data.append((text, labels, gold_stops))
+    for text, _, gold_stops in data:
+        match_known_words(*read_units(text), counts, gold_stops, UNSETTLE)
 
     random = np.random.default_rng(np.random.randint(2**31))
     weights, lag = np.zeros((2, _N_WEIGHTS, 2), np.float32)
@@ -86,7 +92,7 @@ def train_segmenter(passages: Sequence[Passage]) -> Segmenter:
         recased = (text.lower(), text.upper(), *[text] * 8)[random.integers(10)]
         table, places = read_units(recased if len(recased) == len(text) else text)
         if len(places) == len(labels):
-            match_known_words(table, places, counts, gold_stops, False)
+            match_known_words(table, places, counts, gold_stops, MATCH)
             kept = np.bitwise_or(*random.integers(2**N_FEATURES, size=(2, len(places))))
             progress = step / len(schedule)
             _learn(table, places, labels, joins_spaces, kept, progress, features, weights, lag)
@@ -142,6 +148,8 @@ def _split(
         )
         if not _is_open(places, unit, joins_spaces) and (label != INSIDE or count == 0):
             label = TOKEN
+        elif label == UNDECIDED and places[unit, SETTLED]:
+            label = INSIDE
         elif label == UNDECIDED:
             find_features(table, places, unit, features)
             inside, token, word = _score(weights, features, -1)

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 import srsly
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_arcs.text.characters import lower
+from spacy_arcs.text.hashing import distinct
 from spacy_arcs.text.lemmatizer import Edit, Lemmatizer
 
 PAST, PLURAL, NAME = ("VERB", "VBD"), ("NOUN", "NNS"), ("PROPN", "NNP")
@@ -17,6 +20,10 @@ KNOWN = [
     ("n't", ("PART", "RB"), "not", 1),
     ("gemacht", ("VERB", "VVPP"), "machen", 1),
 ]
+
+
+def lemmatize(lemmatizer, form, tags):
+    return lemmatizer.lemmatize([form], lemmatizer.groups([tags]))[0]
 
 
 @pytest.fixture
@@ -39,21 +46,35 @@ def lemmatizer():
         ("Herons", PLURAL, "heron"),
         ("Veltrix", NAME, "Veltrix"),
         ("gelacht", ("VERB", "VVPP"), "lachen"),
+        ("macht", ("VERB", "VVPP"), "macht"),
+        ("WALKED", ("VERB", "unseen"), "walk"),
         ("s", PLURAL, "s"),
         ("🦉", ("SYM", ""), "🦉"),
     ],
 )
 def test_known_and_unseen_words(lemmatizer, form, tags, lemma):
-    assert lemmatizer.lemmatize(form, tags) == lemma
+    assert lemmatize(lemmatizer, form, tags) == lemma
 
 
 def test_new_lessons_outvote_loaded_ones_and_count_among_themselves(lemmatizer):
     lemmatizer.learn([("saw", PAST, "saw", 1)])
-    assert lemmatizer.lemmatize("saw", PAST) == "saw"
+    assert lemmatize(lemmatizer, "saw", PAST) == "saw"
     lemmatizer.learn([("saw", PAST, "see", 1)] * 2)
-    assert lemmatizer.lemmatize("saw", PAST) == "see"
+    assert lemmatize(lemmatizer, "saw", PAST) == "see"
 
 
 @given(form=st.text("abAİß", min_size=1), lemma=st.text("abAİß+", min_size=1))
 def test_an_edit_gives_the_lemma_that_it_came_from(form, lemma):
     assert Edit.between(form, lemma).apply(form) == lemma
+
+
+@given(text=st.text() | st.text("ΣİẞǅΑb "))
+def test_lower_goes_letter_by_letter(text):
+    assert lower(text) == "".join(letter.lower()[0] for letter in text)
+
+
+@given(keys=st.lists(st.integers(0, 5) | st.integers(0, 2**64 - 1)))
+def test_distinct_numbers_keys_by_their_first_place(keys):
+    sample, index_of = distinct(np.array(keys, np.uint64))
+    assert [keys[i] for i in sample] == list(dict.fromkeys(keys))
+    assert [keys[i] for i in sample[index_of]] == keys
