@@ -1,15 +1,17 @@
 """`spacy-arcs evaluate`"""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, files_in, writing
+from ..treebank.collector import collecting_rarely
 from .options import Encoding
 
 
+@collecting_rarely()
 def evaluate(
     gold: Annotated[str, typer.Argument(metavar="GOLD.conllu")],
     system: Annotated[str, typer.Argument(metavar="SYSTEM.conllu", help="- for standard input.")],
@@ -35,7 +37,8 @@ def evaluate(
 ) -> None:
     """Score a parse against gold, by the CoNLL 2018 metrics."""
     from ..render.reports import format_scores
-    from ..treebank.evaluation import read_pair, read_system, score
+    from ..treebank.alignment import Analysis
+    from ..treebank.evaluation import read_gold, read_system, score
     from ..treebank.reader import CONLLU_TYPES
 
     if html is not None:
@@ -43,9 +46,12 @@ def evaluate(
             raise InputError("the scores go to standard output: give --html a file's name")
         inputs = filter(None, [gold, system, against])
         check_output(html, [file for path in inputs for file in files_in(path, CONLLU_TYPES)])
-    pair = read_pair(gold, system, encoding)
-    other = None if against is None else read_system(against, encoding)
-    scores = score(*pair, by_relation, by_length, confusions, other)
+    pair: list[Any] = [read_gold(gold, encoding), read_system(system, encoding)]
+    if html is not None:  # only the page needs the sentences to be kept
+        pair = [list(sentences) for sentences in pair]
+    sides = Analysis(pair[0]), Analysis(pair[1])
+    other = None if against is None else Analysis(read_system(against, encoding))
+    scores = score(*sides, by_relation, by_length, confusions, other)
     if html is not None:
         from ..render.error_page import error_page
 

@@ -1,8 +1,8 @@
 """CoNLL-U sentences into Docs, with nothing lost."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -14,18 +14,22 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING
 from ..treebank.reader import FaultHandler, Source, read_sentences
-from ..treebank.sentence import DEPREL, EMPTY, FEATS, FORM, HEAD, LEMMA, UPOS, XPOS, Row, Sentence
-from ..treebank.spacing import read_gaps
+from ..treebank.sentence import DEPREL, EMPTY, FEATS, HEAD, LEMMA, UPOS, XPOS, Row, Sentence
+from ..treebank.spacing import gaps_around
+from ..treebank.table import Table, column, map_distinct, text_bounds
+from ..treebank.units import Units
+from ..trees import NONE, Ints
 from . import user_data
 from .batch import LABEL_ATTRS, NO_START, START, DocBatch
 from .words import ROOT_LABEL, Words, write_words
+
+_DOCS_AT_ONCE = 64
 
 
 class Unit(NamedTuple):
     """What becomes one spaCy Token."""
 
     text: str
-    words: list[Row]
     ends_token: bool
 
 
@@ -55,7 +59,7 @@ def stream_docs(
 ) -> Iterator[Doc]:
     if sentences_per_doc < 1:
         raise InputError(f"sentences_per_doc must be 1 or more, not {sentences_per_doc}")
-    for groups in minibatch(group_sentences(sentences, repeat(sentences_per_doc)), 64):
+    for groups in minibatch(group_sentences(sentences, repeat(sentences_per_doc)), _DOCS_AT_ONCE):
         yield from make_docs(vocab, groups)
 
 
@@ -81,92 +85,106 @@ def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]], *, hide: bool = Fa
     With `hide` their annotation stays off the Doc, where no model can see it, and comes back on
     writing wherever nothing has been predicted in its place.
     """
-    docs, starts, heads = [], [], []
-    rows: list[Row] = []
-    counts: list[int] = []  # of the words in each token
-    forms: dict[int, Sequence[str]] = {}
-    for group in groups:
-        units = [split_units(sentence) for sentence in group]
-        docs.append(_make_doc(vocab, group, units, hide))
-        for sentence, its_units in zip(group, units, strict=True):
-            local = sentence.heads()
-            heads += [head + len(rows) if head >= 0 else head for head in local]
-            starts += [START] + [NO_START] * (len(local) - 1)
-            for unit in its_units:
-                if len(unit.words) > 1:
-                    forms[len(counts)] = [row[FORM] for row in unit.words]
-                counts.append(len(unit.words))
-                rows += unit.words
-    token_of = np.arange(len(counts)).repeat(counts)
-    labels = label_ids(vocab, [] if hide else rows, len(rows))
-    words = Words(token_of, np.array(starts, np.int8), np.array(heads), labels, forms)
-    write_words(DocBatch(docs), words.bare() if hide else words, range(len(LABEL_ATTRS)))
+    sentences = [sentence for group in groups for sentence in group]
+    table = Table(sentences)
+    units = Units(table)
+    bounds = np.cumsum([0, *map(len, groups)])
+    texts, spaces, positions, doc_bounds = _lay_out(sentences, table, units, bounds)
+    # Where each Token begins, if the Docs' texts are joined.
+    offsets = text_bounds(texts) + np.cumsum([0, *spaces])
+    sentence_offsets = iter(offsets[positions[units.bounds[:-1]]].tolist())
+    docs = []
+    for group, (first, stop) in zip(groups, pairwise(doc_bounds.tolist()), strict=True):
+        doc, start = Doc(vocab, texts[first:stop], spaces[first:stop]), int(offsets[first])
+        user_data.put(doc, user_data.WORDS_GIVEN, 0)
+        for sentence, offset in zip(group, sentence_offsets, strict=False):
+            user_data.put(doc, user_data.SOURCE, offset - start, sentence.to_text(), hide)
+        docs.append(doc)
+    n_words = len(table.words)
+    starts = np.full(n_words, NO_START, np.int8)
+    starts[table.bounds[:-1]] = START
+    words = Words(
+        np.arange(len(units.sizes)).repeat(units.sizes),
+        starts,
+        np.full(n_words, NONE) if hide else table.heads,
+        label_ids(vocab, [] if hide else table.words, n_words),
+        units.fused_forms(),
+    )
+    write_words(DocBatch(docs), words, range(len(LABEL_ATTRS)))
     return docs
 
 
 def split_units(sentence: Sentence) -> list[Unit]:
-    """A multiword token is several Tokens if its words spell it, and otherwise one."""
-    units = []
-    for token in sentence.tokens():
-        row, words = token
-        if len(words) > 1 and token.is_spelled_by_words():
-            units += [Unit(word[FORM], [word], word is words[-1]) for word in words]
-        else:
-            units.append(Unit(row[FORM], words, True))
-    return units
-
-
-def doc_labels(row: Row) -> tuple[str, ...]:
-    """A word's relation, UPOS, XPOS, FEATS and lemma as a Doc holds them; "" for what it lacks."""
-    upos, xpos, feats, lemma = row[UPOS], row[XPOS], row[FEATS], row[LEMMA]
-    return (
-        "" if row[HEAD] == EMPTY else ROOT_LABEL if row[HEAD] == "0" else row[DEPREL],
-        upos if upos in UPOS_IDS else "",
-        "" if xpos == EMPTY else xpos,
-        # Beside a UPOS tag, _ means "no features" rather than "not annotated".
-        _normalize_feats(feats) if feats != EMPTY or upos != EMPTY else "",
-        "" if lemma == EMPTY else lemma,
-    )
-
-
-def _make_doc(vocab: Vocab, group: list[Sentence], units: list[list[Unit]], hide: bool) -> Doc:
-    texts: list[str] = []
-    spaces: list[bool] = []
-    offsets, length, pending = [], 0, ""
-    for sentence, its_units in zip(group, units, strict=True):
-        gaps = iter(read_gaps(sentence, sentence.tokens()))
-        pending += next(gaps)
-        offsets.append(length + len(pending))
-        for unit in its_units:
-            if pending:
-                _add_gap(texts, spaces, pending)
-            texts.append(unit.text)
-            spaces.append(False)
-            length += len(pending) + len(unit.text)
-            pending = next(gaps) if unit.ends_token else ""
-    if pending not in ("", " "):
-        _add_gap(texts, spaces, pending)
-    doc = Doc(vocab, words=texts, spaces=spaces)
-    user_data.put(doc, user_data.WORDS_GIVEN, 0)
-    for offset, sentence in zip(offsets, group, strict=True):
-        user_data.put(doc, user_data.SOURCE, offset, sentence.to_text(), hide)
-    return doc
-
-
-def _add_gap(texts: list[str], spaces: list[bool], gap: str) -> None:
-    """As in spaCy's tokenizer, one space belongs to the token before, and the rest is a Token."""
-    if texts and gap[0] == " ":
-        spaces[-1], gap = True, gap[1:]
-    if gap:
-        texts.append(gap)
-        spaces.append(False)
+    units = Units(Table([sentence]))
+    return list(map(Unit, units.texts.tolist(), units.ends_token.tolist()))
 
 
 def label_ids(vocab: Vocab, rows: list[Row], n_words: int) -> np.ndarray:
+    """`doc_labels` as strings of `vocab`, with no labels for the words after `rows`."""
     ids = np.zeros((n_words, len(LABEL_ATTRS)), np.uint64)
-    add = cache(vocab.strings.add)
-    ids.ravel()[: len(rows) * len(LABEL_ATTRS)] = [add(x) for row in rows for x in doc_labels(row)]
+    ids[: len(rows)] = doc_labels(rows, vocab.strings.add)
     return ids
+
+
+def doc_labels(rows: list[Row], get_id: Callable[[str], int]) -> Ints:
+    """Each word's relation, UPOS, XPOS, FEATS and lemma as a Doc holds them; 0 if it lacks one."""
+
+    def ids(values: list[str], label: Callable[[str], str] = str) -> Ints:
+        return map_distinct(lambda value: get_id(label(value)), values, np.uint64)
+
+    def unless_empty(value: str) -> str:
+        return "" if value == EMPTY else value
+
+    relations = [
+        "" if row[HEAD] == EMPTY else ROOT_LABEL if row[HEAD] == "0" else row[DEPREL]
+        for row in rows
+    ]
+    # Beside a UPOS tag, _ means "no features" rather than "not annotated".
+    feats = [row[FEATS] if row[UPOS] != EMPTY else unless_empty(row[FEATS]) for row in rows]
+    return np.column_stack(
+        [
+            ids(relations),
+            ids(column(rows, UPOS), lambda upos: upos if upos in UPOS_IDS else ""),
+            ids(column(rows, XPOS), unless_empty),
+            ids(feats, _normalize_feats),
+            ids(column(rows, LEMMA), unless_empty),
+        ]
+    )
+
+
+def _lay_out(
+    sentences: list[Sentence], table: Table, units: Units, bounds: Ints
+) -> tuple[list[str], list[bool], Ints, Ints]:
+    """The Tokens of the Docs that `bounds` places among the sentences, end to end.
+
+    Returns their texts, whether a space follows each, each unit's position, and the Docs' bounds.
+    """
+    token_gaps: list[str] = []
+    leading: list[str] = []  # before each Doc
+    opens_doc = set(bounds.tolist())
+    for index, (first, stop) in enumerate(pairwise(table.token_bounds.tolist())):
+        before, *after = gaps_around(sentences[index], table.tokens[first:stop])
+        if index in opens_doc:
+            leading.append(before)
+        else:
+            token_gaps[-1] += before
+        token_gaps += after
+    gaps = np.full(len(units.texts), "", object)
+    gaps[units.ends_token] = token_gaps
+    firsts, lasts = units.bounds[bounds[:-1]], units.bounds[bounds[1:]] - 1
+    gaps[lasts[gaps[lasts] == " "]] = ""
+    # As in spaCy's tokenizer, one space belongs to the token before, and the rest is a Token.
+    # So each unit has three slots: the whitespace before it, itself, and the whitespace after.
+    texts = np.empty((len(gaps), 3), object)
+    used, spaces = np.zeros((2, *texts.shape), bool)
+    texts[:, 1], used[:, 1], spaces[:, 1] = units.texts, True, gaps == " "
+    texts[firsts, 0], used[firsts, 0] = leading, [gap != "" for gap in leading]
+    for unit in np.flatnonzero(~spaces[:, 1] & gaps.astype(bool)).tolist():
+        spaces[unit, 1] = gaps[unit][0] == " "
+        texts[unit, 2], used[unit, 2] = gaps[unit].removeprefix(" "), True
+    counts = np.append(0, used.cumsum())  # of the Tokens before each slot
+    doc_bounds = counts[3 * units.bounds[bounds]]
+    return texts[used].tolist(), spaces[used].tolist(), counts[1::3], doc_bounds
 
 
 @cache

@@ -4,9 +4,11 @@ That is the comments, MISC, DEPS, empty nodes, range lines, and the exact spelli
 that has not been edited since.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from spacy.strings import get_string_id
 
 from ..treebank.sentence import (
     CONFIDENCE,
@@ -26,20 +28,24 @@ from ..treebank.sentence import (
     comment_key,
     with_misc,
 )
+from ..treebank.spacing import without_spaces
+from ..treebank.table import Table, map_distinct
+from ..treebank.units import Units
+from ..trees import Bools, Ints, ranges
 from . import user_data
-from .batch import DocBatch
-from .from_conllu import Unit, doc_labels, split_units
+from .batch import DEP, DocBatch
+from .from_conllu import doc_labels
 from .words import Words
 
 # The column that each of a word's labels goes to, in the order of `Words.labels`.
 _COLUMNS = (DEPREL, UPOS, XPOS, FEATS, LEMMA)
 
 
-class _Origin(NamedTuple):
+class _Source(NamedTuple):
     sentence: Sentence
-    units: list[Unit]
-    position: int  # into `units`
-    tree_is_hidden: bool  # the Doc was not given the tree, and has none of its own
+    doc: int
+    token: int  # the one that it begins at
+    is_hidden: bool  # the Doc was not given its annotation
 
 
 class Origins:
@@ -47,78 +53,115 @@ class Origins:
 
     def __init__(self, batch: DocBatch, words: Words, token_rows: list[list[Row]]) -> None:
         self._token_rows = token_rows
-        self._origins: dict[int, _Origin] = {}
+        self._sources = _read_sources(batch)
+        self._source_of = [-1] * len(batch)  # for each token, an index into `_sources`
+        self._opening: set[int] = set()  # tokens that are the first unit of their source
         self.joined: set[int] = set()  # tokens that continue a multiword token
-        for index, doc in enumerate(batch.docs):
-            if sources := list(user_data.items(doc, user_data.SOURCE)):
-                first, stop = batch.token_bounds[index : index + 2].tolist()
-                labels = words.labels[slice(*words.token_of.searchsorted([first, stop]))]
-                is_set = [column.any() for column in labels.T]
-                for offset, (text, hidden) in sources:
-                    token = batch.token_at_offset(index, offset)
-                    if token is not None:
-                        unset = [hidden and not flag for flag in is_set]
-                        self._merge(
-                            batch, words, range(token, stop), Sentence.from_text(text), unset
-                        )
+        if self._sources:
+            self._merge(batch, words)
 
     def restore(self, first: int, stop: int) -> Sentence | None:
         """The source sentence with its edits, if it still consists of just these tokens."""
-        origin = self._origins.get(first)
-        if origin is None or len(origin.units) != stop - first:
+        index = self._source_of[first]
+        if index < 0 or self._n_units[index] != stop - first:
             return None
-        for token in range(first, stop):
-            if token not in self._origins or self._origins[token].sentence is not origin.sentence:
-                return None
-        source = origin.sentence
+        if set(self._source_of[first:stop]) != {index}:
+            return None
+        source = self._sources[index].sentence
         new_rows = [row for rows in self._token_rows[first:stop] for row in rows]
         pairs = list(zip(source.words(), new_rows, strict=True))
-        same_tree = origin.tree_is_hidden or all(
-            old[HEAD:DEPS] == new[HEAD:DEPS] for old, new in pairs
+        same_tree = self._tree_is_hidden[index] or all(
+            old[HEAD] == new[HEAD] and old[DEPREL] == new[DEPREL] for old, new in pairs
         )
         for old, new in pairs:
-            # The enhanced graph would contradict a new tree.
-            arcs = old[HEAD:MISC] if same_tree else [new[HEAD], new[DEPREL], EMPTY]
-            if CONFIDENCE in old[MISC] and not same_tree:
-                old[MISC] = with_misc(old[MISC], CONFIDENCE, None)
-            old[LEMMA:MISC] = new[LEMMA:HEAD] + arcs
+            old[LEMMA:HEAD] = new[LEMMA:HEAD]
+            if not same_tree:
+                # The enhanced graph would contradict a new tree.
+                old[HEAD], old[DEPREL], old[DEPS] = new[HEAD], new[DEPREL], EMPTY
+                if CONFIDENCE in old[MISC]:
+                    old[MISC] = with_misc(old[MISC], CONFIDENCE, None)
         if not same_tree:
             source.rows = [row for row in source.rows if "." not in row[ID]]
         return source
 
     def comments(self, token: int) -> list[str]:
         """Those of a source sentence that began at `token`, less its text."""
-        origin = self._origins.get(token)
-        if origin is None or origin.position:
+        if token not in self._opening:
             return []
-        return [line for line in origin.sentence.comments if comment_key(line) != "text"]
+        comments = self._sources[self._source_of[token]].sentence.comments
+        return [line for line in comments if comment_key(line) != "text"]
 
-    def _merge(
-        self, batch: DocBatch, words: Words, tokens: range, sentence: Sentence, unset: list[bool]
-    ) -> None:
-        """Walk the Doc's tokens and the source's side by side, by their characters."""
-        units = split_units(sentence)
-        strings = batch.docs[batch.doc_of[tokens.start]].vocab.strings
-        token, index, lead = tokens.start, 0, 0
-        word = int(np.searchsorted(words.token_of, token))
-        while token < tokens.stop and index < len(units):
-            unit, rows, form = units[index], self._token_rows[token], batch.form(token)
-            if lead == 0 and form == unit.text and len(rows) == len(unit.words):
-                self._origins[token] = _Origin(sentence, units, index, unset[0])
-                if index and not units[index - 1].ends_token and token - 1 in self._origins:
-                    self.joined.add(token)
-                for position, (old, new) in enumerate(zip(unit.words, rows, strict=True)):
-                    labels = words.labels[word + position].tolist()
-                    for column, read, label, absent in zip(
-                        _COLUMNS, doc_labels(old), labels, unset, strict=True
-                    ):
-                        if absent or strings[read] == label:
-                            new[column] = old[column]
-                    new[FORM], new[MISC] = old[FORM], old[MISC]
-                token, index, word = token + 1, index + 1, word + len(rows)
-            elif lead <= 0:
-                lead += len("".join(form.split()))
-                token, word = token + 1, word + len(rows)
-            else:
-                lead -= len("".join(unit.text.split()))
-                index += 1
+    def _merge(self, batch: DocBatch, words: Words) -> None:
+        table = Table([source.sentence for source in self._sources])
+        units = Units(table)
+        word_bounds = words.token_of.searchsorted(np.arange(len(batch) + 1))
+        found, tokens = _match_units(batch, np.diff(word_bounds), units, self._sources)
+        owners = units.bounds.searchsorted(found, "right") - 1
+        is_first = found == units.bounds[owners]
+        source_of = np.full(len(batch), -1)
+        source_of[tokens] = owners
+        self._source_of = source_of.tolist()
+        self._n_units: list[int] = np.diff(units.bounds).tolist()
+        self._opening = set(tokens[is_first & (source_of[tokens] == owners)].tolist())
+        continuing = tokens[~is_first & ~units.ends_token[found - 1]]
+        self.joined = set(continuing[source_of[continuing - 1] >= 0].tolist())
+
+        # A column that was hidden from a Doc, which has since got none of its own, stays as read.
+        unset = _unset_columns(batch, words)[[source.doc for source in self._sources]]
+        unset[[not source.is_hidden for source in self._sources]] = False
+        self._tree_is_hidden: list[bool] = unset[:, DEP].tolist()
+
+        sizes = units.sizes[found]
+        old = [table.words[word] for word in ranges(units.word_bounds[found], sizes).tolist()]
+        new = [row for token in tokens.tolist() for row in self._token_rows[token]]
+        labels = words.labels[ranges(word_bounds[tokens], sizes)]
+        as_read = (doc_labels(old, get_string_id) == labels) | unset[owners.repeat(sizes)]
+        for column, flags in zip(_COLUMNS, as_read.T.tolist(), strict=True):
+            for old_row, new_row in compress(zip(old, new, strict=True), flags):
+                new_row[column] = old_row[column]
+        for old_row, new_row in zip(old, new, strict=True):
+            new_row[FORM], new_row[MISC] = old_row[FORM], old_row[MISC]
+
+
+def _read_sources(batch: DocBatch) -> list[_Source]:
+    """The sentences that the Docs were read from, if a token still begins where they did."""
+    return [
+        _Source(Sentence.from_text(text), index, token, hidden)
+        for index, doc in enumerate(batch.docs)
+        for offset, (text, hidden) in user_data.items(doc, user_data.SOURCE)
+        if (token := batch.token_at_offset(index, offset)) is not None
+    ]
+
+
+def _match_units(
+    batch: DocBatch, sizes: Ints, units: Units, sources: list[_Source]
+) -> tuple[Ints, Ints]:
+    """The units that are still tokens, with the same text and number of words, and those tokens.
+
+    Both sides are placed by their characters, with whitespace left out.
+    """
+
+    def places(texts: np.ndarray) -> Ints:
+        lengths = map_distinct(lambda text: len(without_spaces(text)), texts.tolist(), np.int64)
+        return np.append(0, lengths.cumsum())
+
+    forms = np.array(batch.forms, object)[batch.type_of]
+    token_places, unit_places = places(forms), places(units.texts)
+    firsts, docs = np.array([(source.token, source.doc) for source in sources]).T
+    counts = np.diff(units.bounds)
+    shifts = token_places[firsts] - unit_places[units.bounds[:-1]]
+    wanted = unit_places[:-1] + shifts.repeat(counts)
+    tokens = np.minimum(token_places.searchsorted(wanted), len(batch) - 1)
+    in_place = (token_places[tokens] == wanted) & (batch.doc_of[tokens] == docs.repeat(counts))
+    found = np.flatnonzero(
+        in_place & (forms[tokens] == units.texts) & (sizes[tokens] == units.sizes)
+    )
+    return found, tokens[found]
+
+
+def _unset_columns(batch: DocBatch, words: Words) -> Bools:
+    """(Docs, 5): whether no word of the Doc has a label of that kind."""
+    unset = np.ones((len(batch.docs), len(_COLUMNS)), bool)
+    labelled, columns = words.labels.nonzero()
+    unset[batch.doc_of[words.token_of[labelled]], columns] = False
+    return unset

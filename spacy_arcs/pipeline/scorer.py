@@ -70,5 +70,5 @@ def _prf(score: Score) -> dict[str, float]:
     return {"p": score.precision, "r": score.recall, "f": score.f1}
 
 
-def _as_set(value: str) -> set[str]:
-    return set(value.split("|"))
+def _as_set(value: str) -> frozenset[str]:
+    return frozenset(value.split("|"))

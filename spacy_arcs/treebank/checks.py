@@ -1,10 +1,14 @@
 """What makes a sentence unusable. Missing annotation does not."""
 
 import re
+import sys
+from functools import lru_cache
 
 from ..trees import ROOT, CycleError, depths
-from .sentence import EMPTY, FORM, HEAD, ID, Sentence
+from .sentence import EMPTY, FORM, HEAD, ID, Sentence, head_index
+from .spacing import without_spaces
 
+_NUMBER = re.compile(r"[0-9]+")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 
@@ -18,15 +22,14 @@ class Fault(Exception):
 
 def check_structure(sentence: Sentence) -> None:
     word_rows = _check_ids(sentence)
-    for index in word_rows:
-        head = sentence.rows[index][HEAD]
-        if head == EMPTY:
-            continue
-        if not (head.isascii() and head.isdigit()):
+    rows, n_words = sentence.rows, len(word_rows)
+    heads = [_read_head(rows[index][HEAD]) for index in word_rows]
+    if max(heads) >= n_words:
+        index = next(i for i, head in zip(word_rows, heads, strict=True) if head >= n_words)
+        head = rows[index][HEAD]
+        if not _NUMBER.fullmatch(head):
             raise Fault(index, f"HEAD is {head!r}, which is neither a word's number nor _")
-        if len(head) > 9 or int(head) > len(word_rows):
-            raise Fault(index, f"HEAD {head} is out of range: there are {len(word_rows)} words")
-    heads = sentence.heads()
+        raise Fault(index, f"HEAD {head} is out of range: there are {n_words} words")
     try:
         depths(heads)
     except CycleError as error:
@@ -43,28 +46,36 @@ def check_text(sentence: Sentence) -> None:
     text = sentence.metadata().get("text")
     if not text or text == EMPTY:
         return
-    forms = ["".join(token.row[FORM].split()) for token in sentence.tokens()]
-    rest = "".join(text.split())
-    if rest == "".join(forms):
+    forms = [row[FORM] for row in sentence.token_rows()]
+    text = without_spaces(text)
+    if text == without_spaces("".join(forms)):
         return
-    for form in forms:
-        if not rest.startswith(form):
-            cause = f"# text has {rest[: len(form) + 10]!r} where the next form is {form!r}"
-            raise Fault(None, cause)
-        rest = rest[len(form) :]
-    raise Fault(None, f"# text goes on with {rest[:20]!r} after the last form")
+    start = 0
+    for form in map(without_spaces, forms):
+        if not text.startswith(form, start):
+            found = text[start : start + len(form) + 10]
+            raise Fault(None, f"# text has {found!r} where the next form is {form!r}")
+        start += len(form)
+    raise Fault(None, f"# text goes on with {text[start : start + 20]!r} after the last form")
+
+
+@lru_cache(maxsize=1024)
+def _read_head(head: str) -> int:
+    """A HEAD that makes no sense is out of every sentence's range."""
+    is_sound = head == EMPTY or (len(head) <= 9 and _NUMBER.fullmatch(head))
+    return head_index(head) if is_sound else sys.maxsize
 
 
 def _check_ids(sentence: Sentence) -> list[int]:
     """Returns the indices of the rows that are words."""
     word_rows: list[int] = []
-    range_end = range_row = 0
+    expected, range_end, range_row = 1, 0, 0
     for index, row in enumerate(sentence.rows):
-        expected = len(word_rows) + 1
-        if not row[FORM] or row[FORM].isspace():
+        if not row[FORM].strip():
             raise Fault(index, "FORM is empty")
-        if row[ID] == str(expected):
+        if row[ID] == f"{expected}":
             word_rows.append(index)
+            expected += 1
         elif match := _RANGE.fullmatch(row[ID]):
             first, last = int(match[1]), int(match[2])
             if first != expected or first <= range_end or last <= first:

@@ -1,14 +1,16 @@
 """Scoring one file against another, with the breakdowns that explain a score."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING
-from ..trees import ROOT
+from ..trees import NONE
 from .alignment import Analysis
+from .collector import collecting_rarely
 from .metrics import Comparison, Score
 from .reader import Source, read_sentences
 from .sentence import Sentence
@@ -18,6 +20,7 @@ _LENGTH_FLOORS = (1, 2, 3, 7, 15)
 _RESAMPLES = 10_000
 
 
+@collecting_rarely()
 def evaluate(
     gold: Source,
     system: Source,
@@ -32,31 +35,37 @@ def evaluate(
 
     Each option adds a key under its own name; docs/evaluation.md describes them.
     """
-    pair = read_pair(gold, system, encoding)
-    other = None if against is None else read_system(against, encoding)
-    return score(*pair, by_relation, by_length, confusions, other)
+    sides = Analysis(read_gold(gold, encoding)), Analysis(read_system(system, encoding))
+    other = None if against is None else Analysis(read_system(against, encoding))
+    return score(*sides, by_relation, by_length, confusions, other)
 
 
 def read_pair(gold: Source, system: Source, encoding: str) -> tuple[list[Sentence], list[Sentence]]:
-    sentences = list(read_sentences(gold, encoding=encoding))
-    if all(head < ROOT for sentence in sentences for head in sentence.heads()):
-        name = sentences[0].source if sentences else gold
-        raise InputError(f"{name}: there are no gold arcs to score against")
-    return sentences, read_system(system, encoding)
+    return list(read_gold(gold, encoding)), list(read_system(system, encoding))
 
 
-def read_system(source: Source, encoding: str) -> list[Sentence]:
+def read_gold(source: Source, encoding: str) -> Iterator[Sentence]:
+    name, has_arcs = None, False
+    for sentence in read_sentences(source, encoding=encoding):
+        name = name or sentence.source
+        has_arcs = has_arcs or max(sentence.heads()) != NONE
+        yield sentence
+    if not has_arcs:
+        raise InputError(f"{name or source}: there are no gold arcs to score against")
+
+
+def read_system(source: Source, encoding: str) -> Iterator[Sentence]:
     """A system's forms answer to the gold text, whatever its own `# text` lines say."""
-    return list(read_sentences(source, encoding=encoding, trust_text=True))
+    return read_sentences(source, encoding=encoding, trust_text=True)
 
 
 def score(
-    gold: list[Sentence],
-    system: list[Sentence],
+    gold: Analysis,
+    system: Analysis,
     by_relation: bool,
     by_length: bool,
     confusions: int,
-    against: list[Sentence] | None,
+    against: Analysis | None,
 ) -> dict[str, Any]:
     comparison = Comparison(gold, system)
     result: dict[str, Any] = {name: x.to_dict() for name, x in comparison.table().items()}
@@ -114,8 +123,8 @@ def _paired_bootstrap(first: Comparison, second: Comparison) -> dict[str, float]
 
 def _counts_by_sentence(comparison: Comparison) -> np.ndarray:
     """The correct, gold and system arcs within each gold sentence's stretch of text."""
-    starts = np.array([start for start, _ in comparison.gold.sentences])
-    owner = starts.searchsorted([start for start, _ in comparison.system.spans], "right") - 1
+    starts = comparison.gold.sentences[:, 0]
+    owner = starts.searchsorted(comparison.system.starts, "right") - 1
     columns = [
         owner[comparison.right_arc & comparison.of_match(comparison.has_arc)],
         comparison.gold.sentence_of[comparison.has_arc],

@@ -1,14 +1,14 @@
 """The metrics of the CoNLL 2018 shared task: punctuation counts, and relation subtypes do not."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from collections.abc import Callable, Container, Hashable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..trees import NONE, Bools, renumber
-from .alignment import Analysis, Span, align_words
+from ..trees import NONE, Bools, Ints, renumber
+from .alignment import Analysis, align_words
 from .sentence import DEPREL, EMPTY, FEATS, LEMMA, UPOS, XPOS, Sentence
 
 CONTENT_RELATIONS = frozenset(
@@ -51,26 +51,26 @@ class Comparison:
     left out of the attachment scores, as is the system's word that matches it.
     """
 
-    def __init__(self, gold: Iterable[Sentence], system: Iterable[Sentence]) -> None:
-        self.gold, self.system = Analysis(gold), Analysis(system)
+    def __init__(
+        self, gold: Analysis | Iterable[Sentence], system: Analysis | Iterable[Sentence]
+    ) -> None:
+        self.gold, self.system = (
+            side if isinstance(side, Analysis) else Analysis(side) for side in (gold, system)
+        )
         self.matches = align_words(self.gold, self.system)
         self.matched = self.matches != NONE
         self.gold_relations, self.system_relations = (
-            np.array([label.partition(":")[0] for label in side.column(DEPREL)], object)
-            for side in (self.gold, self.system)
+            side.columns[DEPREL].map(_relation, object) for side in (self.gold, self.system)
         )
         self.has_head = self.gold.heads != NONE
-        self.has_arc = self.has_head & (self.gold_relations != EMPTY)
+        self.has_arc = self.has_head & ~_has_relation(self.gold, {EMPTY})
 
     def table(self) -> dict[str, Score]:
         """Every metric, under its official name."""
         upos, xpos = self.agree(UPOS), self.agree(XPOS)
         feats = self.agree(FEATS, _universal_features)
         lemmas = self.agree(LEMMA) | self.of_match(~self.has_value(LEMMA))
-        content = [
-            np.array([relation in CONTENT_RELATIONS for relation in side], bool)
-            for side in (self.gold_relations, self.system_relations)
-        ]
+        content = [_has_relation(side, CONTENT_RELATIONS) for side in (self.gold, self.system)]
 
         def on_content(correct: Bools) -> Score:
             return self.score(correct, self.has_arc, *content)
@@ -130,12 +130,16 @@ class Comparison:
         return flags
 
     def has_value(self, column: int) -> Bools:
-        return np.array([value != EMPTY for value in self.gold.column(column)], bool)
+        return self.gold.columns[column].map(EMPTY.__ne__, bool)
 
-    def agree(self, column: int, key: Callable[[str], object] = str) -> Bools:
-        gold = self.gold.column(column)
-        pairs = zip(self.matches.tolist(), self.system.column(column), strict=True)
-        return np.array([i != NONE and key(gold[i]) == key(value) for i, value in pairs], bool)
+    def agree(self, column: int, key: Callable[[str], Hashable] = str) -> Bools:
+        numbers: dict[Hashable, int] = {}
+
+        def number(value: str) -> int:
+            return numbers.setdefault(key(value), len(numbers))
+
+        sides = self.gold, self.system
+        return self._equal(*(side.columns[column].map(number, np.int32) for side in sides))
 
     @cached_property
     def right_head(self) -> Bools:
@@ -144,7 +148,7 @@ class Comparison:
 
     @cached_property
     def right_arc(self) -> Bools:
-        return self.right_head & self._equal(self.gold_relations, self.system_relations)
+        return self.right_head & self.agree(DEPREL, _relation)
 
     def _equal(self, gold_values: np.ndarray, system_values: np.ndarray) -> Bools:
         flags = self.matched.copy()
@@ -154,21 +158,31 @@ class Comparison:
     def _with_function_words(self, correct: Bools) -> Bools:
         """Those `correct` words whose function words are the gold ones, and all correct too."""
 
-        def count(analysis: Analysis, relations: np.ndarray, only: Bools | bool) -> np.ndarray:
-            is_function = np.array([name in FUNCTION_RELATIONS for name in relations], bool)
+        def count(analysis: Analysis, only: Bools | bool) -> np.ndarray:
+            is_function = _has_relation(analysis, FUNCTION_RELATIONS)
             heads = analysis.heads[is_function & (analysis.heads >= 0) & only]
             return np.bincount(heads, minlength=len(analysis.words))
 
-        expected = count(self.gold, self.gold_relations, True)
-        found = count(self.system, self.system_relations, True)
-        right = count(self.system, self.system_relations, correct)
+        expected = count(self.gold, True)
+        found = count(self.system, True)
+        right = count(self.system, correct)
         return correct & (found == right) & self._equal(expected, right)
 
 
-def _span_score(gold: list[Span], system: list[Span]) -> Score:
-    return Score(len(set(gold).intersection(system)), len(gold), len(system))
+def _span_score(gold: Ints, system: Ints) -> Score:
+    # A span is never empty, so no two on one side have the same start.
+    _, i, j = np.intersect1d(gold[:, 0], system[:, 0], assume_unique=True, return_indices=True)
+    return Score(int((gold[i, 1] == system[j, 1]).sum()), len(gold), len(system))
 
 
-@cache
-def _universal_features(feats: str) -> list[str]:
-    return sorted(item for item in feats.split("|") if item.partition("=")[0] in UNIVERSAL_FEATURES)
+def _relation(deprel: str) -> str:
+    return deprel.partition(":")[0]
+
+
+def _has_relation(analysis: Analysis, relations: Container[str]) -> Bools:
+    return analysis.columns[DEPREL].map(lambda deprel: _relation(deprel) in relations, bool)
+
+
+def _universal_features(feats: str) -> tuple[str, ...]:
+    items = sorted(feats.split("|"))
+    return tuple(item for item in items if item.partition("=")[0] in UNIVERSAL_FEATURES)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..errors import InputError
 from ..files import (
     DEFAULT_ENCODING,
+    MAX_LINE_LENGTH,
     PathLike,
     check_decoded,
     check_whole,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 CONLLU_TYPES = (".conllu", ".conll", ".conllx")
 MAX_SENTENCE_LINES = 2_000_000
+_N_COLUMNS = len(COLUMN_NAMES)
 
 Source: TypeAlias = "PathLike | Iterable[TokenList]"
 FaultHandler = Callable[[InputError], None]
@@ -74,7 +76,8 @@ def _blocks(lines: Iterable[str], source: str) -> Iterator[tuple[int, list[str]]
     block: list[str] = []
     number = 0
     for number, line in enumerate(lines, 1):
-        check_whole(line, source, number)
+        if len(line) >= MAX_LINE_LENGTH:
+            check_whole(line, source, number)
         # Joining files with `cat` leaves their byte-order marks at the starts of lines.
         line = line.rstrip(" \r\n").lstrip("\ufeff \t")
         if line and not line.isspace():
@@ -91,19 +94,16 @@ def _blocks(lines: Iterable[str], source: str) -> Iterator[tuple[int, list[str]]
 
 def _parse_block(block: list[str], source: str, first_line: int, trust_text: bool) -> Sentence:
     sentence = Sentence([], [], source, first_line)
-    row_lines = []
     for number, line in enumerate(block, first_line):
-        check_decoded(line, source, number)
+        if not line.isascii():
+            check_decoded(line, source, number)
         if line[0] == "#":
             sentence.comments.append(line.rstrip(" \t"))
             continue
-        row = line.split("\t") if "\t" in line.rstrip() else line.split()
-        while len(row) > len(COLUMN_NAMES) and not row[-1].strip():
-            row.pop()
-        if len(row) != len(COLUMN_NAMES):
-            raise InputError.at(source, number, _explain_columns(row))
-        sentence.rows.append(_tidy(row) if "" in row or " " in line else row)
-        row_lines.append(number)
+        row = line.split("\t")
+        if len(row) != _N_COLUMNS or " " in line or not all(row) or row[MISC].isspace():
+            row = _split_untidy(line, source, number)
+        sentence.rows.append(row)
         if row[DEPREL] in ("ROOT", "Root"):
             row[DEPREL] = "root"
         if row[DEPS].isdigit():  # CoNLL-X has a projective head and its label here
@@ -117,19 +117,23 @@ def _parse_block(block: list[str], source: str, first_line: int, trust_text: boo
         if fault.row is None:
             number = first_line + [comment_key(line) for line in block].index("text")
         else:
-            number = row_lines[fault.row]
+            number = [n for n, line in enumerate(block, first_line) if line[0] != "#"][fault.row]
         raise InputError.at(source, number, f"{fault.cause}, in {sentence.describe()}") from None
     return sentence
 
 
-def _tidy(row: Row) -> Row:
+def _split_untidy(line: str, source: str, number: int) -> Row:
     """Drop the padding around values, and fill in the empty cells that a spreadsheet leaves."""
-    row[:] = [value.strip(" ") or (EMPTY if i > 1 else "") for i, value in enumerate(row)]
-    return row
+    row = line.split("\t") if "\t" in line.rstrip() else line.split()
+    while len(row) > _N_COLUMNS and not row[-1].strip():
+        row.pop()
+    if len(row) != _N_COLUMNS:
+        raise InputError.at(source, number, _explain_columns(row))
+    return [value.strip(" ") or (EMPTY if i > 1 else "") for i, value in enumerate(row)]
 
 
 def _explain_columns(row: Row) -> str:
-    cause = f"expected {len(COLUMN_NAMES)} columns, found {len(row)}"
+    cause = f"expected {_N_COLUMNS} columns, found {len(row)}"
     if len(row) > 1 and row[0][0].isdigit():
         return cause
     return f"{cause}. This does not look like CoNLL-U: plain text needs `parse --from text`"

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..trees import NONE
@@ -59,23 +61,25 @@ class Sentence:
 
     def heads(self) -> list[int]:
         """A head array, as `trees` describes it."""
-        return [NONE if row[HEAD] == EMPTY else int(row[HEAD]) - 1 for row in self.words()]
+        return [head_index(row[HEAD]) for row in self.words()]
 
-    def tokens(self) -> list[Token]:
-        tokens: list[Token] = []
-        owed = 0
+    def token_rows(self) -> list[Row]:
+        """The range lines, and the words that none of them covers."""
+        rows, owed = [], 0
         for row in self.rows:
             if row[ID].isdigit():
                 if owed:
-                    tokens[-1].words.append(row)
                     owed -= 1
                 else:
-                    tokens.append(Token(row, [row]))
+                    rows.append(row)
             elif "-" in row[ID]:
-                first, last = row[ID].split("-")
-                owed = int(last) - int(first) + 1
-                tokens.append(Token(row, []))
-        return tokens
+                owed = token_size(row[ID])
+                rows.append(row)
+        return rows
+
+    def tokens(self) -> list[Token]:
+        words = iter(self.words())
+        return [Token(row, [*islice(words, token_size(row[ID]))]) for row in self.token_rows()]
 
     def metadata(self) -> dict[str, str]:
         """The values of `text` and `sent_id`, and "" for `newdoc` and `newpar`, where present."""
@@ -94,6 +98,19 @@ class Sentence:
             [row[ID], row[FORM], *[EMPTY] * 7, row[MISC]] for row in self.rows if "." not in row[ID]
         ]
         return Sentence(self.comments, rows, self.source, self.line)
+
+
+@lru_cache(maxsize=1024)
+def head_index(head: str) -> int:
+    """The value of a HEAD in a head array."""
+    return NONE if head == EMPTY else int(head) - 1
+
+
+@lru_cache(maxsize=1024)
+def token_size(token_id: str) -> int:
+    """How many words the token with this ID holds."""
+    first, _, last = token_id.partition("-")
+    return int(last) - int(first) + 1 if last else 1
 
 
 def comment_key(comment: str) -> str | None:

@@ -3,25 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .sentence import EMPTY, FORM, MISC, Sentence, Token
+from .sentence import EMPTY, FORM, MISC, Row, Sentence, Token
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
 _UNSAFE = re.compile(r"[^!-~]|[|=\\]")
-_GAP = re.compile(r"\s*")
 
 
 def read_gaps(sentence: Sentence, tokens: list[Token]) -> list[str]:
-    """The whitespace before the first token, then after each one.
+    return gaps_around(sentence, [token.row for token in tokens])
+
+
+def gaps_around(sentence: Sentence, tokens: list[Row]) -> list[str]:
+    """The whitespace before the first of the sentence's `token_rows`, then after each one.
 
     Within the sentence `# text` decides, if there is one: people who type a file leave out MISC.
     """
-    before = _misc_gap(tokens[0].row[MISC], "SpacesBefore=", "")
-    inner = _gaps_in_text(sentence.metadata().get("text", ""), tokens)
+    before = _misc_gap(tokens[0][MISC], "SpacesBefore=", "")
+    inner = _gaps_in_text(sentence.metadata().get("text", ""), [row[FORM] for row in tokens])
     if inner is None:
-        inner = [_gap_after(token.row[MISC]) for token in tokens[:-1]]
-    return [before, *inner, _gap_after(tokens[-1].row[MISC])]
+        inner = [_gap_after(token[MISC]) for token in tokens[:-1]]
+    return [before, *inner, _gap_after(tokens[-1][MISC])]
 
 
 def raw_text(sentences: Iterable[Sentence]) -> Iterator[str]:
@@ -30,9 +33,9 @@ def raw_text(sentences: Iterable[Sentence]) -> Iterator[str]:
     for sentence in sentences:
         if separator and {"newdoc", "newpar"} & sentence.metadata().keys():
             separator = "\n\n"
-        tokens = sentence.tokens()
-        gaps = [separator, *read_gaps(sentence, tokens)[1:-1]]
-        yield "".join(gap + token.row[FORM] for gap, token in zip(gaps, tokens, strict=True))
+        tokens = sentence.token_rows()
+        gaps = [separator, *gaps_around(sentence, tokens)[1:-1]]
+        yield "".join(gap + token[FORM] for gap, token in zip(gaps, tokens, strict=True))
         separator = " "
     yield "\n"
 
@@ -55,16 +58,20 @@ def count_line_breaks(gap: str) -> int:
     return len(f"{gap}.".splitlines()) - 1 + gap.count("\u2029") + gap.count("\f")
 
 
-def _gaps_in_text(text: str, tokens: list[Token]) -> list[str] | None:
-    gaps, position = [], 0
-    for token in tokens:
-        if not text.startswith(token.row[FORM], position):
+def without_spaces(text: str) -> str:
+    return "".join(text.split())
+
+
+def _gaps_in_text(text: str, forms: list[str]) -> list[str] | None:
+    """None unless the text is these forms in turn, each after all the whitespace before it."""
+    gaps, end = [], 0
+    for form in forms:
+        start = text.find(form, end)
+        if start < 0 or form[0].isspace():
             return None
-        gap = _GAP.match(text, position + len(token.row[FORM]))
-        assert gap is not None
-        gaps.append(gap[0])
-        position = gap.end()
-    return gaps[:-1]
+        gaps.append(text[end:start])
+        end = start + len(form)
+    return None if gaps[0] or "".join(gaps).strip() else gaps[1:]
 
 
 def _gap_after(misc: str) -> str:
