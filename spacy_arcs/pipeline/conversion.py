@@ -12,11 +12,13 @@ from ..files import (
     files_in,
     writing,
 )
+from ..treebank.collector import collecting_rarely
 from ..treebank.reader import FaultHandler
 from .doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_any_sentences, writing_doc_bin
 from .from_conllu import stream_docs
 
 
+@collecting_rarely()
 def convert(
     source: PathLike,
     target: PathLike,

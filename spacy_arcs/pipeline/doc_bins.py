@@ -1,12 +1,18 @@
 """`.spacy` files, always with the user data that makes them lossless."""
 
 import sys
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
-from spacy.tokens import DocBin
+import numpy as np
+from spacy import attrs
+from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
+from srsly.msgpack import Packer
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, PathLike, file_type, files_in, replacing
@@ -16,6 +22,66 @@ from .to_conllu import to_sentences
 
 DOC_BIN_TYPE = ".spacy"
 TREEBANK_TYPES = (*CONLLU_TYPES, DOC_BIN_TYPE)
+
+
+# Twice as fast as zlib's default, for a file a fifth larger.
+_COMPRESSION_LEVEL = 3
+_MSGPACK_BYTES = b"\xc6"  # "bin 32": a length in four bytes, then the bytes
+# The attributes whose values are strings that a file must carry.
+_STRING_ATTRS = ("ORTH", "NORM", "TAG", "DEP", "LEMMA", "MORPH", "ENT_TYPE", "ENT_KB_ID", "ENT_ID")
+
+
+class LosslessDocBin(DocBin):
+    """A DocBin with user data, and no Python for each Token: spaCy's builds nine strings."""
+
+    def __init__(self, docs: Iterable[Doc] = ()) -> None:
+        super().__init__(store_user_data=True)
+        self._string_columns = [self.attrs.index(attrs.IDS[name]) for name in _STRING_ATTRS]
+        self._string_ids = {0}
+        for doc in docs:
+            self.add(doc)
+
+    def add(self, doc: Doc) -> None:
+        tokens: np.ndarray = doc.to_array(self.attrs)
+        self.tokens.append(tokens)
+        self.spaces.append(doc.to_array([attrs.SPACY]).astype(bool).reshape(-1, 1))
+        self.cats.append(doc.cats)
+        self.flags.append({"has_unknown_spaces": doc.has_unknown_spaces})
+        self.span_groups.append(doc.spans.to_bytes())
+        self.user_data.append(_packer().pack(doc.user_data))
+        strings, values = doc.vocab.strings, tokens[:, self._string_columns]
+        ids = set(values[values != 0].tolist()) - self._string_ids
+        for span in chain(*doc.spans.values()):
+            ids.update(key for key in (span.label, span.kb_id, span.id) if key in strings)
+        self._string_ids |= ids
+        self.strings.update(strings[key] for key in ids)
+
+    def to_bytes(self) -> bytes:
+        compressor = zlib.compressobj(_COMPRESSION_LEVEL)
+        return b"".join([*map(compressor.compress, self._message()), compressor.flush()])
+
+    def _message(self) -> Iterator[bytes]:
+        """The msgpack map that spaCy documents, in pieces: whole, it takes three copies."""
+        packer = _packer()
+        lengths = np.array([len(tokens) for tokens in self.tokens], np.int32)
+        small = {"version": self.version, "attrs": self.attrs, "strings": sorted(self.strings)}
+        arrays = {"tokens": self.tokens, "spaces": self.spaces, "lengths": [lengths]}
+        lists = "cats", "flags", "span_groups", "user_data"
+        yield packer.pack_map_header(len(small) + len(arrays) + len(lists))
+        yield from map(packer.pack, chain(*small.items()))
+        for name, parts in arrays.items():
+            size = sum(part.nbytes for part in parts)
+            yield packer.pack(name) + _MSGPACK_BYTES + size.to_bytes(4, "big")
+            yield from (part.tobytes() for part in parts)
+        for name in lists:
+            yield packer.pack(name) + packer.pack_array_header(len(getattr(self, name)))
+            yield from map(packer.pack, getattr(self, name))
+
+
+@cache
+def _packer() -> Packer:
+    """`srsly.msgpack_dumps` looks through the entry points at each call."""
+    return Packer(use_bin_type=True)
 
 
 def read_doc_bin(path: PathLike) -> DocBin:
@@ -30,7 +96,7 @@ def read_doc_bin(path: PathLike) -> DocBin:
 @contextmanager
 def writing_doc_bin(path: PathLike | None) -> Iterator[DocBin]:
     """Yield a DocBin to fill, then write it to `path` or to standard output."""
-    doc_bin = DocBin(store_user_data=True)
+    doc_bin = LosslessDocBin()
     if path is None or path == STANDARD_STREAM:
         if sys.stdout.isatty():
             raise InputError("a .spacy file is binary: name it with -o, or redirect the output")

@@ -1,16 +1,19 @@
 """CoNLL-U to Docs and back."""
 
 import pickle
+import zlib
 
 import pytest
 import spacy
+import srsly
 from hypothesis import given
 from hypothesis import strategies as st
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 from support import ENGLISH, FRENCH, PORTUGUESE, arcs, conllu, trees
 
 from spacy_arcs import read_conllu, to_conllu, to_tokenlists
+from spacy_arcs.pipeline.doc_bins import writing_doc_bin
 from spacy_arcs.pipeline.expansions import apply_rule, find_rule
 from spacy_arcs.treebank.reader import read_sentences
 
@@ -191,3 +194,24 @@ def test_missing_values_are_underscores_and_the_root_is_lower_case():
 def test_expansion_rules(token, words, other, expected):
     assert apply_rule(find_rule(token, words), token) == words
     assert apply_rule(find_rule(token, words), other) == expected
+
+
+def test_a_spacy_file_holds_what_docbin_would_write(write, tmp_path):
+    vocab = Vocab()
+    entities = Doc(vocab, ["Kraft", "grew"], ents=["B-ORG", "O"])
+    entities[0].norm_, entities[0].ent_kb_id_, entities[0].ent_id_ = "kraft", "Q1", "firm"
+    entities.spans["all"] = [Span(entities, 0, 2, "EVENT", kb_id="Q2", span_id="growth")]
+    entities.cats["news"] = 1.0
+    docs = [*read_conllu(write(ENGLISH + FRENCH), vocab), entities, Doc(vocab)]
+    with writing_doc_bin(tmp_path / "docs.spacy") as doc_bin:
+        for doc in docs:
+            doc_bin.add(doc)
+    ours, theirs = (
+        srsly.msgpack_loads(zlib.decompress(data))
+        for data in (
+            (tmp_path / "docs.spacy").read_bytes(),
+            DocBin(store_user_data=True, docs=docs).to_bytes(),
+        )
+    )
+    assert {*ours.pop("strings"), "", "_"} == {*theirs.pop("strings"), "", "_"}
+    assert ours == theirs
