@@ -5,8 +5,9 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
@@ -16,15 +17,26 @@ from thinc.api import NumpyOps, get_current_ops, set_current_ops
 
 from spacy_arcs.treebank.reader import read_sentences
 from spacy_arcs.treebank.sentence import FORM, Sentence
+from spacy_arcs.treebank.spacing import raw_text
 
 REPEATS = 3
 SENTENCES_PER_PARAGRAPH = 5
+PAGE = 22  # sentences
 BATCH_SIZES = (32, 128, 1000)
 
 Loader = Callable[[], Language]
 
 
-def print_rates(title: str, measure: Callable[[Loader], float], ours: Loader, peer: Loader) -> None:
+class Setting(NamedTuple):
+    train: Path
+    text: Path
+    work: Path
+
+
+def print_rates(
+    title: str, measure: Callable[[Loader], float], ours: Loader, peer: Loader
+) -> tuple[float, float]:
+    """Returns our rate, and the peer's best."""
     rate, rates = measure(ours), []
     for use_blis in True, False:
         with using_blis(use_blis):
@@ -34,19 +46,29 @@ def print_rates(title: str, measure: Callable[[Loader], float], ours: Loader, pe
         f"(spaCy as shipped {rates[0]:,.0f}; with use_blis=False {rates[1]:,.0f})",
         flush=True,
     )
+    return rate, max(rates)
 
 
-def pipe_rate(load: Loader, *, items: list[list[Sentence]], prepare: Callable[..., Any]) -> float:
-    """Words/s through `nlp.pipe`, whose input is `prepare(nlp, sentences)` for each item."""
+def pipe_rate(
+    load: Loader,
+    *,
+    items: list[list[Sentence]],
+    prepare: Callable[..., Any],
+    one_by_one: bool = False,
+) -> float:
+    """Words/s through `nlp.pipe` or `nlp`, given `prepare(nlp, sentences)` for each item."""
 
     def run(items: list[list[Sentence]], batch_size: int) -> float:
         nlp = load()  # a fresh one, so that no cache has seen the text
         nlp("Warm up the compiled code.")
         inputs = [prepare(nlp, sentences) for sentences in items]
         n_words = sum(len(sentence.words()) for sentences in items for sentence in sentences)
-        return timed(lambda: list(nlp.pipe(inputs, batch_size=batch_size)), n_words)
+        parse = partial(map, nlp) if one_by_one else partial(nlp.pipe, batch_size=batch_size)
+        return timed(lambda: list(parse(inputs)), n_words)
 
-    batch_size = max(BATCH_SIZES, key=lambda size: run(items[: len(items) // 10], size))
+    batch_size = max(
+        [1] if one_by_one else BATCH_SIZES, key=lambda size: run(items[: len(items) // 10], size)
+    )
     return max(run(items, batch_size) for _ in range(REPEATS))
 
 
@@ -55,6 +77,20 @@ def make_doc(nlp: Language, sentences: list[Sentence]) -> Doc:
     words = [row[FORM] for sentence in sentences for row in sentence.words()]
     later = False if len(sentences) == 1 else None
     return Doc(nlp.vocab, words, sent_starts=[True] + [later] * (len(words) - 1))
+
+
+def make_text(nlp: Language, sentences: list[Sentence]) -> str:
+    return "".join(raw_text(sentences)).strip()
+
+
+def write_sample(setting: Setting, n_words: int, suffix: str) -> Path:
+    """The text's first `n_words`, as CoNLL-U or in paragraphs."""
+    if not (path := setting.work / f"{n_words}{suffix}").exists():
+        items = read_items(setting.text, n_words, SENTENCES_PER_PARAGRAPH)
+        as_text = ("".join(raw_text(item)).strip() + "\n\n" for item in items)
+        as_conllu = (sentence.to_text() for item in items for sentence in item)
+        path.write_text("".join(as_text if suffix == ".txt" else as_conllu), "utf-8")
+    return path
 
 
 def read_items(path: Path, n_words: int, size: int) -> list[list[Sentence]]:

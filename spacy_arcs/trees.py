@@ -58,7 +58,7 @@ def contract(heads: Ints, groups: Ints) -> tuple[Ints, Ints]:
 
 def renumber(heads: Ints, new_index: Ints) -> Ints:
     """Map heads through `new_index`, leaving `ROOT` and `NONE` as they are."""
-    return np.where(heads >= 0, new_index[np.maximum(heads, 0)], heads)
+    return np.where(heads >= 0, new_index.take(heads, mode="clip"), heads)
 
 
 def spanned(heads: Ints) -> Bools:

@@ -9,23 +9,24 @@ from ..trees import Floats, Ints
 def choose(W: Floats, b: Floats, X: Floats, given: Ints | None = None) -> tuple[Ints, Floats]:
     """Each row's best class under an affine map, or the `given` one, and its lead over the rest."""
     scores = W @ X.T  # a row for each class, so that the comparisons vectorise
-    best, leaders = np.empty(len(X), np.int32), np.empty((2, len(X)), np.float32)
-    _find_best_two(scores, b, best, leaders)
+    found = np.empty((3, len(X)), np.float32)
+    best, top, second = found[0], found[1], found[2]
+    _find_best_two(scores, b, best, top, second)
     if given is None:
-        return best, leaders[0] - leaders[1]
-    own = scores[given, np.arange(len(X))] + b[given]
-    return given, own - np.where(given == best, leaders[1], leaders[0])
+        return best.astype(np.int64), top - second
+    return given, scores[given, np.arange(len(X))] + b[given] - np.where(given == best, second, top)
 
 
 @kernel
-def _find_best_two(scores: Floats, b: Floats, best: Ints, leaders: Floats) -> None:
-    top, second = leaders[0], leaders[1]
+def _find_best_two(scores: Floats, b: Floats, best: Floats, top: Floats, second: Floats) -> None:
+    """The class is a float and is chosen by arithmetic, or LLVM would not vectorise the loop."""
     for i in range(len(best)):
         best[i], top[i], second[i] = 0, scores[0, i] + b[0], -np.inf
     for unit in range(1, len(scores)):
-        row, bias, number = scores[unit], b[unit], np.int32(unit)
+        bias, number = b[unit], np.float32(unit)
         for i in range(len(best)):
-            score, old, runner = row[i] + bias, top[i], second[i]
+            score, old, runner, was = scores[unit, i] + bias, top[i], second[i], best[i]
             beaten = old if score > old else score
-            best[i] = number if score > old else best[i]
-            top[i], second[i] = score if score > old else old, beaten if beaten > runner else runner
+            best[i] = was + (number - was) * np.float32(score > old)
+            top[i] = score if score > old else old
+            second[i] = beaten if beaten > runner else runner

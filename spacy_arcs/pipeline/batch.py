@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class DocBatch:
     def __init__(self, docs: Sequence[Doc], *, ignore_starts: bool = False) -> None:
         self.docs = docs
         self.ignore_starts = ignore_starts
-        self.bounds: Ints = np.cumsum([0, *map(len, docs)])
+        self.bounds: Ints = np.array([0, *accumulate(map(len, docs))])
         self._table: Ints = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         self.doc_at: Ints = np.arange(len(docs)).repeat(self.bounds[1:] - self.bounds[:-1])
         self.vocabs: list[Vocab] = list({id(doc.vocab): doc.vocab for doc in docs}.values())
@@ -67,7 +68,7 @@ class DocBatch:
 
     @property
     def orths(self) -> Ints:
-        return self._table[self.positions, _ORTH]
+        return self._table[:, _ORTH][self.positions]
 
     @cached_property
     def doc_of(self) -> Ints:
@@ -76,7 +77,7 @@ class DocBatch:
     @cached_property
     def offsets(self) -> Ints:
         """Where each token begins in its Doc's text."""
-        return self._table[self.positions, _IDX].astype(np.int64)
+        return self._table[:, _IDX][self.positions].view(np.int64)
 
     def form(self, token: int) -> str:
         return self.forms[self.type_of[token]]
@@ -171,7 +172,7 @@ class DocBatch:
 
 
 def group_docs(
-    docs: Iterable[Doc], *, max_docs: int = 1000, enough_tokens: int = 8000
+    docs: Iterable[Doc], *, max_docs: int = 1000, enough_tokens: int = 24_000
 ) -> Iterator[list[Doc]]:
     """Gather Docs into lists big enough to share most word types, reading no Doc ahead."""
     group, size = [], 0

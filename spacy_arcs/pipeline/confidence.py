@@ -1,22 +1,24 @@
 """Each arc's confidence, in a Doc's `user_data`.
 
 A confidence is stored with the arc that it is about, so once that has been edited it no longer
-shows. Short runs of words share an entry, which is cheap to write and to find.
+shows. Runs of words share an entry, which is cheap to write and to find.
 """
 
 import struct
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Token
 
-from ..trees import Floats
+from ..jit import kernel
+from ..trees import Floats, Ints
 from . import user_data
 from .batch import DEP, START, DocBatch
 from .words import Words
 
-_RUN = 32
+_RUN = 64
 # Where the word's token begins and where its head's does, from the entry; its label; the value.
 _RECORD = np.dtype([("offset", "<i4"), ("head", "<i4"), ("label", "<u4"), ("value", "<f4")])
 _LOW_BITS = 2**32 - 1
@@ -28,28 +30,19 @@ def write_confidences(batch: DocBatch, words: Words, values: Floats) -> None:
     for doc in batch.docs:
         if doc.user_data:
             user_data.clear(doc, user_data.CONFIDENCES)
-    offsets = batch.offsets[words.token_of]
-    # Each sentence opens a run, so that it can be cut from the Doc with its own entries.
-    opens = words.starts == START
-    opens[words.token_of.searchsorted(np.arange(0, len(batch), _RUN))] = True
-    firsts = opens.nonzero()[0]
-    anchors = offsets[firsts][opens.cumsum() - 1]
-    records = np.empty(len(values), _RECORD)
-    records["offset"], records["head"] = offsets - anchors, _head_offsets(offsets, words) - anchors
-    records["label"], records["value"] = words.labels[:, DEP], values
-    data, bounds = records.tobytes(), [*(firsts * _RECORD.itemsize).tolist(), None]
-    owners = batch.doc_of[words.token_of[firsts]].tolist()
-    for doc, offset, first, stop in zip(owners, offsets[firsts].tolist(), bounds, bounds[1:]):  # noqa: B905
-        user_data.put(batch.docs[doc], user_data.CONFIDENCES, offset, data[first:stop])
+    records, runs = np.empty(len(values), _RECORD), np.empty((3, len(values)), np.int64)
+    n_runs = _pack(batch.offsets, batch.doc_of, *words[:4], values, records, runs)
+    data, docs, (owners, offsets, firsts) = records.tobytes(), batch.docs, runs[:, :n_runs].tolist()
+    for doc, offset, first, stop in zip(owners, offsets, firsts, [*firsts[1:], None], strict=False):
+        user_data.put(docs[doc], user_data.CONFIDENCES, offset, data[first:stop])
 
 
 def read_confidences(batch: DocBatch, words: Words) -> list[float | None]:
     """For each word."""
     stored = [_unpack(user_data.items(doc, user_data.CONFIDENCES)) for doc in batch.docs]
     offsets, labels = batch.offsets[words.token_of], words.labels[:, DEP] & np.uint64(_LOW_BITS)
-    keys = zip(
-        offsets.tolist(), _head_offsets(offsets, words).tolist(), labels.tolist(), strict=True
-    )
+    heads = np.where(words.heads >= 0, offsets.take(words.heads, mode="clip"), offsets)
+    keys = zip(offsets.tolist(), heads.tolist(), labels.tolist(), strict=True)
     owners = batch.doc_of[words.token_of].tolist()
     return [stored[doc].get(key) for doc, key in zip(owners, keys, strict=True)]
 
@@ -64,8 +57,33 @@ def token_confidence(token: Token) -> float | None:
     return None
 
 
-def _head_offsets(offsets: np.ndarray, words: Words) -> np.ndarray:
-    return np.where(words.heads >= 0, offsets[np.maximum(words.heads, 0)], offsets)
+@kernel
+def _pack(
+    offsets: Ints,
+    doc_of: Ints,
+    token_of: Ints,
+    starts: Ints,
+    heads: Ints,
+    labels: Ints,
+    values: Floats,
+    records: Any,
+    runs: Ints,
+) -> int:
+    """Fill in `records`, and for each run its Doc, its offset and its first byte."""
+    n_runs = opener = 0
+    for word in range(len(heads)):
+        token, record = token_of[word], records[word]
+        # Each sentence opens a run, so that it can be cut from the Doc with its own entries.
+        if starts[word] == START or token - opener == _RUN:
+            opener = token
+            runs[0, n_runs], runs[1, n_runs] = doc_of[token], offsets[token]
+            runs[2, n_runs] = word * records.itemsize
+            n_runs += 1
+        head = token_of[heads[word]] if heads[word] >= 0 else token
+        record["offset"] = offsets[token] - offsets[opener]
+        record["head"] = offsets[head] - offsets[opener]
+        record["label"], record["value"] = labels[word, DEP] & np.uint64(_LOW_BITS), values[word]
+    return n_runs
 
 
 def _unpack(entries: Iterable[tuple[int, list[bytes]]]) -> dict[Key, float]:

@@ -15,7 +15,7 @@ from ..model.tagging import Combinations
 from ..text.lemmatizer import Lemmatizer
 from ..trees import Bools, Ints
 from .batch import DEP, LEMMA, MORPH, POS, TAG
-from .words import ROOT_LABEL
+from .words import ROOT_ID, ROOT_LABEL
 
 # Each task has an output layer under its name. Tags and relations fill a column of labels.
 TAG_TASKS = {"upos": POS, "xpos": TAG, "feats": MORPH}
@@ -92,6 +92,11 @@ class Inventory:
         return TagTable(self._combinations, self.sets)
 
     @cached_property
+    def relation_ids(self) -> Ints:
+        """The string id of each class. The root's comes last, so `UNKNOWN_CLASS` finds it."""
+        return np.append(self.sets["deprel"].ids, np.uint64(ROOT_ID))
+
+    @cached_property
     def lemma_groups(self) -> Ints:
         """For each row of `tags`."""
         return self.lemmatizer.groups(self.tags.names)
@@ -156,6 +161,6 @@ class Inventory:
         return inventory
 
     def _forget_derived(self) -> None:
-        for name in "tags", "lemma_groups":
+        for name in "tags", "relation_ids", "lemma_groups":
             self.__dict__.pop(name, None)
         self._interned_in = None

@@ -1,5 +1,8 @@
 """Lemmas for a batch, worked out once for each distinct form with its tags."""
 
+from itertools import compress, count
+from operator import ne
+
 import numpy as np
 
 from ..text.hashing import distinct
@@ -15,6 +18,9 @@ def predict_lemmas(inventory: Inventory, batch: DocBatch, words: Words, tags: In
     sample, key_of = distinct((type_of * len(inventory.tags.names) + tags).view(np.uint64))
     some = list(map(forms.__getitem__, type_of[sample].tolist()))
     lemmas = inventory.lemmatizer.lemmatize(some, inventory.lemma_groups[tags[sample]])
+    # Most lemmas are their token's text, which has an id already.
+    ids = batch.orths[words.token_of[sample]]
+    changed = list(compress(count(), map(ne, lemmas, some)) if not words.forms else range(len(ids)))
     for vocab in batch.vocabs:
-        ids = np.fromiter(map(vocab.strings.add, lemmas), np.uint64, len(lemmas))
+        ids[changed] = list(map(vocab.strings.add, map(lemmas.__getitem__, changed)))
     return ids[key_of]

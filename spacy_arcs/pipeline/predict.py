@@ -17,12 +17,12 @@ from ..transitions.systems import System
 from ..trees import ROOT, Floats, Ints, bounds_of
 from . import fused, user_data
 from .batch import DEP, FREE, LABEL_ATTRS, LEMMA, MORPH, NO_START, POS, START, DocBatch
-from .constraints import read_constraints
+from .constraints import TokenConstraints, read_constraints
 from .decode import Decoder, Trees
 from .expansions import NO_EXPANSION, apply_rule, find_rule, rule_parts
 from .inventory import TAG_TASKS, Inventory, LabelSet
 from .lemmas import predict_lemmas
-from .words import ROOT_ID, Words, spread_starts
+from .words import Words, spread_starts
 
 
 class Prediction(NamedTuple):
@@ -52,14 +52,7 @@ def predict_words(
         return [Prediction(batch, words, Arcs(no_values, nothing), no_values, None)]
     X = model.predict(batch)
     constraints = read_constraints(batch)
-    odds = np.where(batch.starts == START, np.inf, -np.inf)
-    for tokens in _in_runs((batch.starts == FREE).nonzero()[0]):
-        features = model.get_ref("gaps").predict(gap_inputs(batch, X, tokens))
-        scores = model.get_ref("starts").predict(features)
-        odds[tokens] = scores[:, 1] - scores[:, 0]
-    if constraints:
-        constraints.settle_starts(odds)
-    starts = np.where(odds > 0, np.int8(START), np.int8(NO_START))
+    starts = _find_starts(model, batch, X, constraints)
     forms = _expand_tokens(model.get_ref("expansion"), inventory.sets["expansion"], batch, X)
     token_of = np.arange(len(batch))
     if forms:
@@ -82,7 +75,7 @@ def predict_words(
     for trees in decoder.decode(bounds_of(starts == START), width, k):
         classes, margins = _choose_relations(decoder, trees)
         labels = labels.copy() if predictions else labels
-        labels[:, DEP] = np.where(trees.heads == ROOT, np.uint64(ROOT_ID), relations.ids[classes])
+        labels[:, DEP] = inventory.relation_ids[classes]
         arcs = describe_arcs(trees.heads, classes, trees.evidence, margins, tag_margins)
         confidences = inventory.calibrator(arcs)
         if decoder.fixed:
@@ -105,6 +98,22 @@ def word_parts(batch: DocBatch, forms: dict[int, Sequence[str]]) -> dict[int, Se
 def _in_runs(indices: Ints) -> Iterator[Ints]:
     """A few at a time, which bounds the memory for a long Doc."""
     return (indices[first : first + WINDOW] for first in range(0, len(indices), WINDOW))
+
+
+def _find_starts(
+    model: Layer, batch: DocBatch, X: Floats, constraints: TokenConstraints | None
+) -> Ints:
+    free = (batch.starts == FREE).nonzero()[0]
+    if not (len(free) or constraints):
+        return batch.starts
+    odds = np.where(batch.starts == START, np.inf, -np.inf)
+    for tokens in _in_runs(free):
+        features = model.get_ref("gaps").predict(gap_inputs(batch, X, tokens))
+        scores = model.get_ref("starts").predict(features)
+        odds[tokens] = scores[:, 1] - scores[:, 0]
+    if constraints:
+        constraints.settle_starts(odds)
+    return np.where(odds > 0, START, NO_START).astype(np.int8)
 
 
 def _choose_relations(decoder: Decoder, trees: Trees) -> tuple[Ints, Floats]:

@@ -12,8 +12,9 @@ import numpy as np
 from spacy import attrs
 from spacy.strings import get_string_id
 
+from ..jit import kernel
 from ..treebank.sentence import EMPTY
-from ..trees import NONE, ROOT, Ints, bounds_of, renumber, spanned
+from ..trees import NONE, ROOT, Bools, Ints, bounds_of, spanned
 from . import fused, user_data
 from .batch import DEP, LABEL_ATTRS, NO_START, START, DocBatch
 
@@ -84,7 +85,7 @@ def write_words(batch: DocBatch, words: Words, columns: Sequence[int]) -> None:
     if words.forms:
         tops, heads = fused.write_records(batch, words.token_of, heads, labels, words.forms)
         labels, starts = labels[tops], starts[np.diff(words.token_of, prepend=-1) > 0]
-    offsets = np.where(heads >= 0, renumber(heads, batch.positions) - batch.positions, 0)
+    offsets = np.where(heads >= 0, batch.positions.take(heads, mode="clip") - batch.positions, 0)
     if len(batch.spaces):
         offsets, labels, starts = _add_spaces(batch, offsets, labels, starts)
     table: Any = np.empty((len(offsets), len(columns) + 1), np.uint64)
@@ -94,24 +95,26 @@ def write_words(batch: DocBatch, words: Words, columns: Sequence[int]) -> None:
     for doc, first, stop in zip(batch.docs, bounds, bounds[1:], strict=False):
         doc.from_array(names, table[first:stop])
     # spaCy has now derived the starts from the heads, and may have them wrong.
-    wanted: Any = starts.astype(np.uint64)
-    for index in set(batch.doc_at[_doubtful(offsets, labels[:, DEP], starts)].tolist()):
-        batch.docs[index].from_array([attrs.SENT_START], wanted[bounds[index] : bounds[index + 1]])
+    is_doubtful = np.zeros(len(batch.docs), bool)
+    _find_doubtful(offsets, table, starts, batch.doc_at, is_doubtful)
+    for index in is_doubtful.nonzero()[0].tolist():
+        wanted: Any = starts[bounds[index] : bounds[index + 1]].astype(np.uint64)
+        batch.docs[index].from_array([attrs.SENT_START], wanted)
 
 
-def _doubtful(offsets: Ints, deps: Ints, starts: Ints) -> Ints:
-    """Some position in each sentence whose start spaCy might not find.
+@kernel
+def _find_doubtful(offsets: Ints, table: Ints, starts: Ints, doc_at: Ints, docs: Bools) -> None:
+    """Flag each Doc in which spaCy might not find some sentence's start.
 
     In one pass from left to right it carries a start up to the root. That fails if a head is
     missing, or if the way from the first word to the root ever turns left.
     """
-    climbing = (starts == START).nonzero()[0]
-    found = [(deps == 0).nonzero()[0]]
-    while len(climbing):
-        steps = offsets[climbing]
-        found.append(climbing[steps < 0])
-        climbing = (climbing + steps)[steps > 0]
-    return np.concatenate(found)
+    for position in range(len(offsets)):
+        above = position
+        while starts[position] == START and offsets[above] > 0:
+            above += offsets[above]
+        if table[position, 0] == 0 or (starts[position] == START and offsets[above] < 0):
+            docs[doc_at[position]] = True
 
 
 def word_types(batch: DocBatch, words: Words) -> tuple[list[str], Ints]:

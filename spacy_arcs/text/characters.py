@@ -86,8 +86,6 @@ def _look_up(table: Ints, codes: Ints, kinds: Ints, keys: Ints) -> bool:
 
 def plain_spelling(form: str) -> str:
     """A word with composed accents, straight quotes and single spaces."""
-    if form.isascii() and form.isalnum():
-        return form
     for curly, straight in _STRAIGHT_QUOTES.items():
         form = form.replace(curly, straight)
     return unicodedata.normalize("NFC", " ".join(form.split()))

@@ -28,7 +28,7 @@ class Spellings(NamedTuple):
     @classmethod
     def of(cls, words: Sequence[str]) -> "Spellings":
         text, bounds = "".join(words), np.zeros(len(words) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, words), np.int64, len(words)), out=bounds[1:])
+        np.fromiter(map(len, words), np.int64, len(words)).cumsum(out=bounds[1:])
         codes = np.frombuffer((text + lower(text)).encode("utf-32-le"), "<u4")
         return cls(codes.reshape(2, -1), bounds)
 

@@ -73,7 +73,10 @@ class Lemmatizer:
         return self._index.groups_of(tags)
 
     def lemmatize(self, forms: Iterable[str], groups: Ints) -> list[str]:
-        index, words = self._index, list(map(plain_spelling, forms))
+        index, words = (
+            self._index,
+            [x if x.isascii() and x.isalnum() else plain_spelling(x) for x in forms],
+        )
         known, edits = index.compiled.look_up(words, groups)
         lemmas = index.lemmas[np.maximum(known, 0)].tolist()
         unknown = (known == NONE).nonzero()[0]

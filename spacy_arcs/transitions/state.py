@@ -23,7 +23,7 @@ MAX_WORDS = 1024
 
 State = Any
 States = Any  # an array of them
-_STATE = np.dtype(
+_FIELDS = np.dtype(
     [
         ("system", "i8"),
         ("n_words", "i8"),
@@ -42,6 +42,7 @@ _STATE = np.dtype(
     ],
     align=True,
 )
+_STATE = np.dtype((np.record, _FIELDS))
 
 Gold = Any
 Golds = Any
@@ -60,7 +61,7 @@ _GOLD = np.dtype(
 
 def new_states(count: int) -> States:
     """Each must be started, or copied into, before use."""
-    return np.empty(count, (np.record, _STATE))
+    return np.empty(count, _STATE)
 
 
 def new_state() -> State:
