@@ -86,7 +86,7 @@ def _backward(
             if breaks[i + 1 - side]:
                 for j in range(len(carry)):
                     carry[j] = 0
-            # Two loops, because LLVM will not vectorise one that writes to so many arrays.
+            # Three loops, because LLVM will not vectorise one that writes to so many arrays.
             for j in range(len(carry)):
                 g = gates[i, side, G, j] + bias[side, G, j]
                 gate, dy = _sigmoid(g), dY[i, side, j]
@@ -94,9 +94,9 @@ def _backward(
                 carry[j] += dy * g * gate
             for j in range(len(carry)):
                 keep = _sigmoid(gates[i, side, F, j] + bias[side, F, j])
-                z = gates[i, side, Z, j] + bias[side, Z, j]
-                dz = carry[j] * (_ONE - keep)
-                # keep * (previous cell - z) is this cell - z.
-                d_gates[i, side, F, j] = dz * (cells[i, side, j] - z)
-                d_gates[i, side, Z, j] = dz
+                d_gates[i, side, Z, j] = carry[j] * (_ONE - keep)
                 carry[j] *= keep
+            for j in range(len(carry)):
+                # keep * (previous cell - z) is this cell - z.
+                z = gates[i, side, Z, j] + bias[side, Z, j]
+                d_gates[i, side, F, j] = d_gates[i, side, Z, j] * (cells[i, side, j] - z)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise, repeat
-from typing import NamedTuple
 
 import numpy as np
 from spacy.parts_of_speech import IDS as UPOS_IDS
@@ -24,13 +23,6 @@ from .batch import LABEL_ATTRS, NO_START, START, DocBatch
 from .words import ROOT_LABEL, Words, write_words
 
 _DOCS_AT_ONCE = 64
-
-
-class Unit(NamedTuple):
-    """What becomes one spaCy Token."""
-
-    text: str
-    ends_token: bool
 
 
 def read_conllu(
@@ -112,11 +104,6 @@ def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]], *, hide: bool = Fa
     )
     write_words(DocBatch(docs), words, range(len(LABEL_ATTRS)))
     return docs
-
-
-def split_units(sentence: Sentence) -> list[Unit]:
-    units = Units(Table([sentence]))
-    return list(map(Unit, units.texts.tolist(), units.ends_token.tolist()))
 
 
 def label_ids(vocab: Vocab, rows: list[Row], n_words: int) -> np.ndarray:

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.util import minibatch
 
+from ..text.hashing import distinct
 from ..transitions.projectivity import is_tree, lift
 from ..transitions.state import MAX_WORDS
 from ..trees import NONE
@@ -25,28 +26,35 @@ class WordTally:
     _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=5, dtype=np.uint64) | np.uint64(1)
 
     def __init__(self) -> None:
-        self._words: dict[int, GoldWord] = {}
-        self._pending: Counter[int] = Counter()
-        self._taken: Counter[int] = Counter()
-        self._touched: set[int] = set()
+        self._numbers: dict[int, int] = {}
+        self._words: list[GoldWord] = []
+        self._pending, self._taken = np.zeros((2, 0), np.int64)
 
     def add(self, batch: DocBatch, reference: DocBatch, words: Words) -> None:
-        keys = (words.labels @ self._MULTIPLIERS + batch.orths[words.token_of]).tolist()
-        self._pending.update(keys)
-        self._touched.update(keys)
-        new = {key: index for index, key in enumerate(keys) if key not in self._words}
-        forms = word_forms(batch, words) if new else []
-        for key, index in new.items():
-            labels = map(reference.string, words.labels[index].tolist())
-            self._words[key] = GoldWord(forms[index], *labels)
+        keys = words.labels @ self._MULTIPLIERS + batch.orths[words.token_of]
+        sample, index_of = distinct(keys)
+        numbers = np.array(list(map(self._numbers.get, keys[sample].tolist(), repeat(NONE))), int)
+        if len(new := np.flatnonzero(numbers == NONE)):
+            forms = word_forms(batch, words)
+            numbers[new] = range(len(self._words), len(self._words) + len(new))
+            self._numbers.update(
+                zip(keys[sample[new]].tolist(), numbers[new].tolist(), strict=True)
+            )
+            for word in sample[new].tolist():
+                labels = map(reference.string, words.labels[word].tolist())
+                self._words.append(GoldWord(forms[word], *labels))
+            self._pending, self._taken = np.pad(
+                [self._pending, self._taken], ((0, 0), (0, len(new)))
+            )
+        self._pending[numbers] += np.bincount(index_of)
 
     def take(self) -> dict[GoldWord, int]:
         """The counts not yet taken, of the words that are new or have grown by half since."""
-        due = [key for key in self._touched if 2 * self._pending[key] >= self._taken[key]]
-        counts = {key: self._pending.pop(key) for key in due}
-        self._touched.clear()
-        self._taken.update(counts)
-        return {self._words[key]: count for key, count in counts.items()}
+        due = np.flatnonzero(2 * self._pending >= self._taken)
+        counts = self._pending[due]
+        self._taken[due] += counts
+        self._pending[due] = 0
+        return dict(zip(map(self._words.__getitem__, due.tolist()), counts.tolist(), strict=True))
 
 
 @dataclass

@@ -22,10 +22,12 @@ from ..text.characters import CASELESS, DIGIT, LOWER, UPPER, read_characters
 from ..text.protected import force_token, protect
 from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, train_segmenter
 from ..treebank.sentence import Sentence
-from ..treebank.spacing import read_gaps
+from ..treebank.spacing import gaps_around
+from ..treebank.table import Table
+from ..treebank.units import Units
 from . import user_data
 from .doc_bins import read_any_sentences
-from .from_conllu import group_sentences, split_units
+from .from_conllu import group_sentences
 from .to_conllu import to_sentences
 from .words import PLACEHOLDER_TEXT
 
@@ -178,11 +180,10 @@ def _whole_word_pattern(string: str) -> str:
 
 def _passage(sentences: list[Sentence]) -> tuple[str, list[tuple[int, int, int]]]:
     """The sentences' text, and the words that the tokenizer should find in it."""
-    text, words = "", []
-    for sentence in sentences:
-        gaps, kind = iter(read_gaps(sentence, sentence.tokens())[1:]), TOKEN
-        for unit in split_units(sentence):
-            words.append((len(text), len(text) + len(unit.text), kind))
-            text += unit.text + (next(gaps) if unit.ends_token else "")
-            kind = TOKEN if unit.ends_token else WORD
+    units, text, words, kind = Units(Table(sentences)), "", [], TOKEN
+    gaps = (gap for x in sentences for gap in gaps_around(x, x.token_rows())[1:])
+    for form, ends_token in zip(units.texts.tolist(), units.ends_token.tolist(), strict=True):
+        words.append((len(text), len(text) + len(form), kind))
+        text += form + (next(gaps) if ends_token else "")
+        kind = TOKEN if ends_token else WORD
     return text, words

@@ -3,16 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .sentence import EMPTY, FORM, MISC, Row, Sentence, Token
+from .sentence import EMPTY, FORM, MISC, Row, Sentence
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strn]|\\u[0-9A-Fa-f]{4}")
 _UNSAFE = re.compile(r"[^!-~]|[|=\\]")
-
-
-def read_gaps(sentence: Sentence, tokens: list[Token]) -> list[str]:
-    return gaps_around(sentence, [token.row for token in tokens])
 
 
 def gaps_around(sentence: Sentence, tokens: list[Row]) -> list[str]:
