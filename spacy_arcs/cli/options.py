@@ -19,29 +19,49 @@ Model = Annotated[
     str, typer.Option(metavar="NAME|DIR", help="The pipeline; the bundled English by default.")
 ]
 InputFormat = Annotated[
-    Literal["text", "lines", "conllu"] | None,
+    Literal["text", "lines", "conllu", "jsonl"] | None,
     typer.Option(
         "--from",
-        help="Running text, one sentence a line, or CoNLL-U whose words and sentences are "
-        "kept. By default conllu for a file so named, and otherwise text.",
+        help="Running text, one sentence a line, CoNLL-U whose words and sentences are kept, "
+        'or JSON Lines with "id" and "text". By default as the file is named, and otherwise text.',
     ),
 ]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="A file to write; else standard output.")
+]
+# Not a Path, which would drop a folder's last slash and one of a URL's.
+OutputOrShards = Annotated[
+    str | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="PATH",
+        help="A file to write, or a FOLDER/ or URL for shards; else standard output.",
+    ),
+]
+Jobs = Annotated[
+    int, typer.Option("--jobs", "-j", metavar="N", help="Worker processes; 0 for one a core.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+Compress = Annotated[Literal["gz", "xz"] | None, typer.Option(help="Compress the shards.")]
+ShardSize = Annotated[
+    float | None, typer.Option(metavar="MB", help="The input for each shard; 8 by default.")
 ]
 BeamWidth = Annotated[
     int | None, typer.Option(metavar="N", help="Search with a beam; 1 is greedy, and the fastest.")
 ]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
 SkipBad = Annotated[
-    bool, typer.Option("--skip-bad", help="Skip and count faulty CoNLL-U sentences.")
+    bool, typer.Option("--skip-bad", help="Skip and count faulty sentences, records and lines.")
 ]
 
 _FAULTS_SHOWN = 20
 
 
 @contextmanager
-def skipping(skip_bad: bool) -> Iterator[FaultHandler | None]:
+def skipping(skip_bad: bool, unit: str = "sentence") -> Iterator[FaultHandler | None]:
     """The reader's `on_fault` for --skip-bad: it shows the first faults, and in the end a count."""
     count = 0
 
@@ -53,4 +73,4 @@ def skipping(skip_bad: bool) -> Iterator[FaultHandler | None]:
 
     yield skip if skip_bad else None
     if count:
-        print(f"Skipped {count:,} faulty sentence{'s' * (count > 1)}.", file=sys.stderr)
+        print(f"Skipped {count:,} faulty {unit}{'s' * (count > 1)}.", file=sys.stderr)

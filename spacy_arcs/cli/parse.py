@@ -4,10 +4,21 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..errors import InputError
-from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, writing
-from .options import BeamWidth, Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
-from .progress import streaming
+from ..files import DEFAULT_ENCODING, STANDARD_STREAM
+from .options import (
+    BeamWidth,
+    Compress,
+    Encoding,
+    Files,
+    InputFormat,
+    Jobs,
+    Model,
+    OutputOrShards,
+    Scheduler,
+    ShardSize,
+    SkipBad,
+)
+from .progress import reporting
 
 
 def parse(
@@ -18,7 +29,7 @@ def parse(
         Literal["conllu", "jsonl", "spacy", "html"] | None,
         typer.Option("--to", help="By default that of the output's name, and otherwise conllu."),
     ] = None,
-    output: Output = None,
+    output: OutputOrShards = None,
     beam_width: BeamWidth = None,
     k_best: Annotated[
         int | None, typer.Option(min=1, metavar="K", help="Write each sentence's K best trees.")
@@ -37,32 +48,32 @@ def parse(
     ] = False,
     encoding: Encoding = DEFAULT_ENCODING,
     skip_bad: SkipBad = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    compress: Compress = None,
+    shard_size: ShardSize = None,
 ) -> None:
-    """Parse text or CoNLL-U."""
-    from ..pipeline.loading import load_parser
-    from ..pipeline.outputs import batch_sentences, choose_format, write_parses
-    from ..pipeline.streaming import GoldUse, list_inputs, parse_files
+    """Parse text, JSON Lines or CoNLL-U."""
+    from ..scaling.corpus import parse_corpus
 
-    inputs = list_inputs(files or [STANDARD_STREAM], input_format)
-    check_output(output, inputs)
-    chosen = choose_format(output, output_format)
-    if k_best and (keep_trees or chosen == "spacy"):
-        raise InputError("--k-best goes with neither --keep-trees nor --to spacy")
-    if keep_arcs and input_format in ("text", "lines"):
-        raise InputError("--keep-arcs needs --from conllu")
-    gold: GoldUse = "complete" if keep_arcs else "use" if keep_trees else "hide"
-    nlp = load_parser(model, beam_width=beam_width)
-    with streaming(files, output) as counted, skipping(skip_bad) as on_fault:
-        batches = counted(
-            parse_files(
-                nlp, inputs, input_format, gold=gold, k=k_best, encoding=encoding, on_fault=on_fault
-            )
+    with reporting(files, input_format, output, skip_bad) as (on_fault, on_progress):
+        parse_corpus(
+            files or STANDARD_STREAM,
+            output,
+            output_format=output_format,
+            k_best=k_best,
+            confidence=confidence,
+            enhanced=enhanced,
+            keep_arcs=keep_arcs,
+            keep_trees=keep_trees,
+            model=model,
+            input_format=input_format,
+            beam_width=beam_width,
+            encoding=encoding,
+            jobs=jobs,
+            scheduler=scheduler,
+            compress=compress,
+            shard_size=shard_size,
+            on_fault=on_fault,
+            on_progress=on_progress,
         )
-        if chosen == "html":
-            from ..render.tree_page import tree_page
-
-            groups = batch_sentences(batches, confidence=True)
-            with writing(output) as file:
-                file.writelines(tree_page(sentence for group in groups for sentence in group))
-        else:
-            write_parses(batches, output, chosen, enhanced=enhanced, confidence=confidence)

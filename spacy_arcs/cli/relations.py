@@ -1,14 +1,25 @@
 """`spacy-arcs relations`"""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, writing
-from .options import BeamWidth, Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
-from .progress import streaming
+from ..files import DEFAULT_ENCODING, STANDARD_STREAM
+from .options import (
+    BeamWidth,
+    Compress,
+    Encoding,
+    Files,
+    InputFormat,
+    Jobs,
+    Model,
+    OutputOrShards,
+    Scheduler,
+    ShardSize,
+    SkipBad,
+)
+from .progress import reporting
 
 
 def relations(
@@ -34,35 +45,36 @@ def relations(
     words: Annotated[Path | None, typer.Option(help="Your own word lists, as JSON.")] = None,
     model: Model = "spacy_arcs",
     input_format: InputFormat = None,
-    output: Output = None,
+    output: OutputOrShards = None,
     beam_width: BeamWidth = None,
     encoding: Encoding = DEFAULT_ENCODING,
     skip_bad: SkipBad = False,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    compress: Compress = None,
+    shard_size: ShardSize = None,
 ) -> None:
     """Extract relations, as JSON Lines. CoNLL-U that has trees and lemmas is not parsed again."""
-    from ..pipeline.loading import load_parser
-    from ..pipeline.streaming import list_inputs, parse_files
-    from ..relations.extractor import RelationExtractor
+    from ..scaling.corpus import extract_corpus_relations
 
-    inputs = list_inputs(files or [STANDARD_STREAM], input_format)
-    check_output(output, [*inputs, *filter(None, (patterns, words))])
-    extractor = RelationExtractor(
-        predicate, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
-    )
-    extractor.initialize(patterns=patterns, words=words)
-    nlp = load_parser(model, beam_width=beam_width)
-    with (
-        streaming(files, output) as counted,
-        skipping(skip_bad) as on_fault,
-        writing(output) as file,
-    ):
-        for path in inputs:
-            for batch in counted(
-                parse_files(
-                    nlp, [path], input_format, gold="use", encoding=encoding, on_fault=on_fault
-                )
-            ):
-                for relation in (found for doc in batch.docs for found in extractor.extract(doc)):
-                    line = {**relation.to_dict(), "file": str(path)}
-                    file.write(json.dumps(line, ensure_ascii=False) + "\n")
-                file.flush()
+    with reporting(files, input_format, output, skip_bad) as (on_fault, on_progress):
+        extract_corpus_relations(
+            files or STANDARD_STREAM,
+            output,
+            predicates=predicate,
+            prepositional=prepositional,
+            clausal=clausal,
+            min_confidence=min_confidence,
+            patterns=patterns,
+            words=words,
+            model=model,
+            input_format=input_format,
+            beam_width=beam_width,
+            encoding=encoding,
+            jobs=jobs,
+            scheduler=scheduler,
+            compress=compress,
+            shard_size=shard_size,
+            on_fault=on_fault,
+            on_progress=on_progress,
+        )

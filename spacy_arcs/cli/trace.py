@@ -6,7 +6,7 @@ import typer
 
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, file_type, writing
 from .options import BeamWidth, Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
-from .progress import streaming
+from .progress import ending_on_closed_pipe
 
 
 def trace(
@@ -35,7 +35,7 @@ def trace(
     inputs = list_inputs(files or [STANDARD_STREAM], input_format)
     check_output(output, inputs)
     nlp = load_parser(model, beam_width=beam_width)
-    with streaming(files, output), skipping(skip_bad) as on_fault, writing(output) as file:
+    with ending_on_closed_pipe(), skipping(skip_bad) as on_fault, writing(output) as file:
         traces = trace_files(
             nlp, inputs, input_format, system, encoding=encoding, on_fault=on_fault
         )

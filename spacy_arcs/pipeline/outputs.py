@@ -3,73 +3,166 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from ..errors import InputError
-from ..files import PathLike, file_type, writing
+from ..files import PathLike, file_type, writing_bytes
 from ..graph.enhanced import write_deps
 from ..graph.word_lists import load_word_lists
 from ..treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, Sentence, comment_key
-from .doc_bins import DOC_BIN_TYPE, writing_doc_bin
+from .doc_bins import DOC_BIN_TYPE, LosslessDocBin, writing_doc_bin
+from .passages import RecordId, RecordPassage
 from .streaming import ParsedBatch
 from .to_conllu import SentenceWriter
 
 _RANK_COMMENT = re.compile(r"# (rank|probability) = ((?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e-[0-9]+)?)$")
 _FORMAT_OF = {".jsonl": "jsonl", DOC_BIN_TYPE: "spacy", ".html": "html"}
+_UNFIT_FOR_SENT_ID = re.compile(r"[\s%/]")
+# Counting from here tells the ids that the writer makes up from those that came with the input.
+_PROVISIONAL = 7_304_918_265_000_000
+# An opening that shows where each passage starts among the sentences. It is never written.
+_PASSAGE = "passage"
+# This is encoded as a byte that UTF-8 never holds.
+_BLANK, _BLANK_BYTE = "\udcff", b"\xff"
+
+
+class Encoded(NamedTuple):
+    data: Any  # UTF-8, or a DocBin
+    n_sentences: int
+
+
+@dataclass(frozen=True)
+class ParseEncoder:
+    """Turns each batch into its piece of the output, with no need to see the others."""
+
+    format: str
+    enhanced: bool = False
+    confidence: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format == "spacy" and self.enhanced:
+            raise InputError("a Doc has no place for enhanced arcs: write conllu or jsonl")
+
+    def encode(self, batch: ParsedBatch, n_before: int | None, prefix: str = "") -> Encoded:
+        """A sentence's id is `prefix` and its number in the file, unless its input names it.
+
+        If the sentences before the batch are not counted yet, the numbers wait for `fill_numbers`.
+        """
+        if self.format == "spacy":
+            return Encoded(_doc_bin(batch), 0)
+        if not batch.docs:
+            return Encoded(b"", 0)
+        by_rank, record_ids = self._convert(batch, n_before, prefix)
+        trees = _ranked(by_rank, batch) if batch.rankings else list(enumerate(by_rank[0]))
+        for _, sentence in trees if self.enhanced else ():
+            write_deps(sentence, load_word_lists())
+        if self.format == "jsonl":
+            texts = [_json_line(sentence, record_ids.get(place)) for place, sentence in trees]
+        else:
+            texts = [sentence.to_text() for _, sentence in trees]
+        return Encoded("".join(texts).encode(errors="surrogateescape"), len(by_rank[0]))
+
+    def write(self, pieces: Iterable[Any], path: PathLike | None) -> None:
+        """A file appears only once it is complete."""
+        if self.format != "spacy":
+            write_pieces(pieces, path)
+            return
+        with writing_doc_bin(path) as doc_bin:
+            for piece in pieces:
+                doc_bin.merge(piece)
+
+    def _convert(
+        self, batch: ParsedBatch, n_before: int | None, prefix: str
+    ) -> tuple[list[list[Sentence]], dict[int, RecordId]]:
+        """The sentences for each rank, and by their places, the records that they are from."""
+        writer, openings = SentenceWriter(confidence=self.confidence), batch.openings
+        if batch.records:
+            openings = [[_PASSAGE, *opening] for opening in openings]
+        ranks = zip(*(x.docs for x in batch.rankings), strict=False) if batch.rankings else None
+        renames = n_before is None or prefix or batch.records
+        start = n_before or 0
+        before, after = (_BLANK, _BLANK) if n_before is None else (prefix, "")
+        by_rank, record_ids = [], {}
+        for docs in ranks or [batch.docs]:
+            writer.n_sentences = _PROVISIONAL if renames else start
+            by_rank.append(sentences := writer.convert(docs, openings))
+            if batch.records:
+                record_ids = _name_by_record(sentences, batch.records)
+            elif renames:
+                for number, sentence in enumerate(sentences, 1):
+                    _rename(sentence, number, f"{before}{start + number}{after}")
+        return by_rank, record_ids
 
 
 def choose_format(path: PathLike | None, given: str | None) -> str:
     return given or _FORMAT_OF.get(file_type(path or ""), "conllu")
 
 
-def write_parses(
-    batches: Iterable[ParsedBatch],
-    path: PathLike | None,
-    output_format: str | None = None,
-    *,
-    enhanced: bool = False,
-    confidence: bool = False,
-) -> None:
-    """A file appears only once it is complete."""
-    output_format = choose_format(path, output_format)
-    if output_format == "spacy":
-        if enhanced:
-            raise InputError("a Doc has no place for enhanced arcs: write conllu or jsonl")
-        with writing_doc_bin(path) as doc_bin:
-            for doc in (doc for batch in batches for doc in batch.docs):
-                doc_bin.add(doc)
-        return
-    encode = _json_line if output_format == "jsonl" else Sentence.to_text
-    with writing(path) as file:
-        for sentences in batch_sentences(batches, enhanced=enhanced, confidence=confidence):
-            file.write("".join(map(encode, sentences)))
+def write_parses(batches: Iterable[ParsedBatch], path: PathLike | None) -> None:
+    """Write in the format of the file's name."""
+    encoder, n_before = ParseEncoder(choose_format(path, None)), 0
+
+    def encode(batch: ParsedBatch) -> Any:
+        nonlocal n_before
+        data, n_sentences = encoder.encode(batch, n_before)
+        n_before += n_sentences
+        return data
+
+    encoder.write(map(encode, batches), path)
+
+
+def write_pieces(pieces: Iterable[bytes], path: PathLike | None) -> None:
+    with writing_bytes(path) as file:
+        for piece in pieces:
+            file.write(piece)
             file.flush()
 
 
-def batch_sentences(
-    batches: Iterable[ParsedBatch], *, enhanced: bool = False, confidence: bool = False
-) -> Iterator[list[Sentence]]:
-    writer = SentenceWriter(confidence=confidence)
-    for batch in (batch for batch in batches if batch.docs):
-        sentences = (
-            _ranked(writer, batch) if batch.rankings else writer.convert(batch.docs, batch.openings)
-        )
-        for sentence in sentences if enhanced else ():
-            write_deps(sentence, load_word_lists())
-        yield sentences
+def fill_numbers(encoded: Encoded, n_before: int) -> Any:
+    """The data of a batch that was encoded before its place in the file was known."""
+    if not encoded.n_sentences:
+        return encoded.data
+    pieces = encoded.data.split(_BLANK_BYTE)
+    pieces[1::2] = [b"%d" % (n_before + int(number)) for number in pieces[1::2]]
+    return b"".join(pieces)
 
 
-def _ranked(writer: SentenceWriter, batch: ParsedBatch) -> list[Sentence]:
-    """Each sentence once for each of its trees. The later ones get ids of their own."""
+def _doc_bin(batch: ParsedBatch) -> LosslessDocBin:
+    for doc, record in zip(batch.docs, batch.records or (), strict=False):
+        doc.user_data["id"] = record.record_id
+    return LosslessDocBin(batch.docs)
+
+
+def _rename(sentence: Sentence, number: int, name: str) -> None:
+    provisional = f"# sent_id = {_PROVISIONAL + number}"
+    if provisional in sentence.comments:
+        sentence.comments[sentence.comments.index(provisional)] = f"# sent_id = {name}"
+
+
+def _name_by_record(
+    sentences: list[Sentence], records: Sequence[RecordPassage]
+) -> dict[int, RecordId]:
+    passages, record_ids = iter(records), {}
+    for place, sentence in enumerate(sentences):
+        if sentence.comments[0] == f"# {_PASSAGE}":
+            passage, first = next(passages), place
+            document = str(passage.record_id)
+            stem = _UNFIT_FOR_SENT_ID.sub(lambda match: quote(match[0], safe=""), document)
+            sentence.comments[:1] = [f"# newdoc id = {document.strip()}"] * (passage.number == 1)
+        _rename(sentence, place + 1, f"{stem}-p{passage.number}-s{place - first + 1}")
+        record_ids[place] = passage.record_id
+    return record_ids
+
+
+def _ranked(by_rank: list[list[Sentence]], batch: ParsedBatch) -> list[tuple[int, Sentence]]:
+    """Each sentence, with its place, once for each tree. The later ones get ids of their own."""
     assert batch.rankings
-    start, by_rank = writer.n_sentences, []
-    for docs in zip(*(ranking.docs for ranking in batch.rankings), strict=False):
-        writer.n_sentences = start
-        by_rank.append(writer.convert(docs, batch.openings))
     log_probs = [column for ranking in batch.rankings for column in ranking.log_probs.T.tolist()]
     sentences = []
-    for trees, column in zip(zip(*by_rank, strict=True), log_probs, strict=True):
+    for place, (column, *trees) in enumerate(zip(log_probs, *by_rank, strict=True)):
         for rank, (sentence, log_prob) in enumerate(zip(trees, column, strict=True), 1):
             comments = [c for c in sentence.comments if not _RANK_COMMENT.match(c)]
             if rank > 1:
@@ -80,11 +173,11 @@ def _ranked(writer: SentenceWriter, batch: ParsedBatch) -> list[Sentence]:
                 ]
             ranking = [f"# rank = {rank}", f"# probability = {math.exp(log_prob):.4g}"]
             sentence.comments = comments + ranking
-            sentences += [sentence] * (log_prob > -math.inf)
+            sentences += [(place, sentence)] * (log_prob > -math.inf)
     return sentences
 
 
-def _json_line(sentence: Sentence) -> str:
+def _json_line(sentence: Sentence, record_id: RecordId | None) -> str:
     words = []
     for row in sentence.words():
         values: list[Any] = [None if value == EMPTY else value for value in row]
@@ -92,7 +185,8 @@ def _json_line(sentence: Sentence) -> str:
         values[HEAD] = values[HEAD] and int(row[HEAD])
         words.append(dict(zip(map(str.lower, COLUMN_NAMES), values, strict=True)))
     metadata = sentence.metadata()
-    record = {"sent_id": metadata.get("sent_id"), "text": metadata.get("text"), "words": words}
+    record: dict[str, Any] = {} if record_id is None else {"id": record_id}
+    record.update(sent_id=metadata.get("sent_id"), text=metadata.get("text"), words=words)
     ranking = filter(None, map(_RANK_COMMENT.fullmatch, sentence.comments))
     record.update({match[1]: json.loads(match[2]) for match in ranking})
     return json.dumps(record, ensure_ascii=False) + "\n"

@@ -1,15 +1,22 @@
-"""Cutting a stream of plain text into passages that can each be parsed as a Doc."""
+"""Cutting a stream of plain text or JSON Lines into passages that can each be parsed as a Doc."""
 
+import io
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..errors import InputError
 from ..files import PathLike, check_decoded, check_whole, display_name, read_lines, would_wait
+from ..treebank.reader import FaultHandler
 
 # A longer paragraph is cut, so that memory stays flat on a file with no blank line.
 MAX_PASSAGE = 100_000
 
 _CUTS = [re.compile(r".*[.!?。！？]\s+", re.S), re.compile(r".*\s", re.S), re.compile(".*", re.S)]
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+RecordId = str | int
 
 
 class Passage(NamedTuple):
@@ -17,11 +24,87 @@ class Passage(NamedTuple):
     opens_paragraph: bool
 
 
-def read_paragraphs(path: PathLike, encoding: str, *, terminate: bool = False) -> Iterator[Passage]:
+class RecordPassage(NamedTuple):
+    """A passage of a JSON Lines record."""
+
+    text: str
+    opens_paragraph: bool
+    record_id: RecordId
+    number: int  # within the record, from 1
+
+
+def read_paragraphs(
+    path: PathLike, encoding: str, *, terminate: bool = False, on_fault: FaultHandler | None = None
+) -> Iterator[Passage]:
     """Each paragraph with the blank lines after it. Joined, they give the file back.
 
-    With `terminate`, the last one is given a line break if it has none.
+    With `terminate`, the last one is given a line break if it has none. With `on_fault`, one
+    that cannot be decoded is left out.
     """
+    passages = _paragraphs(_checked_lines(path, encoding, on_fault), "\n" * terminate, path)
+    if on_fault is None:
+        return passages
+    return (x for x in passages if x.text.isascii() or not _SURROGATE.search(x.text))
+
+
+def read_sentence_lines(
+    path: PathLike, encoding: str, *, on_fault: FaultHandler | None = None
+) -> Iterator[Passage]:
+    """Each line that is not blank, with a space in place of its line break."""
+    source, opens, lines = display_name(path), False, read_lines(path, encoding)
+    for number, line in enumerate(lines, 1):
+        try:
+            check_decoded(line, source, number)
+            check_whole(line, source, number)
+        except InputError as error:
+            _report(error, on_fault)
+            while not line.endswith("\n"):  # the rest of a long line
+                line = next(lines, "\n")
+            continue
+        if not line.isspace():
+            yield Passage(line.strip() + " ", opens)
+        opens = line.isspace()
+
+
+def read_records(
+    path: PathLike, encoding: str, *, on_fault: FaultHandler | None = None
+) -> Iterator[RecordPassage]:
+    """The paragraphs of each line's `text`, with its `id`."""
+    source = display_name(path)
+    for number, line in enumerate(_joined(read_lines(path, encoding)), 1):
+        if line.isspace():
+            continue
+        try:
+            record_id, text = _parse_record(line, source, number)
+        except InputError as error:
+            _report(error, on_fault)
+            continue
+        passages = _paragraphs(io.StringIO(text, newline=None), " ")
+        for place, passage in enumerate((x for x in passages if x.text.strip()), 1):
+            yield RecordPassage(*passage, record_id, place)
+
+
+def _parse_record(line: str, source: str, number: int) -> tuple[RecordId, str]:
+    check_decoded(line, source, number)
+    try:
+        record = json.loads(line.lstrip("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise InputError.at(source, number, f"not JSON: {getattr(error, 'msg', error)}") from None
+    fields = record if isinstance(record, dict) else {}
+    record_id, text = fields.get("id", ""), fields.get("text")
+    if not isinstance(text, str):
+        cause = 'expected an object with a string as its "text"'
+    elif type(record_id) not in (str, int) or len(f"{record_id}".strip().splitlines()) != 1:
+        cause = 'expected an "id" that is an integer, or a string of one line'
+    elif _SURROGATE.search(f"{record_id}{text}"):
+        cause = "a \\u escape gives half of a surrogate pair"
+    else:
+        return record_id, text
+    raise InputError.at(source, number, cause)
+
+
+def _paragraphs(source: Iterable[str], ending: str, path: PathLike = "") -> Iterator[Passage]:
+    """`ending` is added if the text does not end in whitespace."""
     lines: list[str] = []
     size, has_words, has_ended, opens, previous = 0, False, False, True, "\n"
 
@@ -31,7 +114,7 @@ def read_paragraphs(path: PathLike, encoding: str, *, terminate: bool = False) -
         lines, size, has_words, has_ended, opens = [], 0, False, False, True
         return passage
 
-    for line in _checked_lines(path, encoding):
+    for line in source:
         is_blank = line.isspace()
         if has_ended and not is_blank:
             yield flush()
@@ -48,28 +131,38 @@ def read_paragraphs(path: PathLike, encoding: str, *, terminate: bool = False) -
             lines, size = [rest], len(rest)
         if has_ended and would_wait(path):
             yield flush()
-    lines += ["\n"] * (terminate and not previous[-1].isspace())
+    lines += [ending] * (not previous[-1].isspace())
     if has_words:
         yield flush()
 
 
-def read_sentence_lines(path: PathLike, encoding: str) -> Iterator[Passage]:
-    """Each line that is not blank, with a space in place of its line break."""
-    opens = False
-    for line in _checked_lines(path, encoding, whole=True):
-        if not line.isspace():
-            yield Passage(line.strip() + " ", opens)
-        opens = line.isspace()
-
-
-def _checked_lines(path: PathLike, encoding: str, *, whole: bool = False) -> Iterator[str]:
-    number = 1
+def _checked_lines(path: PathLike, encoding: str, on_fault: FaultHandler | None) -> Iterator[str]:
+    source, number = display_name(path), 1
     for line in read_lines(path, encoding):
-        check_decoded(line, display_name(path), number)
-        if whole:
-            check_whole(line, display_name(path), number)
+        try:
+            check_decoded(line, source, number)
+        except InputError as error:
+            _report(error, on_fault)
         number += line.endswith("\n")
         yield line
+
+
+def _joined(pieces: Iterable[str]) -> Iterator[str]:
+    """Whole lines, however long."""
+    line = ""
+    for piece in pieces:
+        line += piece
+        if piece.endswith("\n"):
+            yield line
+            line = ""
+    if line:
+        yield line
+
+
+def _report(error: InputError, on_fault: FaultHandler | None) -> None:
+    if on_fault is None:
+        raise error
+    on_fault(error)
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, PathLike, display_name, file_type, files_in, would_wait
+from ..files import DEFAULT_ENCODING, Part, PathLike, display_name, file_type, files_in, would_wait
 from ..treebank.reader import CONLLU_TYPES, FaultHandler, read_sentences
 from ..treebank.sentence import EMPTY, LEMMA, Sentence
 from ..trees import NONE
@@ -19,7 +19,7 @@ from .alternatives import Ranking, rank_parses
 from .batch import NO_START, START
 from .from_conllu import make_docs
 from .partial import complete
-from .passages import Passage, read_paragraphs, read_sentence_lines
+from .passages import Passage, RecordPassage, read_paragraphs, read_records, read_sentence_lines
 
 _BATCH_CHARACTERS = 50_000
 _CHARACTERS_PER_ROW = 5
@@ -30,14 +30,22 @@ _VOCABULARY_LIMIT = 200_000
 _CONLLU_ROW = re.compile(r"^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}$", re.M)
 
 
-InputFormat = Literal["text", "lines", "conllu"]
+InputFormat = Literal["text", "lines", "conllu", "jsonl"]
 GoldUse = Literal["hide", "drop", "use", "complete"]
+
+_FORMAT_OF: dict[str, InputFormat] = {
+    **dict.fromkeys(CONLLU_TYPES, "conllu"),
+    ".txt": "text",
+    ".jsonl": "jsonl",
+}
 
 
 class ParsedBatch(NamedTuple):
     docs: list[Doc]
     openings: list[list[str]]  # for `SentenceWriter.convert`
     rankings: list[Ranking] | None = None  # for each Doc, if its k best were asked for
+    records: list[RecordPassage] | None = None  # for each Doc, if it is from JSON Lines
+    path: PathLike = ""
 
 
 class InputBatch(NamedTuple):
@@ -77,19 +85,27 @@ def read_batches(
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> Iterator[InputBatch]:
-    """With no `input_format`, a file named like CoNLL-U is read as that, and any other as text."""
+    """With no `input_format`, each file's name gives its own."""
     paths = list_inputs(paths, input_format)
     for number, path in enumerate(paths, 1):
-        its_format = input_format or ("conllu" if file_type(path) in CONLLU_TYPES else "text")
+        its_format = format_of(path, input_format)
         items: Iterable[Any]
         if its_format == "conllu":
             items = read_sentences(path, encoding=encoding, on_fault=on_fault)
         elif its_format == "lines":
-            items = read_sentence_lines(path, encoding)
+            items = read_sentence_lines(path, encoding, on_fault=on_fault)
+        elif its_format == "jsonl":
+            items = read_records(path, encoding, on_fault=on_fault)
         else:
-            items = read_paragraphs(path, encoding, terminate=number < len(paths))
+            terminate = number < len(paths)
+            items = read_paragraphs(path, encoding, terminate=terminate, on_fault=on_fault)
+        continues = isinstance(path, Part) and path.start > 0
         for index, batch in enumerate(_batches(items, path)):
-            yield InputBatch(batch, path, its_format, index == 0)
+            yield InputBatch(batch, path, its_format, index == 0 and not continues)
+
+
+def format_of(path: PathLike, given: InputFormat | None) -> InputFormat:
+    return given or _FORMAT_OF.get(file_type(path), "text")
 
 
 def parse_batch(
@@ -101,7 +117,8 @@ def parse_batch(
     on_fault: FaultHandler | None = None,
 ) -> ParsedBatch:
     openings = [["newpar"] * getattr(item, "opens_paragraph", False) for item in batch.items]
-    openings[0][:0] = ["newdoc"] * batch.is_first
+    records = batch.items if batch.format == "jsonl" else None
+    openings[0][:0] = ["newdoc"] * (batch.is_first and not records)
     if gold == "drop" and batch.format == "conllu":
         batch = batch._replace(items=[sentence.without_annotation() for sentence in batch.items])
     docs, is_done = unparsed_docs(nlp, batch, lambda x: gold == "use" and _is_complete(x))
@@ -116,7 +133,7 @@ def parse_batch(
         pairs = zip(docs, is_done, strict=True)
         rankings = [Ranking([doc], None) if done else next(parsed) for doc, done in pairs]
     docs = [ranking.docs[0] for ranking in rankings]
-    return ParsedBatch(docs, openings[: len(docs)], rankings if k else None)
+    return ParsedBatch(docs, openings[: len(docs)], rankings if k else None, records, batch.path)
 
 
 def unparsed_docs(
@@ -139,19 +156,20 @@ def forgetting_new_words(nlp: Language) -> AbstractContextManager[Any]:
 
 def list_inputs(paths: Sequence[PathLike], input_format: InputFormat | None) -> list[PathLike]:
     """`paths`, with each folder replaced by its files of the right type."""
-    by_format = {None: (*CONLLU_TYPES, ".txt"), "conllu": CONLLU_TYPES}
-    return [
-        file for path in paths for file in files_in(path, by_format.get(input_format, [".txt"]))
-    ]
+    wanted = "text" if input_format == "lines" else input_format
+    types = [name for name, its_format in _FORMAT_OF.items() if wanted in (None, its_format)]
+    return [file for path in paths for file in files_in(path, types)]
 
 
-def _batches(items: Iterable[Passage | Sentence], path: PathLike) -> Iterator[list[Any]]:
+def _batches(
+    items: Iterable[Passage | RecordPassage | Sentence], path: PathLike
+) -> Iterator[list[Any]]:
     """A batch also ends where reading on would block, so that a slow writer gets its answers."""
     batch, size = [], 0
     for item in items:
         batch.append(item)
         size += (
-            len(item.text) if isinstance(item, Passage) else _CHARACTERS_PER_ROW * len(item.rows)
+            _CHARACTERS_PER_ROW * len(item.rows) if isinstance(item, Sentence) else len(item.text)
         )
         if size >= _BATCH_CHARACTERS or would_wait(path):
             yield batch
@@ -165,10 +183,11 @@ def _is_complete(sentence: Sentence) -> bool:
 
 
 def _passage_docs(nlp: Language, batch: InputBatch) -> list[Doc]:
-    if any("\t" in text and _CONLLU_ROW.search(text) for text, _ in batch.items):
+    texts = [passage.text for passage in batch.items]
+    if batch.format != "jsonl" and any("\t" in x and _CONLLU_ROW.search(x) for x in texts):
         name = display_name(batch.path)
         raise InputError(f"{name} holds CoNLL-U, not plain text: use --from conllu")
-    docs = [nlp.make_doc(passage.text) for passage in batch.items]
+    docs = [nlp.make_doc(text) for text in texts]
     for doc in docs if batch.format == "lines" else ():
         starts: Any = np.where(np.arange(len(doc)), NO_START, START)
         doc.from_array([SENT_START], starts.astype(np.uint64))

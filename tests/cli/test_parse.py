@@ -9,7 +9,7 @@ import spacy
 from spacy.tokens import DocBin
 from support import ENGLISH, run
 
-from spacy_arcs import InputError, to_conllu
+from spacy_arcs import InputError, files, to_conllu
 from spacy_arcs.pipeline import passages, streaming
 from spacy_arcs.treebank.reader import read_sentences
 
@@ -90,6 +90,14 @@ def test_a_paragraph_of_any_length_is_cut_without_loss(write, monkeypatch, unit)
     assert max(len(passage.text) for passage in found) <= 50
     assert all(passage.text.endswith(unit) for passage in found[:-2])
     assert sum(opens for text, opens in found if text.strip()) == 2
+
+
+def test_a_line_that_is_too_long_is_skipped_whole(write, monkeypatch):
+    monkeypatch.setattr(files, "MAX_LINE_LENGTH", 10)
+    path, faults = write(b"Yes\n" + b"x" * 25 + b"\nNo\n\xe9", "in.txt"), []
+    found = passages.read_sentence_lines(path, "utf-8", on_fault=faults.append)
+    assert [passage.text for passage in found] == ["Yes ", "No "]
+    assert "line 2: the line is over" in str(faults[0]) and "line 4: byte" in str(faults[1])
 
 
 def test_the_vocabulary_stops_growing(english, write, monkeypatch):

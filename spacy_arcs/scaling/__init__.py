@@ -1,0 +1,1 @@
+"""Whole corpora, in one process, on several cores or on a cluster."""
