@@ -70,7 +70,7 @@ for name in names:
     uas, las = (100 * scores[metric]["f1"] for metric in ("UAS", "LAS"))
     minutes = int((output / name / "seconds").read_text()) / 60
     print(
-        f"| {name} | {uas:.2f} | {las:.2f} | {round(rate, -2):,.0f} | {minutes:.1f} |", flush=True
+        f"| {name} | {uas:.2f} | {las:.2f} | {round(rate, -2):,.0f} | {minutes:.0f} |", flush=True
     )
     axes.scatter(rate, las, color="tab:blue" if name in CLASSICS else "tab:orange")
     axes.annotate(name, (rate, las), (5, 3), textcoords="offset points")

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .relations.extractor import extract_relations
     from .relations.relation import Relation
     from .render.pictures import draw, draw_errors
+    from .scaling.corpus import extract_corpus_relations, parse_corpus
     from .treebank.evaluation import evaluate
 
 __version__ = "0.1.0"
@@ -34,10 +35,12 @@ __all__ = [
     "draw",
     "draw_errors",
     "evaluate",
+    "extract_corpus_relations",
     "extract_relations",
     "k_best",
     "load",
     "noun_chunks",
+    "parse_corpus",
     "read_conllu",
     "to_conllu",
     "to_tokenlists",
@@ -53,9 +56,11 @@ _HOMES = {
     "draw": ".render.pictures",
     "draw_errors": ".render.pictures",
     "evaluate": ".treebank.evaluation",
+    "extract_corpus_relations": ".scaling.corpus",
     "extract_relations": ".relations.extractor",
     "k_best": ".pipeline.alternatives",
     "noun_chunks": ".pipeline.noun_chunks",
+    "parse_corpus": ".scaling.corpus",
     "read_conllu": ".pipeline.from_conllu",
     "to_conllu": ".pipeline.to_conllu",
     "to_tokenlists": ".pipeline.to_conllu",

@@ -39,6 +39,7 @@ def best_combinations(
     """
     first, *others = layers
     # The first tag has few classes and all are open, so a product is the quickest way to it.
+    chosen: Ints
     if not len(rows := combinations.firsts):
         chosen, margins = np.zeros(len(X), np.int64), np.full(len(X), np.inf, np.float32)
     else:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -14,17 +14,12 @@ from ..graph.enhanced import write_deps
 from ..graph.word_lists import load_word_lists
 from ..treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, Sentence, comment_key
 from .doc_bins import DOC_BIN_TYPE, LosslessDocBin, writing_doc_bin
-from .passages import RecordId, RecordPassage
 from .streaming import ParsedBatch
-from .to_conllu import SentenceWriter
+from .to_conllu import Naming, SentenceWriter
 
 _RANK_COMMENT = re.compile(r"# (rank|probability) = ((?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e-[0-9]+)?)$")
 _FORMAT_OF = {".jsonl": "jsonl", DOC_BIN_TYPE: "spacy", ".html": "html"}
 _UNFIT_FOR_SENT_ID = re.compile(r"[\s%/]")
-# Counting from here tells the ids that the writer makes up from those that came with the input.
-_PROVISIONAL = 7_304_918_265_000_000
-# An opening that shows where each passage starts among the sentences. It is never written.
-_PASSAGE = "passage"
 # This is encoded as a byte that UTF-8 never holds.
 _BLANK, _BLANK_BYTE = "\udcff", b"\xff"
 
@@ -55,12 +50,18 @@ class ParseEncoder:
             return Encoded(_doc_bin(batch), 0)
         if not batch.docs:
             return Encoded(b"", 0)
-        by_rank, record_ids = self._convert(batch, n_before, prefix)
+        naming, by_rank = _naming(batch, n_before is not None, prefix), []
+        ranks = zip(*(x.docs for x in batch.rankings), strict=False) if batch.rankings else None
+        writer = SentenceWriter(confidence=self.confidence, naming=naming)
+        for docs in ranks or [batch.docs]:
+            writer.n_sentences = n_before or 0
+            by_rank.append(writer.convert(docs, batch.openings))
         trees = _ranked(by_rank, batch) if batch.rankings else list(enumerate(by_rank[0]))
         for _, sentence in trees if self.enhanced else ():
             write_deps(sentence, load_word_lists())
         if self.format == "jsonl":
-            texts = [_json_line(sentence, record_ids.get(place)) for place, sentence in trees]
+            ids = [batch.records and batch.records[doc].record_id for doc in writer.doc_of]
+            texts = [_json_line(sentence, ids[place]) for place, sentence in trees]
         else:
             texts = [sentence.to_text() for _, sentence in trees]
         return Encoded("".join(texts).encode(errors="surrogateescape"), len(by_rank[0]))
@@ -73,28 +74,6 @@ class ParseEncoder:
         with writing_doc_bin(path) as doc_bin:
             for piece in pieces:
                 doc_bin.merge(piece)
-
-    def _convert(
-        self, batch: ParsedBatch, n_before: int | None, prefix: str
-    ) -> tuple[list[list[Sentence]], dict[int, RecordId]]:
-        """The sentences for each rank, and by their places, the records that they are from."""
-        writer, openings = SentenceWriter(confidence=self.confidence), batch.openings
-        if batch.records:
-            openings = [[_PASSAGE, *opening] for opening in openings]
-        ranks = zip(*(x.docs for x in batch.rankings), strict=False) if batch.rankings else None
-        renames = n_before is None or prefix or batch.records
-        start = n_before or 0
-        before, after = (_BLANK, _BLANK) if n_before is None else (prefix, "")
-        by_rank, record_ids = [], {}
-        for docs in ranks or [batch.docs]:
-            writer.n_sentences = _PROVISIONAL if renames else start
-            by_rank.append(sentences := writer.convert(docs, openings))
-            if batch.records:
-                record_ids = _name_by_record(sentences, batch.records)
-            elif renames:
-                for number, sentence in enumerate(sentences, 1):
-                    _rename(sentence, number, f"{before}{start + number}{after}")
-        return by_rank, record_ids
 
 
 def choose_format(path: PathLike | None, given: str | None) -> str:
@@ -136,25 +115,17 @@ def _doc_bin(batch: ParsedBatch) -> LosslessDocBin:
     return LosslessDocBin(batch.docs)
 
 
-def _rename(sentence: Sentence, number: int, name: str) -> None:
-    provisional = f"# sent_id = {_PROVISIONAL + number}"
-    if provisional in sentence.comments:
-        sentence.comments[sentence.comments.index(provisional)] = f"# sent_id = {name}"
+def _naming(batch: ParsedBatch, is_counted: bool, prefix: str) -> Naming:
+    def name(number: int, doc: int, number_in_doc: int) -> str:
+        if not batch.records:
+            return f"{prefix}{number}" if is_counted else f"{_BLANK}{number}{_BLANK}"
+        passage = batch.records[doc]
+        stem = _UNFIT_FOR_SENT_ID.sub(
+            lambda match: quote(match[0], safe=""), str(passage.record_id)
+        )
+        return f"{stem}-p{passage.number}-s{number_in_doc}"
 
-
-def _name_by_record(
-    sentences: list[Sentence], records: Sequence[RecordPassage]
-) -> dict[int, RecordId]:
-    passages, record_ids = iter(records), {}
-    for place, sentence in enumerate(sentences):
-        if sentence.comments[0] == f"# {_PASSAGE}":
-            passage, first = next(passages), place
-            document = str(passage.record_id)
-            stem = _UNFIT_FOR_SENT_ID.sub(lambda match: quote(match[0], safe=""), document)
-            sentence.comments[:1] = [f"# newdoc id = {document.strip()}"] * (passage.number == 1)
-        _rename(sentence, place + 1, f"{stem}-p{passage.number}-s{place - first + 1}")
-        record_ids[place] = passage.record_id
-    return record_ids
+    return name
 
 
 def _ranked(by_rank: list[list[Sentence]], batch: ParsedBatch) -> list[tuple[int, Sentence]]:
@@ -177,7 +148,7 @@ def _ranked(by_rank: list[list[Sentence]], batch: ParsedBatch) -> list[tuple[int
     return sentences
 
 
-def _json_line(sentence: Sentence, record_id: RecordId | None) -> str:
+def _json_line(sentence: Sentence, record_id: Any) -> str:
     words = []
     for row in sentence.words():
         values: list[Any] = [None if value == EMPTY else value for value in row]

@@ -21,7 +21,7 @@ from .from_conllu import make_docs
 from .partial import complete
 from .passages import Passage, RecordPassage, read_paragraphs, read_records, read_sentence_lines
 
-_BATCH_CHARACTERS = 50_000
+_BATCH_CHARACTERS = 100_000
 _CHARACTERS_PER_ROW = 5
 # Past this many word types, those that a batch brings are freed after it. Doing so from the
 # start would make spaCy build every common word anew in each batch.
@@ -119,6 +119,8 @@ def parse_batch(
     openings = [["newpar"] * getattr(item, "opens_paragraph", False) for item in batch.items]
     records = batch.items if batch.format == "jsonl" else None
     openings[0][:0] = ["newdoc"] * (batch.is_first and not records)
+    for opening, passage in zip(openings, records or (), strict=False):
+        opening[:0] = [f"newdoc id = {str(passage.record_id).strip()}"] * (passage.number == 1)
     if gold == "drop" and batch.format == "conllu":
         batch = batch._replace(items=[sentence.without_annotation() for sentence in batch.items])
     docs, is_done = unparsed_docs(nlp, batch, lambda x: gold == "use" and _is_complete(x))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -40,6 +40,10 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 _GAPS = np.array(["", " "], object)
+
+# A new sent_id, from the sentence's number, its Doc's place in the batch, and its number in that.
+Naming = Callable[[int, int, int], str]
+
 _misc = lru_cache(maxsize=1024)(layout_misc)
 
 
@@ -72,7 +76,11 @@ def to_sentences(
 class SentenceWriter:
     """Converts batch after batch of Docs, numbering their sentences as one file."""
 
-    def __init__(self, *, as_gold: bool = False, confidence: bool = False) -> None:
+    def __init__(
+        self, *, as_gold: bool = False, confidence: bool = False, naming: Naming | None = None
+    ) -> None:
+        self.naming: Naming = naming or (lambda number, doc, number_in_doc: str(number))
+        self.doc_of: list[int] = []  # for each sentence of the latest batch
         self.as_gold = as_gold
         self.confidence = confidence
         self.n_sentences = 0
@@ -80,7 +88,7 @@ class SentenceWriter:
     def convert(
         self, docs: Sequence[Doc], openings: Sequence[Sequence[str]], next_opens: bool = False
     ) -> list[Sentence]:
-        """`openings` says what each Doc opens: "newdoc", "newpar", both or neither.
+        """`openings` says what each Doc opens: "newdoc" with any id, "newpar", both or neither.
 
         `next_opens` says whether a Doc that opens either is to follow these.
         """
@@ -95,7 +103,10 @@ class SentenceWriter:
         layout = None
         sentences = []
         bounds = np.append(words.token_of, len(batch))[words.sentence_bounds()].tolist()
-        for first, stop in pairwise(bounds):
+        owners = batch.doc_of[bounds[:-1]]
+        numbers = (np.arange(len(owners)) + 1 - owners.searchsorted(owners)).tolist()
+        self.doc_of = owners.tolist()
+        for (first, stop), doc, number in zip(pairwise(bounds), self.doc_of, numbers, strict=True):
             self.n_sentences += 1
             sentence = origins.restore(first, stop)
             if sentence is None:
@@ -103,7 +114,7 @@ class SentenceWriter:
                 sentence = layout.sentence(first, stop)
                 sentence.comments[:0] = origins.comments(first) or [
                     *(f"# {key}" for key in layout.opening(first)),
-                    f"# sent_id = {self.n_sentences}",
+                    f"# sent_id = {self.naming(self.n_sentences, doc, number)}",
                 ]
             sentences.append(sentence)
         if self.confidence:

@@ -50,14 +50,20 @@ class ShardFolder(NamedTuple):
             raise InputError(f"{output} holds files that are not shards: name an empty folder")
         return folder
 
-    def begin(self, names: Iterable[str]) -> int:
-        """Make ready for these shards. Remove any others of an earlier run, and count them."""
+    def begin(self, names: list[str]) -> int:
+        """Make ready for these shards. Remove others made from the same inputs, and count them."""
+        others = {name.removesuffix(".json") for name in self._list(_RECEIPTS)} - set(names)
+        inputs = set(map(_input_of, names))
+        if foreign := sorted(x for x in others & {*self._list("")} if _input_of(x) not in inputs):
+            raise InputError(
+                f"{self.url} holds shards of another input, such as {foreign[0]}: name that "
+                "input too, delete its shards, or write to another folder"
+            )
         self._remove(_MANIFEST)
         self._remove(_DRAFTS)
         for name in _RECEIPTS, _DRAFTS:
             system, path = self._locate(name)
             system.makedirs(path, exist_ok=True)
-        others = {name.removesuffix(".json") for name in self._list(_RECEIPTS)} - set(names)
         for name in others:
             self.discard(name)
         return len(others)
@@ -123,6 +129,10 @@ class ShardFolder(NamedTuple):
         system, root = locate(self.url)
         system.invalidate_cache()  # other processes write here too
         return system, f"{root}/{name}".rstrip("/")
+
+
+def _input_of(name: str) -> str:
+    return name.rpartition("-")[0]
 
 
 def _receipt_of(name: str) -> str:

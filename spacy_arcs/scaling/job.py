@@ -16,6 +16,7 @@ from ..pipeline.loading import load_parser
 from ..pipeline.outputs import Encoded
 from ..pipeline.passages import Passage
 from ..pipeline.streaming import GoldUse, InputBatch, ParsedBatch, forgetting_new_words, parse_batch
+from ..treebank.collector import collecting_rarely
 from ..treebank.reader import FaultHandler
 
 ProgressHandler = Callable[[int], object]
@@ -73,7 +74,7 @@ class Job(NamedTuple):
                     f"a worker has another {self.model.name!r}, or another version of spaCy or "
                     "spacy-arcs: install the same on every machine"
                 )
-            with forgetting_new_words(nlp):
+            with forgetting_new_words(nlp), collecting_rarely():
                 parsed = parse_batch(nlp, batch, gold=self.gold, k=self.k, on_fault=on_fault)
                 encoded = self.encoder.encode(parsed, n_before, prefix)
                 return Result(encoded, sum(map(len, parsed.docs)), faults)

@@ -126,7 +126,11 @@ def _look_up(
     hashes = np.empty(_LONGEST_ENDING + 3, np.uint64)
     for word in range(len(groups)):
         start, stop = bounds[word], bounds[word + 1]
-        n_endings, form, edit = _hash_word(codes, start, stop, hashes), NONE, NONE
+        n_endings, form, edit = (
+            _hash_word(codes, start, stop, hashes),
+            np.int64(NONE),
+            np.int64(NONE),
+        )
         for attempt in range(4):
             key = mix(hashes[attempt % 2], np.uint64(groups[word, attempt // 2]))
             slot = np.int64(key >> _DIRECTORY_SHIFT)
@@ -151,7 +155,7 @@ def _look_up(
 
 @kernel
 def _fits(
-    codes: Ints, start: int, stop: int, affixes: Ints, bounds: Ints, traits: Ints, edit: int
+    codes: Ints, start: int, stop: int, affixes: Ints, bounds: Ints, traits: Ints, edit: np.int64
 ) -> bool:
     """Whether the word has both of the edit's affixes, and would be left with something."""
     first, middle, last = bounds[2 * edit], bounds[2 * edit + 1], bounds[2 * edit + 2]

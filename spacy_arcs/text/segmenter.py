@@ -80,8 +80,8 @@ def train_segmenter(passages: Sequence[Passage]) -> Segmenter:
         if len(data) < n_original:  # or a copy would vouch for its original's words
             match_known_words(table, places, counts, gold_stops, COUNT)
         data.append((text, labels, gold_stops))
-    for text, _, gold_stops in data:
-        match_known_words(*read_units(text), counts, gold_stops, UNSETTLE)
+    for text, _, its_stops in data:
+        match_known_words(*read_units(text), counts, its_stops, UNSETTLE)
 
     random = np.random.default_rng(np.random.randint(2**31))
     weights, lag = np.zeros((2, _N_WEIGHTS, 2), np.float32)

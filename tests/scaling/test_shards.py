@@ -104,7 +104,12 @@ def test_a_rerun_does_just_what_has_changed(corpus):
         file.write("\n")
     assert redone(model=model) == "ab"
     text.unlink()
-    assert redone(model=model, confidence=True) == "b" and len(stamps(corpus / "out")) == 1
+    with pytest.raises(InputError, match=r"shards of another input, such as a-00000\.conllu"):
+        redone(model=model)
+    assert len(stamps(corpus / "out")) == 2
+    (corpus / "out/a-00000.conllu").unlink()
+    assert redone(model=model, confidence=True) == "b"
+    assert redone(model=model, compress="gz") == "b" and len(stamps(corpus / "out")) == 1
 
 
 def test_other_processes_agree_on_what_is_finished(corpus):
