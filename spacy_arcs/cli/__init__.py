@@ -1,5 +1,7 @@
 """The `spacy-arcs` command: one file for each subcommand, over the Python API."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -13,6 +15,9 @@ from ..errors import InputError
 def main() -> None:
     # The products are too small to gain from threads. This must precede the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collections would walk the libraries' objects while they load, and once more at the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from . import convert, evaluate, inspect, parse, project, relations, step, trace, train
 
     app = typer.Typer(
