@@ -1,6 +1,6 @@
 """A model's scores from gold words and from raw text, and what untidy text costs it.
 
-python benchmarks/accuracy.py MODEL GOLD.conllu [--untidy]
+python benchmarks/accuracy.py MODEL GOLD.conllu [--untidy] [--beam-width N]
 """
 
 import argparse
@@ -50,8 +50,9 @@ def main() -> None:
     arguments.add_argument("model")
     arguments.add_argument("gold", type=Path)
     arguments.add_argument("--untidy", action="store_true")
+    arguments.add_argument("--beam-width", type=int)
     args = arguments.parse_args()
-    nlp = load_parser(args.model)
+    nlp = load_parser(args.model, beam_width=args.beam_width)
     scores = score_input(nlp, args.gold)
     names = ("UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
     print("Gold words and sentences:", measuring.figures(scores, *names))

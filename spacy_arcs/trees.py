@@ -5,6 +5,7 @@ One array may hold many sentences. Its `bounds` then give the index at which eac
 followed by the array's length.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 ROOT = -1
 NONE = -2
+
+_TRUE = np.array([True])
 
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -69,9 +72,14 @@ def spanned(heads: Ints) -> Bools:
     return np.cumsum(opened - closed)[:-1] > 0
 
 
+def with_end(starts: Bools) -> Bools:
+    """With one more item, which is true."""
+    return np.concatenate((starts, _TRUE))
+
+
 def bounds_of(starts: Bools) -> Ints:
     """The bounds of the stretches that begin wherever `starts` is true."""
-    return np.concatenate((starts, [True])).nonzero()[0]
+    return with_end(starts).nonzero()[0]
 
 
 def ranges(firsts: Ints, lengths: Ints) -> Ints:
@@ -84,8 +92,8 @@ def pack(bounds: Ints, limit: int) -> Iterator[tuple[int, int]]:
 
     A stretch over the limit forms a run of its own.
     """
-    first = 0
-    while first < len(bounds) - 1:
-        stop = max(first + 1, int(bounds.searchsorted(bounds[first] + limit, "right")) - 1)
+    first, edges = 0, bounds.tolist()
+    while first < len(edges) - 1:
+        stop = max(first + 1, bisect_right(edges, edges[first] + limit) - 1)
         yield first, stop
         first = stop

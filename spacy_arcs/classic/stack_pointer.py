@@ -16,6 +16,8 @@ from .biaffine import Biaffine
 from .head_selection import HeadSelector
 from .wrapping import Group, choice_loss
 
+_FURTHEST = 10  # from the top, of the distances that are told apart
+
 
 class TopDown:
     """The states of a group's sentences. Each array of words has a last column for ROOT."""
@@ -61,13 +63,18 @@ class StackPointer(HeadSelector):
         self.roles = nn.Parameter(torch.tensor([1.0, 0.5, 0.5])[:, None].repeat(1, width))
         self.decoder = nn.LSTM(width, hidden_width, batch_first=True)
         self.attention = Biaffine(hidden_width + width, width, hidden_width)
+        self.distances = nn.Linear(hidden_width + width, 2 * _FURTHEST + 1)
 
     def decode(self, words: Tensor, keys: Tensor, views: Ints, memory: Any) -> tuple[Tensor, Any]:
         """From (sentences, steps, 3) words in view to (sentences, steps, words + 1) scores."""
         seen = words[torch.arange(len(words))[:, None, None], torch.from_numpy(views.clip(ROOT))]
         inputs = (seen * self.roles * torch.from_numpy(views != NONE)[..., None]).sum(2)
         states, memory = self.decoder(inputs, memory)
-        return self.attention(torch.cat([self.drop(states), seen[:, :, 0]], 2), keys), memory
+        queries = torch.cat([self.drop(states), seen[:, :, 0]], 2)
+        # Children come from the inside out, which attention alone is slow to learn.
+        offsets = torch.arange(words.shape[1]) - torch.from_numpy(views[:, :, :1])
+        places = offsets.clamp(-_FURTHEST, _FURTHEST) + _FURTHEST
+        return self.attention(queries, keys) + self.distances(queries).gather(2, places), memory
 
     def loss(self, X: Tensor, group: Group, heads: Ints, smoothing: float) -> Tensor:
         trees = [row[:length].tolist() for row, length in zip(heads, group.lengths, strict=True)]

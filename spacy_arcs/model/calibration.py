@@ -56,9 +56,8 @@ class Calibrator(NamedTuple):
         """The callback takes whether each arc is right, and returns the log loss's gradient."""
         features, classes = arcs
         hidden = features @ self.W
-        hidden += self.rows.take(classes, axis=0, mode="wrap")
-        np.maximum(hidden, 0, out=hidden)
-        probabilities = 1 / (1 + np.exp(-SURE * features[:, _LEAST] - hidden @ self.output))
+        probabilities = np.empty(len(hidden), hidden.dtype)
+        _read_out(features, hidden, self.rows, classes, self.output, probabilities)
 
         def backprop(is_right: Bools) -> Calibrator:
             d_logits = probabilities - is_right
@@ -88,6 +87,20 @@ def fit_calibrator(arcs: Arcs, is_right: Bools, n_relations: int) -> Calibrator:
             gradient += _PRIOR * _BATCH_SIZE / len(is_right) * weights
             optimizer((0, name), weights, gradient)
     return calibrator
+
+
+@kernel
+def _read_out(
+    features: Floats, hidden: Floats, rows: Floats, classes: Ints, output: Floats, out: Floats
+) -> None:
+    """Finish `hidden` in place too. A relation added since the fitting borrows the root's row."""
+    for i in range(len(hidden)):
+        row, logit = min(classes[i], len(rows) - 1), SURE * features[i, _LEAST]
+        for j in range(hidden.shape[1]):
+            total = hidden[i, j] + rows[row, j]
+            hidden[i, j] = total if total > 0 else np.float32(0)
+            logit += hidden[i, j] * output[j]
+        out[i] = np.float32(1) / (np.float32(1) + np.exp(-logit))
 
 
 @kernel

@@ -4,16 +4,18 @@ import numpy as np
 
 from ..jit import kernel
 from ..trees import Floats, Ints
+from .losses import UNKNOWN_CLASS
 
 
 def choose(W: Floats, b: Floats, X: Floats, given: Ints | None = None) -> tuple[Ints, Floats]:
-    """Each row's best class under an affine map, or the `given` one, and its lead over the rest."""
+    """Each row's best class under an affine map, or any `given` one, and its lead over the rest."""
     scores = W @ X.T  # a row for each class, so that the comparisons vectorise
     found = np.empty((3, len(X)), np.float32)
     best, top, second = found[0], found[1], found[2]
     _find_best_two(scores, b, best, top, second)
     if given is None:
         return best.astype(np.int64), top - second
+    given = np.where(given == UNKNOWN_CLASS, best.astype(np.int64), given)
     return given, scores[given, np.arange(len(X))] + b[given] - np.where(given == best, second, top)
 
 

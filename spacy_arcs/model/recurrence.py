@@ -24,7 +24,7 @@ def scan(gates: Floats, bias: Floats, breaks: Bools) -> tuple[Floats, Backprop]:
     """
     n_words, half = len(gates), gates.shape[1] // 6
     gates, bias = gates.reshape(n_words, 2, 3, half), bias.reshape(2, 3, half)
-    cells, Y = np.empty((2, n_words, 2, half), gates.dtype)
+    cells, Y = np.empty((n_words, 2, half), gates.dtype), np.empty((n_words, 2, half), gates.dtype)
     _forward(gates, bias, breaks, np.empty(half, gates.dtype), cells, Y)
 
     def backprop(dY: Floats) -> Floats:

@@ -31,11 +31,11 @@ class Combinations(NamedTuple):
 
 
 def best_combinations(
-    layers: Sequence[Layer], combinations: Combinations, X: Floats
+    layers: Sequence[Layer], combinations: Combinations, X: Floats, given: Ints | None = None
 ) -> tuple[Ints, Floats]:
     """A row of `combinations` for each word, and the margin by which its first tag won.
 
-    `layers` has an `Affine` for each tag.
+    `layers` has an `Affine` for each tag. `given` fixes some words' first tag, by its class.
     """
     first, *others = layers
     # The first tag has few classes and all are open, so a product is the quickest way to it.
@@ -44,7 +44,10 @@ def best_combinations(
         chosen, margins = np.zeros(len(X), np.int64), np.full(len(X), np.inf, np.float32)
     else:
         units = combinations.classes[rows, 0]
-        best, margins = choose(param(first, "W")[units], param(first, "b")[units], X)
+        if given is not None:
+            given = np.where(np.isin(given, units), units.searchsorted(given), UNKNOWN_CLASS)
+        W, b = param(first, "W").take(units, axis=0), param(first, "b")[units]
+        best, margins = choose(W, b, X, given)
         chosen = rows[best]
     for tag, layer in enumerate(others, 1):
         _narrow(X, param(layer, "W"), param(layer, "b"), *combinations[:2], tag, chosen)

@@ -45,12 +45,12 @@ class SplitPipeline(NamedTuple):
         return list(self.nlp.pipe(inputs, disable=others))
 
 
-def k_best(nlp: Language, text: str | Doc, k: int = 8) -> list[list[Parse]]:
+def k_best(nlp: Language, text: str | Doc | Span, k: int = 8) -> list[list[Parse]]:
     """For each sentence, its `k` most probable labelled trees, or as many as it has.
 
     A Doc is left as it is. Its preset sentence starts and its constraints are honoured.
     """
-    ((docs, log_probs),) = rank_parses(nlp, [text.copy() if isinstance(text, Doc) else text], k)
+    ((docs, log_probs),) = rank_parses(nlp, [own_copy(text)], k)
     by_rank = [list(doc.sents) for doc in docs]
     return [
         [
@@ -60,6 +60,12 @@ def k_best(nlp: Language, text: str | Doc, k: int = 8) -> list[list[Parse]]:
         ]
         for i, column in enumerate(log_probs.T.tolist())
     ]
+
+
+def own_copy(text: str | Doc | Span) -> str | Doc:
+    if isinstance(text, Span):
+        return text.as_doc(copy_user_data=True)
+    return text.copy() if isinstance(text, Doc) else text
 
 
 def rank_parses(nlp: Language, inputs: Iterable[str | Doc], k: int) -> list[Ranking]:

@@ -50,7 +50,8 @@ def read_confidences(batch: DocBatch, words: Words) -> list[float | None]:
 def token_confidence(token: Token) -> float | None:
     doc: Doc = token.doc
     earlier = (doc[i] for i in range(token.i, -1, -1))
-    for offset in islice((other.idx for other in earlier if not other.is_space), _RUN):
+    # Twice a run, in case tokens have been split since.
+    for offset in islice((other.idx for other in earlier if not other.is_space), 2 * _RUN):
         if user_data.has(doc, user_data.CONFIDENCES, offset):
             stored = _unpack([(offset, user_data.get(doc, user_data.CONFIDENCES, offset))])
             return stored.get((token.idx, token.head.idx, token.dep & _LOW_BITS))

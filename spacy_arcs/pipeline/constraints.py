@@ -8,6 +8,7 @@ from operator import index
 from typing import Any, NamedTuple
 
 import numpy as np
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import InputError
@@ -18,7 +19,7 @@ from ..treebank.sentence import EMPTY, opening_words
 from ..trees import NONE, ROOT, Floats, Ints
 from . import user_data
 from .batch import START, DocBatch
-from .inventory import LabelSet
+from .inventory import Inventory
 from .words import ROOT_LABEL, Words, word_forms
 
 _MOST_NAMED = 12
@@ -31,6 +32,7 @@ class FixedArc(NamedTuple):
     head_offset: int  # in characters, from that token to the head's
     head_position: int  # which word of the head's token; or ROOT, or NONE if the head is free
     label: str  # "" if it is free
+    upos: str = ""  # that the other tags and the lemma are to fit
 
 
 def constrain(
@@ -38,7 +40,7 @@ def constrain(
     *,
     heads: Mapping[Any, Token | int | None] | None = None,
     labels: Mapping[Any, str] | None = None,
-    subtrees: Iterable[Span | tuple[int, int]] = (),
+    subtrees: Span | Iterable[Span | tuple[int, int]] = (),
 ) -> Doc:
     """Fix part of the Doc's next parse, in place of any earlier constraints. Returns the Doc.
 
@@ -63,7 +65,7 @@ def constrain(
             raise InputError(f"{label!r} is no label for {find(word).text!r}")
         arcs[find(word).idx] = arcs[find(word).idx]._replace(label=label)
     spans = defaultdict(list)
-    for span in subtrees:
+    for span in [subtrees] if isinstance(subtrees, Span) else subtrees:
         start, end = (span.start, span.end) if isinstance(span, Span) else span
         tokens = [token for token in doc[start:end] if not token.is_space]
         if not (tokens and 0 <= start < end <= len(doc)):
@@ -91,7 +93,9 @@ def read_constraints(batch: DocBatch) -> "TokenConstraints | None":
 
             def token(distance: int, number: int = number, offset: int = offset) -> int:
                 if (at := batch.token_at_offset(number, offset + distance)) is None:
-                    raise InputError("a constraint is on a token that the Doc no longer has")
+                    raise InputError(
+                        "a constraint is on a token that is gone: set them anew with constrain"
+                    )
                 return at
 
             found.arcs.extend((token(0), token(arc[1]), FixedArc(*arc)) for arc in arcs)
@@ -115,8 +119,18 @@ class TokenConstraints(NamedTuple):
         for before, after in pairwise(dict.fromkeys(roots)):
             best = before + 1 + odds[before + 1 : after + 1].argmax()
             odds[best] = np.inf if odds[best] > -np.inf else odds[best]
+        # A sentence in which no word may be the root joins a neighbour, across its weaker edge.
+        dependents = {token for token, _, arc in self.arcs if _is_dependent(arc)}
+        edges, first = np.append(odds, np.inf), 0
+        for stop in np.flatnonzero(edges > 0)[1:].tolist():
+            weaker = min(first, stop, key=edges.__getitem__)
+            if edges[weaker] < np.inf and dependents.issuperset(range(first, stop)):
+                odds[weaker] = -np.inf
+                first = first if weaker == stop else stop
+            else:
+                first = stop
 
-    def on_words(self, words: Words, relations: LabelSet) -> "Fixed":
+    def on_words(self, words: Words, inventory: Inventory) -> "Fixed":
         firsts = words.token_of.searchsorted(np.arange(len(self.batch) + 1)).tolist()
 
         def word_at(token: int, position: int) -> int:
@@ -125,9 +139,10 @@ class TokenConstraints(NamedTuple):
         constraints: list[Constraint] = [
             Subtree(firsts[a], firsts[b + 1]) for a, b in self.subtrees
         ]
-        labels, is_whole = np.zeros(len(words.token_of), np.uint64), []
+        (labels, upos), is_whole = np.zeros((2, len(words.token_of)), np.uint64), []
         for token, head_token, arc in self.arcs:
             word = word_at(token, arc.position)
+            upos[word] = get_string_id(arc.upos)
             if arc.head_position >= 0:
                 constraints.append(FixedHead(word, word_at(head_token, arc.head_position)))
             if _is_root(arc):
@@ -138,10 +153,11 @@ class TokenConstraints(NamedTuple):
                     arc.label
                 )
             is_whole += [word] * (_is_root(arc) or (arc.head_position >= 0 and bool(arc.label)))
-        classes = relations.classes(labels)
+        relations, forms = inventory.sets["deprel"], word_forms(self.batch, words)
+        classes, tags = relations.classes(labels), inventory.sets["upos"].classes(upos)
         classes[(labels != 0) & (classes == UNKNOWN_CLASS)] = len(relations)
         constraints.sort()
-        return Fixed(constraints, labels, classes, is_whole, word_forms(self.batch, words), words)
+        return Fixed(constraints, labels, classes, tags, is_whole, forms, words)
 
 
 class Fixed(NamedTuple):
@@ -150,6 +166,7 @@ class Fixed(NamedTuple):
     constraints: list[Constraint]  # by their first word
     labels: Ints  # string ids; 0 where free
     classes: Ints  # UNKNOWN_CLASS where free, and past the last for a label that the model lacks
+    upos: Ints  # classes too
     certain: list[int]  # the words whose head and label are both fixed
     forms: list[str]
     words: Words
@@ -194,8 +211,14 @@ class Fixed(NamedTuple):
             cause = "these constraints need crossing arcs, which only a system with SWAP can build"
         named = [*map(describe, conflict.constraints)]
         more = [f"and {len(named) - _MOST_NAMED} more"] * (len(named) > _MOST_NAMED)
-        return InputError(f"{cause}: {'; '.join(named[:_MOST_NAMED] + more)}")
+        stop = first + 1 + np.append(self.words.starts[first + 1 :] == START, True).argmax()
+        place = f"in {opening_words(self.forms[first:stop])}"
+        return InputError(f"{place}, {cause}: {'; '.join(named[:_MOST_NAMED] + more)}")
 
 
 def _is_root(arc: FixedArc) -> bool:
     return arc.head_position == ROOT or arc.label.upper() == ROOT_LABEL
+
+
+def _is_dependent(arc: FixedArc) -> bool:
+    return not _is_root(arc) and (arc.head_position >= 0 or bool(arc.label))

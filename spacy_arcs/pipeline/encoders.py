@@ -12,7 +12,7 @@ from ..model.common import Backprop, Layer
 from ..model.dropout import dropout
 from ..model.encoder import Encoder
 from ..model.type_embed import TypeEmbed, WordTypes
-from ..trees import Floats
+from ..trees import Floats, with_end
 from .batch import START, DocBatch
 
 _NAME = "gated_scan_encoder"
@@ -81,7 +81,7 @@ def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floa
         return X, lambda dX: backprop(doc_arrays(tok2vec, batch, dX))
     encoder, *pretrained = tok2vec.layers
     types = WordTypes(batch.forms, batch.type_of)
-    breaks = np.concatenate([batch.starts == START, [True]])
+    breaks = with_end(batch.starts == START)
     if not pretrained:
         return encoder((types, breaks, None), is_train)
     X, backprop_pretrained = encode_tokens(pretrained[0], batch, is_train)

@@ -81,7 +81,7 @@ class Inventory:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_interned_in": None}
 
-    @property
+    @cached_property
     def columns(self) -> list[int]:
         """The columns of a word's labels that can be predicted."""
         tags = [column for task, column in TAG_TASKS.items() if self.sets[task]]
@@ -161,6 +161,6 @@ class Inventory:
         return inventory
 
     def _forget_derived(self) -> None:
-        for name in "tags", "relation_ids", "lemma_groups":
+        for name in "columns", "tags", "relation_ids", "lemma_groups":
             self.__dict__.pop(name, None)
         self._interned_in = None

@@ -17,7 +17,7 @@ def predict_lemmas(inventory: Inventory, batch: DocBatch, words: Words, tags: In
     forms, type_of = word_types(batch, words)
     sample, key_of = distinct((type_of * len(inventory.tags.names) + tags).view(np.uint64))
     some = list(map(forms.__getitem__, type_of[sample].tolist()))
-    lemmas = inventory.lemmatizer.lemmatize(some, inventory.lemma_groups[tags[sample]])
+    lemmas = inventory.lemmatizer.lemmatize(some, inventory.lemma_groups.take(tags[sample], axis=0))
     # Most lemmas are their token's text, which has an id already.
     ids = batch.orths[words.token_of[sample]]
     changed = list(compress(count(), map(ne, lemmas, some)) if not words.forms else range(len(ids)))

@@ -21,6 +21,7 @@ from ..treebank.sentence import (
     ID,
     LEMMA,
     MISC,
+    RANK_COMMENT,
     UPOS,
     XPOS,
     Row,
@@ -73,14 +74,21 @@ class Origins:
         same_tree = self._tree_is_hidden[index] or all(
             old[HEAD] == new[HEAD] and old[DEPREL] == new[DEPREL] for old, new in pairs
         )
+        # The enhanced graph would contradict a new tree, but not one whose gaps have been filled.
+        keeps_graph = same_tree or (
+            any(old[HEAD] != EMPTY for old, _ in pairs)
+            and all(old[i] in (EMPTY, new[i]) for old, new in pairs for i in (HEAD, DEPREL))
+        )
         for old, new in pairs:
             old[LEMMA:HEAD] = new[LEMMA:HEAD]
             if not same_tree:
-                # The enhanced graph would contradict a new tree.
-                old[HEAD], old[DEPREL], old[DEPS] = new[HEAD], new[DEPREL], EMPTY
+                old[HEAD], old[DEPREL] = new[HEAD], new[DEPREL]
+                old[DEPS] = old[DEPS] if keeps_graph else EMPTY
                 if CONFIDENCE in old[MISC]:
                     old[MISC] = with_misc(old[MISC], CONFIDENCE, None)
         if not same_tree:
+            source.comments = [line for line in source.comments if not RANK_COMMENT.match(line)]
+        if not keeps_graph:
             source.rows = [row for row in source.rows if "." not in row[ID]]
         return source
 

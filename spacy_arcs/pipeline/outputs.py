@@ -12,12 +12,20 @@ from ..errors import InputError
 from ..files import PathLike, file_type, writing_bytes
 from ..graph.enhanced import write_deps
 from ..graph.word_lists import load_word_lists
-from ..treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, Sentence, comment_key
+from ..treebank.sentence import (
+    COLUMN_NAMES,
+    EMPTY,
+    FORM,
+    HEAD,
+    ID,
+    RANK_COMMENT,
+    Sentence,
+    comment_key,
+)
 from .doc_bins import DOC_BIN_TYPE, LosslessDocBin, writing_doc_bin
 from .streaming import ParsedBatch
 from .to_conllu import Naming, SentenceWriter
 
-_RANK_COMMENT = re.compile(r"# (rank|probability) = ((?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e-[0-9]+)?)$")
 _FORMAT_OF = {".jsonl": "jsonl", DOC_BIN_TYPE: "spacy", ".html": "html"}
 _UNFIT_FOR_SENT_ID = re.compile(r"[\s%/]")
 # This is encoded as a byte that UTF-8 never holds.
@@ -135,7 +143,7 @@ def _ranked(by_rank: list[list[Sentence]], batch: ParsedBatch) -> list[tuple[int
     sentences = []
     for place, (column, *trees) in enumerate(zip(log_probs, *by_rank, strict=True)):
         for rank, (sentence, log_prob) in enumerate(zip(trees, column, strict=True), 1):
-            comments = [c for c in sentence.comments if not _RANK_COMMENT.match(c)]
+            comments = [c for c in sentence.comments if not RANK_COMMENT.match(c)]
             if rank > 1:
                 comments = [
                     f"{comment}-rank{rank}" if comment_key(comment) == "sent_id" else comment
@@ -158,6 +166,6 @@ def _json_line(sentence: Sentence, record_id: Any) -> str:
     metadata = sentence.metadata()
     record: dict[str, Any] = {} if record_id is None else {"id": record_id}
     record.update(sent_id=metadata.get("sent_id"), text=metadata.get("text"), words=words)
-    ranking = filter(None, map(_RANK_COMMENT.fullmatch, sentence.comments))
+    ranking = filter(None, map(RANK_COMMENT.fullmatch, sentence.comments))
     record.update({match[1]: json.loads(match[2]) for match in ranking})
     return json.dumps(record, ensure_ascii=False) + "\n"

@@ -236,6 +236,7 @@ class ArcParser(TrainablePipe):
 
     def calibrate(self, examples: Iterable[Example]) -> None:
         """Fit `token._.arc_confidence` to examples that the model was not trained on."""
+        validate_examples(examples := list(examples), "ArcParser.calibrate")
         groups = util.minibatch(examples, 256)
         self.inventory.calibrate(
             judge_arcs(self.predict_ranks([eg.predicted for eg in group])[0], group)

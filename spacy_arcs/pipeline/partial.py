@@ -7,10 +7,11 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..treebank.reader import FaultHandler
-from ..treebank.sentence import DEPREL, EMPTY, FEATS, Sentence
+from ..treebank.sentence import DEPREL, EMPTY, FEATS, UPOS, Sentence
 from ..trees import NONE
+from . import user_data
 from .alternatives import Ranking
-from .batch import DEP, LABEL_ATTRS, MORPH, DocBatch
+from .batch import DEP, LABEL_ATTRS, MORPH, POS, DocBatch
 from .constraints import FixedArc, store_constraints
 from .from_conllu import label_ids
 from .words import read_words, write_words
@@ -28,8 +29,8 @@ def complete(
         rankings = parse(docs)
     except InputError as error:
         if len(docs) > 1:
-            pairs = zip(docs, sentences, strict=True)
-            return [x for doc, its in pairs for x in complete(parse, [doc], [its], on_fault)]
+            halves = slice(len(docs) // 2), slice(len(docs) // 2, None)
+            return [x for h in halves for x in complete(parse, docs[h], sentences[h], on_fault)]
         fault = InputError.at(sentences[0].source, sentences[0].line, str(error))
         if on_fault is None:
             raise fault from None
@@ -37,6 +38,8 @@ def complete(
         return []
     for ranked in zip(*(ranking.docs for ranking in rankings), strict=True):
         _restore_tags(ranked, sentences)
+        for doc in ranked:
+            user_data.clear(doc, user_data.CONSTRAINTS)
     return rankings
 
 
@@ -56,9 +59,9 @@ def _fix_arcs(docs: Sequence[Doc], sentences: Sequence[Sentence]) -> None:
             else:
                 # Some treebanks give the root another label, which a Doc cannot hold.
                 target, label = (0, head), label * (head == NONE)
-            if head != NONE or label:
+            if head != NONE or label or row[UPOS] != EMPTY:
                 arcs.setdefault(offset, []).append(
-                    FixedArc(positions[first + word], *target, label)
+                    FixedArc(positions[first + word], *target, label, row[UPOS])
                 )
         for offset, its_arcs in arcs.items():
             store_constraints(doc, offset, its_arcs)
@@ -76,4 +79,7 @@ def _restore_tags(docs: Sequence[Doc], sentences: Sequence[Sentence]) -> None:
     has_features = [any(row[FEATS] != EMPTY for row in its) for its in rows]
     given[~np.repeat(has_features, [*map(len, rows)]), MORPH] = 0
     labels = np.where(given != 0, given, words.labels)
+    # A UPOS that a Doc cannot hold is written back wherever the Doc has none.
+    has_upos = np.array([row[UPOS] != EMPTY for its in rows for row in its])
+    labels[has_upos, POS] = given[has_upos, POS]
     write_words(batch, words._replace(labels=labels), range(len(LABEL_ATTRS)))

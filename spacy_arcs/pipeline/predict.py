@@ -61,16 +61,16 @@ def predict_words(
         X = model.get_ref("words").predict((X, word_parts(batch, forms)))
 
     labels = np.zeros((len(X), len(LABEL_ATTRS)), np.uint64)
-    tag_layers = [*map(model.get_ref, TAG_TASKS)]
-    tags, tag_margins = best_combinations(tag_layers, inventory.tags.combinations, X)
-    labels[:, POS : MORPH + 1] = inventory.tags.ids[tags]
     words = Words(token_of, starts, token_of, labels, forms)
+    fixed = constraints.on_words(words, inventory) if constraints else None
+    tag_layers, upos = [*map(model.get_ref, TAG_TASKS)], fixed.upos if fixed else None
+    tags, tag_margins = best_combinations(tag_layers, inventory.tags.combinations, X, upos)
+    labels[:, POS : MORPH + 1] = inventory.tags.ids.take(tags, axis=0)
     if inventory.lemmatizer:
         labels[:, LEMMA] = predict_lemmas(inventory, batch, words, tags)
 
-    relations = inventory.sets["deprel"]
     arc_model = model.attrs["arc_model"](model, system, X, batch, words)
-    decoder = Decoder(arc_model, constraints and constraints.on_words(words, relations))
+    decoder = Decoder(arc_model, fixed)
     predictions: list[Prediction] = []
     for trees in decoder.decode(bounds_of(starts == START), width, k):
         classes, margins = _choose_relations(decoder, trees)
@@ -78,8 +78,8 @@ def predict_words(
         labels[:, DEP] = inventory.relation_ids[classes]
         arcs = describe_arcs(trees.heads, classes, trees.evidence, margins, tag_margins)
         confidences = inventory.calibrator(arcs)
-        if decoder.fixed:
-            decoder.fixed.impose(labels[:, DEP], confidences)
+        if fixed:
+            fixed.impose(labels[:, DEP], confidences)
         its_words = words._replace(heads=trees.heads, labels=labels)
         predictions.append(Prediction(batch, its_words, arcs, confidences, trees.forest))
     return predictions

@@ -128,7 +128,9 @@ def parse_batch(
     def parse(some: list[Doc]) -> list[Ranking]:
         return rank_parses(nlp, some, k) if k else [Ranking([doc], None) for doc in nlp.pipe(some)]
 
-    if gold == "complete" and batch.format == "conllu":
+    if gold == "complete" and batch.format != "conllu":
+        raise InputError(f"{display_name(batch.path)}: --keep-arcs needs --from conllu")
+    if gold == "complete":
         rankings = complete(parse, docs, batch.items, on_fault)
     else:
         parsed = iter(parse([doc for doc, done in zip(docs, is_done, strict=True) if not done]))

@@ -89,7 +89,7 @@ def write_words(batch: DocBatch, words: Words, columns: Sequence[int]) -> None:
     if len(batch.spaces):
         offsets, labels, starts = _add_spaces(batch, offsets, labels, starts)
     table: Any = np.empty((len(offsets), len(columns) + 1), np.uint64)
-    table[:, :-1], table[:, -1] = labels[:, columns], offsets.view(np.uint64)
+    table[:, :-1], table[:, -1] = labels.take(columns, axis=1), offsets.view(np.uint64)
     names = [*(LABEL_ATTRS[column] for column in columns), attrs.HEAD]
     bounds = batch.bounds.tolist()
     for doc, first, stop in zip(batch.docs, bounds, bounds[1:], strict=False):

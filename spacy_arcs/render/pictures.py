@@ -1,7 +1,7 @@
 """Pictures of trees, derivations and errors, for a file or a notebook."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from functools import cache
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -15,6 +15,7 @@ from ..transitions.trace import Trace
 from ..treebank.evaluation import read_pair
 from ..treebank.reader import Source
 from ..treebank.sentence import Sentence
+from ..trees import Ints
 from .error_page import error_page
 from .page import Page
 from .trace_page import trace_page
@@ -48,13 +49,15 @@ def draw_errors(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODIN
 
 def _touched_sentences(spans: Iterable[Span]) -> Iterator[Sentence]:
     # `Span.as_doc` would cut the arcs that leave a Span, and lose multiword tokens.
-    for doc, its_spans in groupby(spans, lambda span: span.doc):
+    @cache
+    def convert(doc: Doc) -> tuple[list[Sentence], Ints, Ints]:
+        words = read_words(batch := DocBatch([doc]))
         sentences = list(to_sentences(doc, confidence=True))
-        batch = DocBatch([doc])
-        words = read_words(batch)
-        positions, bounds = batch.positions[words.token_of], words.sentence_bounds()
-        for span in its_spans:
-            first, stop = positions.searchsorted([span.start, span.end])
-            if first < stop:
-                start = bounds.searchsorted(first, "right") - 1
-                yield from sentences[start : bounds.searchsorted(stop)]
+        return sentences, batch.positions[words.token_of], words.sentence_bounds()
+
+    for span in spans:
+        sentences, positions, bounds = convert(span.doc)
+        first, stop = positions.searchsorted([span.start, span.end])
+        if first < stop:
+            start = bounds.searchsorted(first, "right") - 1
+            yield from sentences[start : bounds.searchsorted(stop)]

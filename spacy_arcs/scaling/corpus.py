@@ -31,8 +31,6 @@ def parse_corpus(
         raise InputError(f"the output format should be conllu, jsonl, spacy or html, not {chosen}")
     if k_best and (keep_trees or chosen == "spacy"):
         raise InputError("--k-best goes with neither --keep-trees nor --to spacy")
-    if keep_arcs and options.get("input_format") not in (None, "conllu"):
-        raise InputError("--keep-arcs needs --from conllu")
     if chosen == "spacy" and options.get("compress"):
         raise InputError("a .spacy file is compressed already: leave out --compress")
     gold: GoldUse = "complete" if keep_arcs else "use" if keep_trees else "hide"

@@ -1,8 +1,12 @@
 import json
 
 import conllu
+from spacy.tokens import DocBin
+from spacy.vocab import Vocab
 from support import FRENCH, fit, make_examples, run, small_pipeline
 from support import conllu as table
+
+from spacy_arcs.pipeline import user_data
 
 TELESCOPE = "I saw the star with the telescope"
 PARTIAL = table("""
@@ -49,7 +53,8 @@ def test_a_sentence_that_cannot_be_completed_is_named_or_skipped(write, tmp_path
     crossing = PARTIAL.replace("with\t_\t_\t_\t_\t_", "with\t_\t_\t_\t_\t2")
     arguments = "parse", write(PARTIAL + crossing + PARTIAL), "--keep-arcs", "--model"
     result = run(*arguments, tmp_path / "model")
-    assert result.returncode and "sample.conllu, line 9: these constraints need cross" in result.err
+    assert result.returncode and 'sample.conllu, line 9: in "I saw the' in result.err
+    assert "these constraints need crossing arcs" in result.err
     result = run(*arguments, tmp_path / "model", "--skip-bad")
     assert len(conllu.parse(result.out)) == 2 and "Skipped 1 faulty" in result.err
 
@@ -68,3 +73,34 @@ def test_pages(tmp_path):
         assert run(command, "-o", tmp_path / "page.html", stdin="<i> is a tag").returncode == 0
         page = (tmp_path / "page.html").read_text("utf-8")
         assert "<svg" in page and "&lt;" in page and "<i>" not in page
+
+
+def test_keep_arcs_respects_all_else_that_is_filled_in(write, tmp_path):
+    given = table("""
+        # rank = 2
+        1   I     _ PRN  _ _ 2 nsubj 2:nsubj _
+        2   saw   _ NOUN _ _ 0 root  0:root  _
+        2.1 saw   _ _    _ _ _ _     2:conj  _
+        3   stars _ _    _ _ 2 _     2:obj   _
+    """)
+    (sentence,) = conllu.parse(run("parse", write(given), "--keep-arcs").out)
+    assert [word["upos"] for word in sentence] == ["PRN", "NOUN", "_", "NOUN"]
+    assert (sentence[1]["lemma"], sentence[1]["xpos"], sentence[3]["deprel"]) == (
+        "saw",
+        "NN",
+        "obj",
+    )
+    assert all(word["deps"] for word in sentence) and "rank" not in sentence.metadata
+    run("parse", write(given), "--keep-arcs", "-o", tmp_path / "docs.spacy")
+    (doc,) = DocBin().from_disk(tmp_path / "docs.spacy").get_docs(Vocab())
+    assert not user_data.has(doc, user_data.CONSTRAINTS)
+    assert (
+        "story.txt: --keep-arcs needs" in run("parse", write("Hi", "story.txt"), "--keep-arcs").err
+    )
+
+
+def test_trace_names_or_skips_a_sentence_that_is_too_long(write):
+    path = write(PARTIAL + "".join(f"{i + 1} w _ _ _ _ {i} dep _ _\n" for i in range(1025)))
+    assert "sample.conllu, line 9:" in run("trace", path).err
+    result = run("trace", path, "--skip-bad")
+    assert result.returncode == 0 and result.out.count("# arc-hybrid") == 1

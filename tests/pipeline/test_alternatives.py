@@ -65,6 +65,8 @@ def test_labellings_equal_brute_force(lengths, seed):
 
 
 def test_odd_docs(english, wide):
+    last = list(english(TEXT).sents)[-1]
+    assert len(k_best(english, last)) == len(trace(last)) == 1
     assert k_best(english, "") == k_best(english, " \n") == []
     words = ["word", "and"] * 1024 + ["more"]
     doc = Doc(english.vocab, words, sent_starts=[True] + [False] * 2048)

@@ -52,7 +52,8 @@ def test_they_travel_with_the_doc_and_leave_its_neighbours_alone(english):
 def test_free_sentence_starts_give_way_and_preset_ones_do_not(english):
     joined = english(constrain(english.make_doc("Owls hunt. Mice hide."), heads={4: 1}))
     split = english(constrain(english.make_doc("Owls hunt mice"), heads={1: None, 2: None}))
-    assert [len(list(doc.sents)) for doc in (joined, split)] == [1, 2]
+    rootless = english(constrain(english.make_doc("I saw it. Thanks"), labels={4: "discourse"}))
+    assert [len(list(doc.sents)) for doc in (joined, split, rootless)] == [1, 2, 1]
     with pytest.raises(InputError, match="joins 'hunt' and 'hide', but a sentence starts between"):
         english(constrain(english("Owls hunt. Mice hide."), heads={4: 1}))
 

@@ -33,7 +33,8 @@ def test_the_bytes_are_those_of_one_job(corpus, write, function, name, options):
     write((ENGLISH + "1\tbad\n\n" + FRENCH.replace("= port", "= 1")) * 4, "in/ab.conllu")
     faults = {1: [], 2: []}
     for jobs, found in faults.items():
-        function("in", f"{jobs}.{name}", jobs=jobs, on_fault=found.append, **options)
+        source = "in/ab.conllu" if "keep_arcs" in options else "in"
+        function(source, f"{jobs}.{name}", jobs=jobs, on_fault=found.append, **options)
     assert (corpus / f"1.{name}").read_bytes() == (corpus / f"2.{name}").read_bytes()
     assert [*map(str, faults[1])] == [*map(str, faults[2])] and len(faults[1]) == 4
     assert not multiprocessing.active_children()
