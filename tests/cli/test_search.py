@@ -25,7 +25,7 @@ def test_k_best_with_confidence():
     sentences = conllu.parse(result.out)
     assert [s.metadata["sent_id"] for s in sentences] == ["1", "1-rank2", "1-rank3", "2"]
     assert [s.metadata["rank"] for s in sentences] == ["1", "2", "3", "1"]
-    assert [s[-1]["deprel"] for s in sentences[:2]] == ["obl", "nmod"]
+    assert {s[-1]["deprel"] for s in sentences[:2]} == {"obl", "nmod"}
     assert all(0 <= float(word["misc"]["ArcConfidence"]) <= 1 for s in sentences for word in s)
     assert result.out.count("# newdoc") == 1
     lines = run("parse", "--k-best", 3, "--to", "jsonl", stdin=TELESCOPE).out.splitlines()

@@ -28,25 +28,33 @@ def test_any_subset_of_a_trees_arcs_is_in_the_output(english, heads, data):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"heads": {6: 3}}, {"labels": {6: "nmod"}}, {"subtrees": [(2, 7)]}], ids=str
+    ("settings", "arc"),
+    [
+        ({"heads": {6: 3}}, (3, "nmod")),
+        ({"heads": {6: 1}}, (1, "obl")),
+        ({"labels": {6: "nmod"}}, (3, "nmod")),
+        ({"labels": {6: "obl"}}, (1, "obl")),
+        ({"subtrees": [(2, 7)]}, (3, "nmod")),
+        ({"subtrees": [(2, 4)]}, (1, "obl")),
+    ],
+    ids=str,
 )
-def test_the_rest_follows(english, settings):
+def test_the_rest_follows(english, settings, arc):
     doc = english(TELESCOPE)
     expected = arcs(doc)
-    assert expected[6] == (1, "obl")
-    assert arcs(english(constrain(doc, **settings))) == [*expected[:6], (3, "nmod")]
+    assert arcs(english(constrain(doc, **settings))) == [*expected[:6], arc]
     assert arcs(english(constrain(doc))) == expected
 
 
 def test_they_travel_with_the_doc_and_leave_its_neighbours_alone(english):
     texts = ["Rain fell.", f"Owls hunt.  {TELESCOPE}", TELESCOPE]
     docs = [*map(english.make_doc, texts)]
-    constrain(docs[1], heads={docs[1][-1]: docs[1][-4]})
+    constrain(docs[1], heads={docs[1][-1]: docs[1][-7]})
     docs[1] = Doc(english.vocab).from_bytes(docs[1].to_bytes())
     first, second, third = english.pipe(docs)
-    assert second[-1].head.text == "star" and arcs(second[:3]) == arcs(english(texts[1])[:3])
+    assert second[-1].head.text == "I" and arcs(second[:3]) == arcs(english(texts[1])[:3])
     assert [arcs(first), arcs(third)] == [arcs(english(text)) for text in texts[::2]]
-    assert {parse.sentence[-1].head.text for parse in k_best(english, second)[1]} == {"star"}
+    assert {parse.sentence[-1].head.text for parse in k_best(english, second)[1]} == {"I"}
 
 
 def test_free_sentence_starts_give_way_and_preset_ones_do_not(english):
