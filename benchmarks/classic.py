@@ -60,7 +60,7 @@ for name in (name for name in names if not (output / name / "seconds").exists())
 
 plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "classic"})
 figure, axes = plt.subplots(figsize=(7, 4), layout="constrained")
-items = measuring.read_items(train, WORDS_TIMED, 1)
+items, points = measuring.read_items(train, WORDS_TIMED, 1), {}
 print("| Config | UAS | LAS | Words/s | Minutes to train |\n|---|---|---|---|---|")
 for name in names:
     with measuring.using_blis(False):
@@ -72,8 +72,11 @@ for name in names:
     print(
         f"| {name} | {uas:.2f} | {las:.2f} | {round(rate, -2):,.0f} | {minutes:.0f} |", flush=True
     )
+    points[name] = rate, las
+for name, (rate, las) in points.items():
+    is_crowded = any(rate < x < 3 * rate and 0 < y - las < 0.6 for x, y in points.values())
     axes.scatter(rate, las, color="tab:blue" if name in CLASSICS else "tab:orange")
-    axes.annotate(name, (rate, las), (5, 3), textcoords="offset points")
+    axes.annotate(name, (rate, las), (5, -10 if is_crowded else 3), textcoords="offset points")
 axes.set(xscale="log", xlabel="Words a second on one core", ylabel=f"LAS on {test.stem}")
 axes.margins(0.15)
 figure.savefig(output / "classic.svg", metadata={"Date": None})

@@ -1,5 +1,6 @@
 """The sections of speed.py that time the Python API, in CPU time."""
 
+import gc
 import random
 import time
 from collections import Counter
@@ -84,6 +85,7 @@ def parts(setting: Setting) -> None:
     path = measuring.write_sample(setting, WORDS, ".conllu")
     texts = [make_text(nlp, item) for item in items]
     parsed, lists = list(nlp.pipe(texts)), conllu.parse(path.read_text("utf-8"))
+    gc.freeze()
 
     def tokenize(load: measuring.Loader) -> Callable[[], Any]:
         tokenizer = load().tokenizer

@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 from spacy.tokens import Doc
 
+from ..treebank.collector import collecting_rarely
 from ..treebank.sentence import (
     COLUMN_NAMES,
     CONFIDENCE,
@@ -52,7 +53,8 @@ def to_conllu(docs: Doc | Iterable[Doc], *, confidence: bool = False) -> str:
 
     With `confidence`, each predicted arc's is written in MISC.
     """
-    return "".join(sentence.to_text() for sentence in to_sentences(docs, confidence=confidence))
+    with collecting_rarely():
+        return "".join(sentence.to_text() for sentence in to_sentences(docs, confidence=confidence))
 
 
 def to_tokenlists(docs: Doc | Iterable[Doc], *, confidence: bool = False) -> "list[TokenList]":
