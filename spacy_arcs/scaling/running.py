@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from spacy.util import is_package
+from threadpoolctl import threadpool_limits
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, PathLike, check_output, is_url, would_wait
@@ -68,10 +69,12 @@ class Run:
         model = Model(self._model_name(), self.beam_width, os.urandom(16))
         job = Job(model, encoder, gold, k, bool(self.on_fault) or names_folder(output))
         try:
-            if output and names_folder(output):
-                self._write_shards(job, paths, output)
-            else:
-                self._write_whole(job, paths, output)
+            # As in the workers, since the last bits of a product depend on the number of threads.
+            with threadpool_limits(1, "blas"):
+                if output and names_folder(output):
+                    self._write_shards(job, paths, output)
+                else:
+                    self._write_whole(job, paths, output)
         finally:
             load_model.cache_clear()
 

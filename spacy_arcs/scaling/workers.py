@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from ..errors import InputError
 
 Item = TypeVar("Item")
@@ -60,6 +62,4 @@ def _drain(pending: deque[Future], n_left: int) -> Iterator[Any]:
 
 def limit_threads() -> None:
     """The workers fill the cores between them, so BLAS and OpenMP get one thread in each."""
-    from threadpoolctl import threadpool_limits
-
     threadpool_limits(1)

@@ -105,7 +105,7 @@ def test_one_job_imports_nothing_for_the_others(corpus):
 import sys
 from spacy_arcs.scaling.corpus import parse_corpus
 parse_corpus("in", "out.conllu")
-assert not {"distributed", "fsspec", "threadpoolctl", "spacy_arcs.render"} & {*sys.modules}
+assert not {"distributed", "fsspec", "spacy_arcs.render"} & {*sys.modules}
 """
     subprocess.run([sys.executable, "-c", code], check=True)
 
