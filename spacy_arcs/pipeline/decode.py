@@ -66,13 +66,12 @@ class Decoder:
         # With no moves to steer, all that is left is to repair.
         for sentence, constraints in self.fixed.within(bounds).items() if self.fixed else ():
             first, stop = bounds[sentence : sentence + 2]
-            tree = heads[first - bounds[0] : stop - bounds[0]]
+            rows = slice(first - bounds[0], stop - bounds[0])
+            free = np.maximum(heads[rows] - first, ROOT)
             with self._refusing(bounds):
-                local = repair(sentence, np.maximum(tree - first, ROOT), constraints, True)[-1]
-            evidence[first - bounds[0] : stop - bounds[0]][
-                np.maximum(tree - first, ROOT) != local
-            ] = 0
-            tree[:] = np.where(local == ROOT, ROOT, local + first)
+                repaired = repair(sentence, free, constraints, True)[-1]
+            evidence[rows][free != repaired] = 0
+            heads[rows] = np.where(repaired == ROOT, ROOT, repaired + first)
         return Trees(heads, evidence)
 
     def _ranked(self, bounds: Ints, width: int, k: int) -> list[Trees]:
@@ -142,12 +141,12 @@ def cut_long_sentences(bounds: Ints) -> Ints:
 
 def _replace(forest: Forest, steered: Forest, sentences: Mapping[int, object]) -> Forest:
     """With the steered trees of these sentences in place of the free ones, each tree once."""
-    distinct: dict[tuple[int, bytes], int] = {}
+    kept: dict[tuple[int, bytes], int] = {}
     trees = steered.each_tree()
     for tree in np.argsort(-steered.log_probs).tolist():
-        distinct.setdefault((steered.sentences[tree], trees[tree].tobytes()), tree)
+        kept.setdefault((steered.sentences[tree], trees[tree].tobytes()), tree)
     others = np.flatnonzero(~np.isin(forest.sentences, [*sentences]))
-    return Forest.join([forest.take(others), steered.take(np.array([*distinct.values()]))])
+    return Forest.join([forest.take(others), steered.take(np.array([*kept.values()]))])
 
 
 def _join(parts: tuple[Trees, ...]) -> Trees:
