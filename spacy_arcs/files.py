@@ -31,7 +31,6 @@ _COMPRESSORS: dict[str, Callable[[BinaryIO, str], Any]] = {
     ".gz": lambda file, mode: gzip.GzipFile("", mode, 6, file, mtime=0),
     ".xz": lzma.LZMAFile,
 }
-_MARKER = ".generated"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _PATIENCE_SECONDS = 0.25
 
@@ -214,23 +213,6 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.is_dir() and draft.is_dir():
             target.rename(Path(scratch, target.name + ".old"))
         draft.replace(target)
-
-
-@contextmanager
-def generating(folder: Path, source: PathLike | None = None) -> Iterator[Path]:
-    """As `replacing` for a folder, if that is one made here before and does not hold `source`."""
-    check_generated(folder, source)
-    with replacing(folder) as draft:
-        draft.mkdir()
-        (draft / _MARKER).touch()
-        yield draft
-
-
-def check_generated(folder: Path, source: PathLike | None = None) -> None:
-    if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
-        raise InputError(f"{folder} is to be replaced, but holds other files: move them")
-    if source is not None and Path(source).resolve().is_relative_to(folder.resolve()):
-        raise InputError(f"{folder} is to be replaced: keep the treebank elsewhere")
 
 
 @contextmanager

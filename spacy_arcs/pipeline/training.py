@@ -18,7 +18,7 @@ from tqdm import tqdm
 from tqdm.contrib import DummyTqdmFile
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, PathLike, generating, replacing
+from ..files import DEFAULT_ENCODING, PathLike, replacing
 from ..treebank.reader import FaultHandler
 from ..treebank.splits import prepare_splits
 from .configs import (
@@ -29,6 +29,7 @@ from .configs import (
     start_from,
 )
 from .devices import choose_device, mixed_precision
+from .generated import generating
 from .parser import ArcParser
 
 

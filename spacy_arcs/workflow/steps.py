@@ -14,10 +14,11 @@ from thinc.api import Config
 
 from .. import __version__, load
 from ..errors import InputError
-from ..files import check_generated, generating, replacing, writing
+from ..files import replacing, writing
 from ..pipeline import configs
 from ..pipeline.conversion import convert
 from ..pipeline.devices import choose_device
+from ..pipeline.generated import check_generated, generating
 from ..pipeline.loading import load_parser
 from ..pipeline.outputs import write_parses
 from ..pipeline.streaming import list_inputs, parse_files
