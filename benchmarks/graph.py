@@ -13,7 +13,7 @@ from udtools import udeval
 
 import spacy_arcs
 from spacy_arcs.graph.enhanced import write_deps
-from spacy_arcs.graph.word_lists import load_word_lists
+from spacy_arcs.graph.word_lists import word_lists_for
 from spacy_arcs.treebank.reader import read_sentences
 from spacy_arcs.treebank.sentence import DEPS, HEAD, ID
 from spacy_arcs.treebank.spacing import raw_text
@@ -35,7 +35,7 @@ def print_enhanced(gold: Path) -> None:
     system, right, total = "", 0, 0
     for sentence in read_sentences(gold):
         expected = added_arcs(sentence)
-        write_deps(sentence, load_word_lists())
+        write_deps(sentence, word_lists_for("en"))
         found = added_arcs(sentence)
         right, total = right + len(expected & found), total + len(expected) + len(found)
         system += sentence.to_text()

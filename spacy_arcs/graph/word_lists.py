@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from ..files import PathLike, read_json
 
 @dataclass(frozen=True)
 class WordLists:
-    """Lower-cased lemmas. docs/relations.md says what each list does."""
+    """Each list holds lemmas, in lower case."""
 
     relative_pronouns: frozenset[str]
     subject_control_verbs: frozenset[str]
@@ -45,19 +45,26 @@ class WordLists:
     def is_nominalisation(self, lemma: str) -> bool:
         return lemma in self.event_nouns or lemma in self.agent_nouns
 
+    def changed_by(self, changes: Mapping[str, Any]) -> "WordLists":
+        """Return a copy with the lists replaced that `changes`, from `read_changes`, names."""
+        lists = {name: _lowered(words) for name, words in changes.items()}
+        # The rules need both implied predicates, so one that is not named stays.
+        implied = {**self.implied_predicates, **lists.pop("implied_predicates", {})}
+        return replace(self, **lists, implied_predicates=implied)
 
-def load_word_lists(
-    changes: PathLike | Mapping[str, Any] | None = None, base: WordLists | None = None
-) -> WordLists:
-    """`base` or the English lists, with those replaced that `changes`, or its JSON file, names."""
-    base = base or _english()
-    if changes is None:
-        return base
+
+def word_lists_for(lang: str) -> WordLists:
+    """Return the English lists for "en". Any other language gets lists that name no word."""
+    return _english() if lang == "en" else _neutral()
+
+
+def read_changes(changes: PathLike | Mapping[str, Any]) -> dict[str, Any]:
+    """Check a user's lists, from a mapping or its JSON file, and return them as plain data."""
     source = "the word lists" if isinstance(changes, Mapping) else str(changes)
     data: Any = changes if isinstance(changes, Mapping) else read_json(changes)
     if not isinstance(data, Mapping):
         raise InputError(f"{source}: expected a JSON object of lists")
-    lists = dict(vars(base))
+    lists, checked = vars(_english()), {}
     for name, words in data.items():
         if name not in lists:
             raise InputError(f"{source}: there is no list {name!r}; choose from {', '.join(lists)}")
@@ -65,13 +72,16 @@ def load_word_lists(
         if not _has_shape(words, is_mapping):
             shape = "an object from strings to strings" if is_mapping else "a list of strings"
             raise InputError(f"{source}: {name} should be {shape}")
-        lists[name] = _lowered(words)
-    lists["implied_predicates"] = {**base.implied_predicates, **lists["implied_predicates"]}
-    return WordLists(**lists)
+        checked[name] = _lowered(words) if is_mapping else sorted(_lowered(words))
+    return checked
 
 
-def word_lists_to_data(lists: WordLists) -> dict[str, Any]:
-    return {k: dict(v) if isinstance(v, Mapping) else sorted(v) for k, v in vars(lists).items()}
+@cache
+def _neutral() -> WordLists:
+    """The implied predicates stay, since they are names for a relation and match no word."""
+    english = _english()
+    empty = {name: type(words)() for name, words in vars(english).items()}
+    return WordLists(**{**empty, "implied_predicates": english.implied_predicates})
 
 
 @cache

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from ..errors import InputError
 from ..files import PathLike, file_type, writing_bytes
 from ..graph.enhanced import write_deps
-from ..graph.word_lists import load_word_lists
+from ..graph.word_lists import word_lists_for
 from ..treebank.sentence import (
     COLUMN_NAMES,
     EMPTY,
@@ -66,7 +66,7 @@ class ParseEncoder:
             by_rank.append(writer.convert(docs, batch.openings))
         trees = _ranked(by_rank, batch) if batch.rankings else list(enumerate(by_rank[0]))
         for _, sentence in trees if self.enhanced else ():
-            write_deps(sentence, load_word_lists())
+            write_deps(sentence, word_lists_for("en"))
         if self.format == "jsonl":
             ids = [batch.records and batch.records[doc].record_id for doc in writer.doc_of]
             texts = [_json_line(sentence, ids[place]) for place, sentence in trees]

@@ -11,15 +11,17 @@ from spacy.tokens import Doc, Span
 from ..errors import InputError, check_format
 from ..files import PathLike
 from ..graph.enhanced import Graph
-from ..graph.word_lists import load_word_lists, word_lists_to_data
+from ..graph.language import language_of
+from ..graph.word_lists import WordLists, read_changes, word_lists_for
 from ..pipeline import user_data
 from ..pipeline.doc_trees import read_tree
+from .migration import migrate_rules
 from .patterns import PatternRules, Patterns
 from .records import Recorder, Selection
 from .relation import Record, Relation
 from .rules import find_frames
 
-RULES_FORMAT = 1
+RULES_FORMAT = 2
 
 WordChanges = PathLike | Mapping[str, Any]
 
@@ -34,7 +36,7 @@ def extract_relations(
     patterns: Patterns | None = None,
     words: WordChanges | None = None,
 ) -> list[Relation]:
-    """The relations in a parsed Doc or Span. docs/relations.md describes the options.
+    """Return the relations in a parsed Doc or Span.
 
     Patterns and word lists are read on every call: for many Docs, use `arc_relations`.
     """
@@ -64,7 +66,8 @@ class RelationExtractor:
             predicates = frozenset(" ".join(name.lower().split()) for name in predicates)
         self.selection = Selection(predicates, prepositional, clausal)
         self.patterns = PatternRules()
-        self.words = load_word_lists()
+        self.word_changes: dict[str, Any] = {}
+        self._words_by_language: dict[str, WordLists] = {}
 
     def __call__(self, doc: Doc) -> Doc:
         user_data.clear(doc, user_data.RELATIONS)
@@ -91,7 +94,12 @@ class RelationExtractor:
         self.patterns.add(patterns)
 
     def set_words(self, words: WordChanges) -> None:
-        self.words = load_word_lists(words, self.words)
+        """Replace the lists that `words` names, for Docs of any language."""
+        changes = read_changes(words)
+        if implied := self.word_changes.get("implied_predicates"):
+            changes["implied_predicates"] = implied | changes.get("implied_predicates", {})
+        self.word_changes |= changes
+        self._words_by_language.clear()
 
     def initialize(
         self,
@@ -111,13 +119,15 @@ class RelationExtractor:
         data = {
             "format": RULES_FORMAT,
             "patterns": self.patterns.rules,
-            "words": word_lists_to_data(self.words),
+            "words": self.word_changes,
         }
         return srsly.json_dumps(data, indent=1).encode()
 
     def from_bytes(self, bytes_data: bytes, **options: Any) -> "RelationExtractor":
         data: Any = srsly.json_loads(bytes_data)
         check_format("this arc_relations component", data["format"], RULES_FORMAT)
+        data = migrate_rules(data)
+        self.word_changes = {}
         self.initialize(patterns=data["patterns"], words=data["words"])
         return self
 
@@ -129,13 +139,19 @@ class RelationExtractor:
 
     def _find(self, doc: Doc | Span) -> list[Record]:
         tree, tokens, offsets = read_tree(doc, needs_lemmas=True)
-        graph = Graph(tree, self.words)
+        graph = Graph(tree, self._words(language_of(doc.vocab.lang, tree.lemmas, tree.upos)))
         frames = list(find_frames(graph))
         if self.patterns.rules:
             frames += self.patterns.find_frames(doc, graph, tokens)
         recorder = Recorder(graph, offsets, self.selection)
         records = dict.fromkeys(record for frame in frames for record in recorder.record(frame))
         return [record for record in records if self._is_likely(doc.doc, record)]
+
+    def _words(self, lang: str) -> WordLists:
+        if lang not in self._words_by_language:
+            words = word_lists_for(lang)
+            self._words_by_language[lang] = words.changed_by(self.word_changes)
+        return self._words_by_language[lang]
 
     def _is_likely(self, doc: Doc, record: Record) -> bool:
         confidence = Relation(doc, record).confidence if self.min_confidence else None

@@ -13,7 +13,7 @@ from support import trees
 
 from spacy_arcs import InputError, extract_relations, noun_chunks, to_conllu
 from spacy_arcs.graph.enhanced import write_deps
-from spacy_arcs.graph.word_lists import load_word_lists
+from spacy_arcs.graph.word_lists import word_lists_for
 from spacy_arcs.treebank.sentence import Sentence
 
 VOCAB = spacy.blank("en").vocab
@@ -291,7 +291,7 @@ def test_the_enhanced_graph():
     text = """A/P/nsubj/try and//cc/C C/P/conj/A try/V// buy/V/xcomp/try B/P/obj/buy
         which/R/nsubj/sits sits/V/acl:relcl/B next//case/D to//fixed/next D/P/obl/sits"""
     sentence = Sentence.from_text(to_conllu(tree(text)))
-    write_deps(sentence, load_word_lists())
+    write_deps(sentence, word_lists_for("en"))
     assert [row[8] for row in sentence.rows] == [
         "4:nsubj|5:nsubj:xsubj",
         "3:cc",
@@ -361,7 +361,7 @@ def test_any_tree_gives_sound_relations_chunks_and_graph(heads, data):
         assert not {child.dep_.split(":")[0] for child in inside} & {"case", "cc", "conj", "acl"}
 
     sentence = Sentence.from_text(to_conllu(doc))
-    write_deps(sentence, load_word_lists())
+    write_deps(sentence, word_lists_for("en"))
     arcs = {
         (int(arc.split(":")[0]), int(row[0])) for row in sentence.rows for arc in row[8].split("|")
     }
