@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from ..text.characters import lower, plain_spelling
+from ..text.characters import lower, lower_word, plain_spelling
+from ..text.lemmatizer import LONGEST_COMPARED
+from ..text.private import is_private
 
 NO_EXPANSION = "_"
 
@@ -18,7 +20,12 @@ _SHORTEST_STEM = 3
 
 
 def find_rule(token: str, words: Sequence[str]) -> str:
-    return _find_rule(*(lower(plain_spelling(form)) for form in (token, *words)))
+    return _find_rule(*(lower_word(plain_spelling(form)) for form in (token, *words)))
+
+
+def is_learnable(token: str, words: Sequence[str]) -> bool:
+    """Say whether a model may keep the token's rule, which could spell out any of these."""
+    return not any(map(is_private, (token, *words)))
 
 
 def rule_parts(rule: str) -> list[str]:
@@ -31,8 +38,11 @@ def apply_rule(rule: str, token: str) -> list[str] | None:
     token = plain_spelling(token)
     pattern, *words = rule.split("\t")
     prefix, has_stem, suffix = pattern.partition(_STEM)
-    stem = token[len(prefix) : len(token) - len(suffix)]
-    if not words or lower(token) != prefix + lower(stem) + suffix or bool(stem) != bool(has_stem):
+    middle = slice(len(prefix), len(token) - len(suffix))
+    stem = token[middle]
+    # A format-1 rule has "σ" for a final "Σ".
+    fits = any(x == prefix + x[middle] + suffix for x in (lower_word(token), lower(token)))
+    if not (words and fits) or bool(stem) != bool(has_stem):
         return None
     words = [word.replace(_STEM, stem) for word in words]
     if len(token) > 1 and token.isupper():
@@ -44,6 +54,8 @@ def apply_rule(rule: str, token: str) -> list[str] | None:
 
 @lru_cache(maxsize=2**16)
 def _find_rule(token: str, *words: str) -> str:
+    if max(map(len, (token, *words))) > LONGEST_COMPARED:
+        return "\t".join([token, *words])
     matches = [SequenceMatcher(None, token, word, False).find_longest_match() for word in words]
     index = max(range(len(words)), key=lambda i: matches[i].size)
     in_token, in_word, size = matches[index]

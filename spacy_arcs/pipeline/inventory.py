@@ -1,5 +1,6 @@
 """All that the parser knows apart from its weights: its labels, lemmas and calibration."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from ..model.calibration import Arcs, Calibrator, fit_calibrator
 from ..model.losses import UNKNOWN_CLASS
 from ..model.tagging import Combinations
 from ..text.lemmatizer import Lemmatizer
+from ..text.private import is_private_label
 from ..trees import Bools, Ints
 from .batch import DEP, LEMMA, MORPH, POS, TAG
 from .words import ROOT_ID, ROOT_LABEL
@@ -113,6 +115,7 @@ class Inventory:
         self, words: Mapping[GoldWord, int], *, tasks: Iterable[str] = LABEL_TASKS
     ) -> None:
         """Take in the words' lemmas and combinations of tags, and their labels for `tasks`."""
+        words = _without_private_labels(words)
         for task in tasks:
             self.add_labels(task, (getattr(word, task) for word in words))
         self._combinations.update(word.tags for word in words)
@@ -164,3 +167,16 @@ class Inventory:
         for name in "columns", "tags", "relation_ids", "lemma_groups":
             self.__dict__.pop(name, None)
         self._interned_in = None
+
+
+def _without_private_labels(words: Mapping[GoldWord, int]) -> Mapping[GoldWord, int]:
+    """Treat a label that holds an address as not annotated."""
+    labels = {getattr(word, task) for word in words for task in LABEL_TASKS}
+    private = set(filter(is_private_label, labels))
+    if not private:
+        return words
+    cleaned: Counter[GoldWord] = Counter()
+    for word, count in words.items():
+        blanks = {task: "" for task in LABEL_TASKS if getattr(word, task) in private}
+        cleaned[word._replace(**blanks)] += count
+    return cleaned

@@ -35,7 +35,7 @@ from .survey import WordTally, survey_examples
 from .targets import judge_arcs, read_targets
 from .words import ROOT_LABEL, Words, match_words, read_words, write_words
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -278,13 +278,19 @@ class ArcParser(TrainablePipe):
         }
 
     def _readers(self) -> dict[str, Callable[[bytes], None]]:
+        saved_format = 1
+
         def read_cfg(data: bytes) -> None:
+            nonlocal saved_format
             cfg: Any = srsly.json_loads(data)
             check_format("this model", cfg["format"], MODEL_FORMAT)
-            self.cfg.update(cfg)
+            saved_format = cfg["format"]
+            self.cfg.update(cfg, format=MODEL_FORMAT)
 
         def read_inventory(data: bytes) -> None:
             self._use_inventory(Inventory.from_data(srsly.msgpack_loads(data)))
+            if saved_format == 1:
+                self.inventory.lemmatizer.clean()
             self._tally = WordTally()
 
         def read_model(data: bytes) -> None:

@@ -12,11 +12,12 @@ from ..errors import InputError
 from ..model.calibration import Arcs
 from ..model.losses import UNKNOWN_CLASS
 from ..model.word_vectors import count_words
+from ..text.lemmatizer import marks_typo
 from ..treebank.sentence import opening_words
 from ..trees import NONE, ROOT, Bools, CycleError, Ints, contract, depths, renumber
 from . import user_data
-from .batch import DEP, FREE, LEMMA, NO_START, START, DocBatch
-from .expansions import NO_EXPANSION, find_rule
+from .batch import DEP, FREE, LEMMA, MORPH, NO_START, START, DocBatch
+from .expansions import NO_EXPANSION, find_rule, is_learnable
 from .inventory import LABEL_TASKS
 from .predict import Prediction
 from .words import NO_LABEL_ID, ROOT_ID, Words, match_words, read_words, spread_starts
@@ -37,6 +38,7 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
     """
     gold = read_words(reference, as_gold=True)
     _check_acyclic(reference, gold)
+    gold.labels[_find_misspelt(reference, gold), LEMMA] = 0
     holder, exact = _match_tokens(predicted, reference)
     forms = {int(holder[token]): words for token, words in gold.forms.items() if exact[token]}
     counts = count_words(len(predicted), forms)
@@ -67,9 +69,11 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
     expansions[holder[exact]] = get_string_id(NO_EXPANSION)
     rules = set()
     for token, words in forms.items():
-        rule = find_rule(predicted.form(token), words)
-        expansions[token] = get_string_id(rule)
-        rules.add(rule)
+        expansions[token] = 0
+        if is_learnable(predicted.form(token), words):
+            rule = find_rule(predicted.form(token), words)
+            expansions[token] = get_string_id(rule)
+            rules.add(rule)
     ids = {task: labels[:, column] for task, column in LABEL_TASKS.items()}
     words_seen = Words(token_of, word_starts, heads, labels, forms)
     return Targets(words_seen, start_classes, {**ids, "expansion": expansions}, rules)
@@ -86,6 +90,20 @@ def judge_arcs(prediction: Prediction, examples: Sequence[Example]) -> tuple[Arc
     )
     known = (labels != 0) | (heads == ROOT)
     return Arcs(arcs.features[known], arcs.classes[known]), is_right[known]
+
+
+def _find_misspelt(reference: DocBatch, gold: Words) -> Bools:
+    """Flag typos, and all the pieces of a word that `goeswith` joins.
+
+    Their lemmas are those of the words that were meant, which are often names and addresses.
+    """
+    feats, feats_of = reference.strings(gold.labels[:, MORPH])
+    relations, relation_of = reference.strings(gold.labels[:, DEP])
+    is_typo = np.array([marks_typo(x) for x in feats], bool)[feats_of]
+    is_piece = np.array([x.partition(":")[0] == "goeswith" for x in relations], bool)[relation_of]
+    misspelt = is_typo | is_piece
+    misspelt[gold.heads[is_piece & (gold.heads >= 0)]] = True
+    return misspelt
 
 
 def _check_acyclic(reference: DocBatch, gold: Words) -> None:

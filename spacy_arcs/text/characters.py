@@ -11,6 +11,7 @@ import numpy as np
 
 from ..jit import kernel
 from ..trees import Ints
+from ..unicode import normalize
 
 # The kinds of character. In those from HAN to UNSPACED, a run of letters need not be a word.
 (
@@ -88,7 +89,7 @@ def plain_spelling(form: str) -> str:
     """A word with composed accents, straight quotes and single spaces."""
     for curly, straight in _STRAIGHT_QUOTES.items():
         form = form.replace(curly, straight)
-    return unicodedata.normalize("NFC", " ".join(form.split()))
+    return normalize("NFC", " ".join(form.split()))
 
 
 def lower(text: str) -> str:
@@ -96,10 +97,15 @@ def lower(text: str) -> str:
     return text.replace("Σ", "σ").replace("İ", "i").lower()
 
 
+def lower_word(word: str) -> str:
+    """Lower the case as a word is spelt, with "ς" for a final "Σ". Offsets hold here too."""
+    return word.replace("İ", "i").lower()
+
+
 def _key(character: str) -> int:
     if character.isspace():
         character = " "
-    parts = unicodedata.normalize("NFKD", _STRAIGHT_QUOTES.get(character, character)).casefold()
+    parts = normalize("NFKD", _STRAIGHT_QUOTES.get(character, character)).casefold()
     # Squaring scatters the code points, so that different sums seldom meet.
     return sum((ord(part) * 0x9E3779B97F4A7C15 % 2**64) ** 2 >> 48 for part in parts) % 2**32
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..jit import kernel
 from ..trees import NONE, Ints
-from .characters import lower
+from .characters import lower, lower_word
 from .hashing import mix
 
 _LONGEST_ENDING = 12
@@ -29,7 +29,8 @@ class Spellings(NamedTuple):
     def of(cls, words: Sequence[str]) -> "Spellings":
         text, bounds = "".join(words), np.zeros(len(words) + 1, np.int64)
         np.fromiter(map(len, words), np.int64, len(words)).cumsum(out=bounds[1:])
-        codes = np.frombuffer((text + lower(text)).encode("utf-32-le"), "<u4")
+        lowered = "".join(map(lower_word, words)) if "Σ" in text else lower(text)
+        codes = np.frombuffer((text + lowered).encode("utf-32-le"), "<u4")
         return cls(codes.reshape(2, -1), bounds)
 
 
@@ -65,7 +66,7 @@ class LemmaIndex:
         _find_keys(*spellings, groups, keys)
         keys &= ~_VALUE_MASK
         # A word in another case is taken for its lower-case form, or else its capitalised one.
-        cases = [0 if x == lower(x) else 1 if x == lower(x).capitalize() else 2 for x in forms]
+        cases = [0 if x == lower(x) else 1 if x == lower_word(x).capitalize() else 2 for x in forms]
         ranks = np.stack([np.zeros(len(forms), np.int64), cases], 1)[:, None].repeat(2, axis=1)
         self._known = Table.of(
             (keys[..., :2] | numbers[:, None, None])[ranks < 2], ranks[ranks < 2]

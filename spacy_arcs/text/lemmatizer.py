@@ -1,9 +1,11 @@
 """Lemmas from a word's spelling and its predicted tags.
 
 A word that training saw gets the lemma that it had. Any other is edited like the known words with
-the same tags and the longest ending in common.
+the same tags and the longest ending in common. An address, a URL or a phone number is never
+learned, and is its own lemma.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
@@ -12,12 +14,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..trees import NONE, Ints
-from .characters import lower, plain_spelling
+from .characters import lower_word, plain_spelling
 from .lemma_index import LemmaIndex
+from .private import is_private
 
-_LONGEST_EDITED = 100  # beyond that a "word" is a URL or noise, and comparing is slow
+LONGEST_COMPARED = 100  # beyond that a "word" is noise, and comparing two takes quadratic time
 
 Tags = tuple[str, ...]  # UPOS first
+
+
+def marks_typo(feats: str) -> bool:
+    """Say whether a word is misspelt or cut in two, so that its lemma is another word's."""
+    return "Typo=Yes" in feats.split("|")
 
 
 class Edit(NamedTuple):
@@ -32,20 +40,20 @@ class Edit(NamedTuple):
     @classmethod
     @lru_cache(maxsize=2**17)
     def between(cls, form: str, lemma: str) -> "Edit":
-        lowers = lemma == lower(lemma)
-        form = lower(form) if lowers else form
+        lowers = lemma == lower_word(lemma)
+        form = lower_word(form) if lowers else form
         if form == lemma:
             return cls(lowers, "", "", "", "")
         i = j = size = 0
-        if len(form) <= _LONGEST_EDITED:
+        if max(len(form), len(lemma)) <= LONGEST_COMPARED:
             i, j, size = SequenceMatcher(None, form, lemma, False).find_longest_match()
         return cls(lowers, form[:i], lemma[:j], form[i + size :], lemma[j + size :])
 
     def apply(self, form: str) -> str:
         lowers, old_start, new_start, old_end, new_end = self
-        form = lower(form) if lowers else form
         stop = len(form) - len(old_end)
-        return (new_start + form[len(old_start) : stop] + new_end).strip()
+        lemma = (new_start + form[len(old_start) : stop] + new_end).strip()
+        return lower_word(lemma) if lowers else lemma
 
 
 class Lemmatizer:
@@ -64,8 +72,23 @@ class Lemmatizer:
         """
         for form, tags, lemma, count in words:
             form = plain_spelling(form)
+            if is_private(form) or is_private(lemma):
+                continue
             entry = form, tags, Edit.between(form, lemma)
             self._counts[entry] = max(self._counts.get(entry, 0), self._most_loaded) + count
+        self.__dict__.pop("_index", None)
+
+    def clean(self) -> None:
+        """Bring a format-1 table to what `learn` would now make of its words.
+
+        Those tables took in typos and private strings, and lowered a final "Σ" to "σ".
+        """
+        counts: Counter[tuple[str, Tags, Edit]] = Counter()
+        for (form, tags, edit), count in self._counts.items():
+            lemma = edit.apply(form)
+            if not (is_private(form) or is_private(lemma) or marks_typo(tags[-1])):
+                counts[form, tags, Edit.between(form, lemma) if "Σ" in form else edit] += count
+        self._counts = dict(counts)
         self.__dict__.pop("_index", None)
 
     def groups(self, tags: Sequence[Tags]) -> Ints:
@@ -81,7 +104,10 @@ class Lemmatizer:
         lemmas = index.lemmas[np.maximum(known, 0)].tolist()
         unknown = (known == NONE).nonzero()[0]
         for i, edit in zip(unknown.tolist(), edits[unknown].tolist(), strict=True):
-            lemmas[i] = words[i] if edit == NONE else index.edits[edit].apply(words[i])
+            lemma = word = words[i]
+            if edit != NONE:
+                lemma = index.edits[edit].apply(word)
+            lemmas[i] = word if lemma != word and is_private(word) else lemma
         return lemmas
 
     @cached_property

@@ -4,14 +4,13 @@ Saved models depend on every detail here: a change needs a new model format.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from ..jit import kernel
 from ..trees import Ints
+from ..unicode import normalize
 from .characters import MARK, PUNCTUATION, read_characters
 from .hashing import bucket, mix
 
@@ -30,7 +29,7 @@ class Pieces(NamedTuple):
 
 def hash_pieces(forms: Sequence[str], n_rows: int) -> Pieces:
     """Letters are decomposed first, so that accents and the parts of Korean syllables count."""
-    spellings = list(map(partial(normalize, "NFKD"), forms))
+    spellings = [form if form.isascii() else normalize("NFKD", form) for form in forms]
     lengths = np.fromiter(map(len, spellings), np.int64, len(forms))
     keys = np.empty(len(forms), np.uint64)
     rows = np.full((len(forms), MAX_PIECES), NO_PIECE, np.int32)

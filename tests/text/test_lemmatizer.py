@@ -4,6 +4,7 @@ import srsly
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_arcs.pipeline.expansions import apply_rule, find_rule
 from spacy_arcs.text.characters import lower
 from spacy_arcs.text.hashing import distinct
 from spacy_arcs.text.lemmatizer import Edit, Lemmatizer
@@ -78,3 +79,18 @@ def test_distinct_numbers_keys_by_their_first_place(keys):
     sample, index_of = distinct(np.array(keys, np.uint64))
     assert [keys[i] for i in sample] == list(dict.fromkeys(keys))
     assert [keys[i] for i in sample[index_of]] == keys
+
+
+def test_a_final_sigma_is_lowered_as_greek_spells_it():
+    lemmatizer = Lemmatizer()
+    lemmatizer.learn([("Νερό", PLURAL, "νερό", 1), ("Δρομους", PAST, "δρομος", 1)])
+    assert lemmatize(lemmatizer, "ΣΕΙΣΜΟΣ", PLURAL) == "σεισμος"
+    assert lemmatize(lemmatizer, "ΔΡΟΜΟΥΣ", PAST) == "δρομος"
+    assert lemmatize(lemmatizer, "ΝΟΜΟΥΣ", PAST) == "νομος"
+
+
+def test_a_final_sigma_in_an_expansion():
+    rule = find_rule("στις", ["σε", "τις"])
+    assert apply_rule(rule, "ΣΤΙΣ") == ["ΣΕ", "ΤΙΣ"]
+    assert apply_rule(find_rule("ΣΑΣ", ["ΣΕ", "ΑΣ"]), "σας") == ["σε", "ας"]
+    assert apply_rule("σασ\tσε\tασ", "ΣΑΣ") == ["ΣΕ", "ΑΣ"]  # as format 1 has it
