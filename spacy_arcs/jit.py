@@ -1,14 +1,17 @@
 """The Numba decorator behind every compiled function."""
 
 import logging
+import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,25 +23,72 @@ _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "no_cfunc_wrapper": True,
 }
+# Its groups are the dots, the module, and the names that are taken from it.
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.M)
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and cache it on disk if any folder is writable.
 
-    A kernel may call kernels from its own folder only. Numba's cache watches just the caller's
-    file, so a digest of the folder goes into the name under which the code is cached.
+    Compiling freezes the constants and the kernels that a function uses, but Numba's cache watches
+    only the function's own file. So a digest of all that the file imports goes into the name under
+    which the code is cached.
     """
-    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent):08x}"
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:
-        return numba.njit(**_OPTIONS)(function)
+    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename)):08x}"
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable
+        compiled._cache = _ForgivingCache(function)
+    return compiled
+
+
+class _ForgivingCache(FunctionCache):
+    """A cache only saves time, so a damaged file or a full disk must not stop the program."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file can raise anything
+            self._forget()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            self._forget()
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
 
 
 @cache
-def _digest(folder: Path) -> int:
-    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
-    return zlib.crc32(b"".join(path.read_bytes() for path in sources))
+def _digest(module: Path) -> int:
+    """Hash a module with those of this package that it imports, directly or not."""
+    modules = [module]
+    for found in modules:
+        modules += sorted(_imported_by(found).difference(modules))
+    return zlib.crc32("".join(map(_source, modules)).encode())
+
+
+@cache
+def _imported_by(module: Path) -> set[Path]:
+    return {path for path in _possible_imports(module) if path.is_file()}
+
+
+def _possible_imports(module: Path) -> Iterator[Path]:
+    for dots, name, members in _RELATIVE_IMPORT.findall(_source(module)):
+        target = module.parents[len(dots) - 1].joinpath(*name.split("."))
+        if name and not target.is_dir():
+            yield target.with_suffix(".py")
+        else:
+            yield target / "__init__.py"
+            yield from (target / f"{member}.py" for member in re.findall(r"\w+", members))
+
+
+@cache
+def _source(module: Path) -> str:
+    return module.read_text("utf-8")
 
 
 class _CompileNotice(event.Listener):
