@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .pipeline.constraints import constrain
     from .pipeline.conversion import convert
     from .pipeline.from_conllu import read_conllu
-    from .pipeline.noun_chunks import noun_chunks
+    from .pipeline.noun_chunks import follow_ud_labels, noun_chunks
     from .pipeline.to_conllu import to_conllu, to_tokenlists
     from .pipeline.tracing import trace
     from .pipeline.training import train
@@ -37,6 +37,7 @@ __all__ = [
     "evaluate",
     "extract_corpus_relations",
     "extract_relations",
+    "follow_ud_labels",
     "k_best",
     "load",
     "noun_chunks",
@@ -58,6 +59,7 @@ _HOMES = {
     "evaluate": ".treebank.evaluation",
     "extract_corpus_relations": ".scaling.corpus",
     "extract_relations": ".relations.extractor",
+    "follow_ud_labels": ".pipeline.noun_chunks",
     "k_best": ".pipeline.alternatives",
     "noun_chunks": ".pipeline.noun_chunks",
     "parse_corpus": ".scaling.corpus",

@@ -17,7 +17,7 @@ _ADVICE = "Parse it with arc_parser, or read it with spacy_arcs.read_conllu."
 
 # Labels of spaCy's English and German pipelines that no version of UD has.
 _ENGLISH_LABELS = ("acomp", "agent", "attr", "dative", "npadvmod", "pcomp", "pobj", "poss", "prep")
-_NOT_UD = frozenset(map(get_string_id, (*_ENGLISH_LABELS, "prt", "relcl", "mo", "nk", "oa", "sb")))
+NOT_UD = frozenset(map(get_string_id, (*_ENGLISH_LABELS, "prt", "relcl", "mo", "nk", "oa", "sb")))
 
 
 class DocTree(NamedTuple):
@@ -48,7 +48,7 @@ def read_tree(doclike: Doc | Span, *, needs_lemmas: bool) -> DocTree:
         heads = [word_of.get(heads[token], ROOT) for token in tokens]
         tokens = [start + token for token in tokens]
     lemmas, upos, feats, deps, offsets = table[:, 1:-1].T.tolist()
-    if foreign := _NOT_UD.intersection(deps):
+    if foreign := NOT_UD.intersection(deps):
         names = ", ".join(sorted(map(string, foreign)))
         raise InputError(f"this Doc has spaCy's own labels ({names}), not UD's. {_ADVICE}")
     needs = {"parse": deps, "UPOS tags": upos, "lemmas": lemmas if needs_lemmas else deps}

@@ -2,7 +2,7 @@
 
 # No `from __future__ import annotations` here: spaCy resolves the hints of `initialize` elsewhere.
 import logging
-import sys
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ from .curriculum import Curriculum
 from .expansions import NO_EXPANSION
 from .inventory import LABEL_TASKS, TASKS, Inventory
 from .learn import accumulate_gradients, fit_layer
-from .noun_chunks import iterate_chunks
+from .noun_chunks import follow_ud_labels, follows_ud_labels
 from .predict import Prediction, predict_words
 from .survey import WordTally, survey_examples
 from .targets import judge_arcs, read_targets
@@ -41,7 +41,7 @@ logger = logging.getLogger("spacy_arcs")
 
 
 class ArcParser(TrainablePipe):
-    """Predicts sentences, dependency trees and tags. docs/component.md describes the settings.
+    """Predicts sentences, dependency trees and tags.
 
     `cfg` holds what the weights depend on, and is saved with them. The other settings are plain
     attributes, so that they can be overridden when a pipeline is loaded.
@@ -79,21 +79,8 @@ class ArcParser(TrainablePipe):
         self.inventory = Inventory()
         self._tally = WordTally()
         self._n_updates = 0
-
-    @property
-    def name(self) -> str:
-        return TrainablePipe.name.__get__(self)
-
-    @name.setter
-    def name(self, name: str) -> None:
-        """A pipeline names each of its components, which is the only sign that a sourced one gets
-        of having been added. UD trees need their own noun chunks, and only the pipeline's
-        vocabulary passes a rule for them to the Docs that come back from worker processes.
-        """
-        TrainablePipe.name.__set__(self, name)
-        pipeline = sys._getframe(1).f_locals.get("self")
-        if isinstance(pipeline, Language):
-            pipeline.vocab.get_noun_chunks = iterate_chunks  # type: ignore[assignment]
+        self._home_process = os.getpid()
+        follow_ud_labels(vocab)
 
     @property
     def system(self) -> System:
@@ -152,12 +139,24 @@ class ArcParser(TrainablePipe):
                 batch = DocBatch(targets, ignore_starts=self.overwrite_sents)
             for vocab in batch.vocabs:
                 self.inventory.intern(vocab)
+                self._give_chunks(vocab)
             if batch.labels_at[:, DEP + 1 :].any() or words.forms:
                 words = _keep_tags(batch, words, columns if self.overwrite_tags else [DEP])
             write_words(batch, words, columns)
             write_confidences(batch, words, confidences)
             for doc in batch.docs:
-                doc.noun_chunks_iterator = iterate_chunks  # type: ignore[attr-defined]
+                doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
+
+    def _give_chunks(self, vocab: Vocab) -> None:
+        """spaCy tells a sourced parser nothing of its new pipeline, whose Docs it now meets."""
+        if follows_ud_labels(vocab):
+            return
+        follow_ud_labels(vocab)
+        if os.getpid() != self._home_process:
+            logger.warning(
+                "A sourced arc_parser cannot set doc.noun_chunks from a worker process. For UD "
+                "chunks, call spacy_arcs.follow_ud_labels(nlp.vocab) before nlp.pipe."
+            )
 
     # Training
 

@@ -37,6 +37,10 @@ def has(doc: Doc, name: str, offset: int = 0) -> bool:
     return ("._.", name, offset, None) in doc.user_data
 
 
+def has_any(doc: Doc, name: str) -> bool:
+    return bool(_keys(doc, name))
+
+
 def get(doc: Doc, name: str, offset: int) -> list[Any]:
     version, *values = doc.user_data["._.", name, offset, None]  # type: ignore[index]
     check_format("this Doc", version, FORMAT)

@@ -25,8 +25,10 @@ def make_arc_relations(
     clausal: bool,
     min_confidence: float,
 ) -> Any:
+    from ..pipeline.noun_chunks import follow_ud_labels
     from .extractor import RelationExtractor, get_relations
 
+    follow_ud_labels(nlp.vocab)
     # Only here, or it would clash with other plugins in pipelines that never use this one.
     Doc.set_extension("relations", getter=get_relations, force=True)
     return RelationExtractor(

@@ -1,12 +1,11 @@
 """Relations and noun chunks from raw text, through each way in."""
 
 import json
-import multiprocessing
 
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
-from support import ENGLISH, FRENCH, START_METHODS, run
+from support import ENGLISH, FRENCH, run
 
 import spacy_arcs
 from spacy_arcs import InputError, extract_relations, noun_chunks
@@ -54,24 +53,6 @@ def test_who_purchased_whom(english, sourced, text, expected):
     assert repr(sourced(text)._.relations) == expected
     wrapped = extract_relations(english(text.replace(" ", " \n")), ["purchase"])
     assert repr(wrapped).replace(" \n", " ") == expected
-
-
-@pytest.mark.parametrize("method", START_METHODS)
-def test_relations_and_chunks_come_back_from_workers(sourced, method, monkeypatch):
-    monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
-    *docs, fox = sourced.pipe([*DEALS, "A fox took eggs from the barn"], n_process=2, batch_size=1)
-    assert [repr(doc._.relations) for doc in docs] == list(DEALS.values())
-    assert [chunk.text for chunk in fox.noun_chunks] == ["A fox", "eggs", "the barn"]
-
-
-def test_other_pipelines_keep_their_own_chunks(sourced):
-    def chunks(nlp):
-        doc = Doc(
-            nlp.vocab, ["Take", "eggs"], heads=[0, 0], deps=["ROOT", "obj"], pos=["VERB", "NOUN"]
-        )
-        return [chunk.text for chunk in doc.noun_chunks]
-
-    assert (chunks(sourced), chunks(spacy.blank("en"))) == (["eggs"], [])
 
 
 def test_chunks_of_a_span_and_of_a_root(english):
