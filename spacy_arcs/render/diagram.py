@@ -94,9 +94,8 @@ class _Renderer(DependencyRenderer):
             *(self._arrow(index, levels[index], tails.get(index, 0)) for index in by_height),
             *map(self._bracket, brackets),
         ]
-        return (
-            f'<svg class="displacy" width="{self.width}" height="{height}">{"".join(parts)}</svg>'
-        )
+        size = f'width="{self.width}" height="{height}" viewBox="0 0 {self.width} {height}"'
+        return f'<svg class="displacy" {size}>{"".join(parts)}</svg>'
 
     def _x(self, position: int) -> int:
         return self.width - position if self.direction == "rtl" else position

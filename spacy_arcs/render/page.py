@@ -40,19 +40,20 @@ class Page:
 
 def document(title: str, body: Iterable[str], *, script_name: str = "") -> Iterator[str]:
     """The pieces of a file. The browser is told to fetch nothing, and to run no other script."""
-    policy, script = "default-src 'none'; style-src 'unsafe-inline'", ""
-    if script_name:
-        code = _asset(script_name)
-        policy += f"; script-src 'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"
-        script = f"<script>{code}</script>\n"
+    code = _asset("page.js") + (_asset(script_name) if script_name else "")
+    digest = b64encode(sha256(code.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     yield (
         '<!DOCTYPE html>\n<html>\n<head>\n<meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{title}</title>\n<style>\n{_asset('page.css')}</style>\n</head>\n<body>\n"
+        '<label class="fit"><input type="checkbox"> Fit to window</label>\n'
     )
-    yield from body
-    yield f"{script}</body>\n</html>\n"
+    pieces = iter(body)
+    yield next(pieces, "<p>There is nothing to draw: the input has no sentences.</p>\n")
+    yield from pieces
+    yield f"<script>{code}</script>\n</body>\n</html>\n"
 
 
 def legend(meanings: dict[str, str]) -> str:

@@ -1,5 +1,4 @@
-"use strict";
-// Steps through the figures that trace_page.py writes. Users' text is only ever set as text.
+// Steps through the figures that trace_page.py writes.
 
 const ROOT = -1;
 const KEYS = { Home: "first", ArrowLeft: "previous", ArrowRight: "next", End: "last" };
@@ -10,21 +9,14 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-// Unlike scrollIntoView, this moves one box only, and not the page or a notebook around it.
-function reveal(box, node, start, end, margin) {
-  const outer = box.getBoundingClientRect();
-  const inner = node.getBoundingClientRect();
-  const before = Math.min(0, inner[start] - outer[start] - margin);
-  box.scrollBy({ [start]: before || Math.max(0, inner[end] - outer[end] + margin) });
-}
-
 class Stepper {
   constructor(figure) {
     const { words, states } = JSON.parse(figure.dataset.trace);
-    Object.assign(this, { figure, words, states, index: 0 });
+    Object.assign(this, { figure, words, states, index: 0, heightAtClick: Infinity });
     this.rows = [...this.find("tbody").rows];
     this.wordNodes = figure.querySelectorAll(".word");
     figure.addEventListener("click", ({ target }) => {
+      this.heightAtClick = heightInView(this);
       const row = this.rows.indexOf(target.closest("tr"));
       if (target.matches("button")) this.press(target.name);
       else if (row >= 0) this.go(row);
@@ -50,7 +42,7 @@ class Stepper {
     this.index = index;
     const focus = this.wordNodes[this.show()];
     reveal(this.find(".steps"), this.rows[index], "top", "bottom", 56);
-    if (focus) reveal(this.find(".scroller"), focus, "left", "right", 160);
+    if (focus) revealWord(focus);
   }
 
   // Returns the word that the step is most about.
@@ -117,11 +109,22 @@ function heightInView({ figure }) {
   return Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0));
 }
 
-// The keys go to the figure with the focus if that is in view, or else to the one most in view.
+// The figure in use keeps the keys until it is scrolled mostly away. Then the one most in view
+// takes them. A click chooses a figure, however little of it shows.
+function stepperForKeys(focus) {
+  const [leader] = steppers.toSorted((a, b) => heightInView(b) - heightInView(a));
+  if (!leader || !heightInView(leader)) return null;
+  const inUse = steppers.find(({ figure }) => figure.contains(focus));
+  if (!inUse) return leader;
+  const enough = Math.min(heightInView(leader) / 2, inUse.heightAtClick);
+  if (heightInView(inUse) >= enough) return inUse;
+  inUse.heightAtClick = Infinity;
+  return leader;
+}
+
 document.addEventListener("keydown", (event) => {
   if (!(event.key in KEYS) || event.altKey || event.ctrlKey || event.metaKey) return;
-  const inView = steppers.filter(heightInView).sort((a, b) => heightInView(b) - heightInView(a));
-  const stepper = inView.find(({ figure }) => figure.contains(event.target)) ?? inView[0];
+  const stepper = stepperForKeys(event.target);
   if (!stepper) return;
   event.preventDefault();
   stepper.figure.focus({ preventScroll: true });

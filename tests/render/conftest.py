@@ -27,7 +27,9 @@ class Browser:
         self.session = self.send("Target.attachToTarget", flatten=True, **target)
         for domain in "Page", "Network", "Runtime", "Log":
             self.send(f"{domain}.enable")
-        size = {"width": 1000, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+
+    def resize(self, width):
+        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **size)
 
     def close(self):
@@ -112,5 +114,8 @@ def chromium(tmp_path_factory):
 
 @pytest.fixture
 def browser(chromium):
+    chromium.resize(1000)
+    chromium.send("Emulation.setEmulatedMedia")
+    chromium.send("Emulation.setAutoDarkModeOverride")
     yield chromium
     assert not chromium.complaints()

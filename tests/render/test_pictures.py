@@ -7,8 +7,21 @@ from itertools import combinations, islice, repeat
 
 import pytest
 import spacy
+from render.drawing import (
+    CROSSING,
+    HEBREW,
+    RESEGMENTED,
+    WIDE,
+    long_tree,
+    middle,
+    overlap,
+    sentence,
+    shown_step,
+    trace,
+    trees,
+)
 from spacy.tokens import Doc
-from support import ENGLISH, FRENCH, conllu, run
+from support import ENGLISH, FRENCH, run
 
 from spacy_arcs import InputError, evaluate, read_conllu
 from spacy_arcs.render.lettering import direction
@@ -26,47 +39,10 @@ MARKUP = [
     "\"'><b>&amp;{0}<!--",
     "</svg></title></iframe>",
 ]
-HEBREW = ["הילד", "קרא", "ספר", "על", "Python", "אתמול", "."], [1, ROOT, 1, 4, 2, 1, 1]
-CROSSING = ["A", "man", "came", "who", "sang"], [1, 2, ROOT, 4, 1]
-WIDE = ["WWWWWWWWWWWW", "i", "Donaudampfschifffahrtskapitän", "図書館員", "."], [1, ROOT, 1, 4, 2]
-
-
-def long_tree(n_words=100):
-    chance, heads = random.Random(0), [ROOT]
-    heads += [max(0, word - chance.choice([1, 1, 1, 2, 3, 30])) for word in range(1, n_words)]
-    return [chance.choice(["a", "owl", "lantern", "nevertheless"]) for _ in heads], heads
-
-
-def sentence(words, heads, labels=None, *, tag="NOUN", misc=None, comments=()):
-    labels = labels or ["root" if head == ROOT else "compound:prt" for head in heads]
-    rows = [
-        [str(i), word, "_", tag, "_", "_", "_" if head == NONE else str(head + 1), label, "_", item]
-        for i, (word, head, label, item) in enumerate(
-            zip(words, heads, labels, misc or ["_"] * len(words), strict=True), 1
-        )
-    ]
-    return Sentence([*comments], rows)
-
-
-def trees(*sentences):
-    return "".join(tree_page(sentences))
-
-
-def trace(words, heads, system=None):
-    labels = ["root" if head == ROOT else "dep" for head in heads]
-    return trace_oracle(system or System.named("arc-hybrid"), words, heads, labels)
 
 
 def words_in(page):
     return re.findall(r'class="displacy-word"[^>]*>([^<]*)', page.html)
-
-
-def middle(box):
-    return box["x"] + box["width"] / 2
-
-
-def overlap(a, b):
-    return all(a[x] < b[y] and b[x] < a[y] for x, y in [("left", "right"), ("top", "bottom")])
 
 
 @pytest.mark.parametrize(
@@ -136,12 +112,12 @@ def test_markup_stays_text(browser, write):
         draw_errors(*paths).html,
         draw(Trace(MARKUP, *MARKUP[:1], steps, MARKUP[1])).html,
     )
-    for html, n_scripts in zip(pages, [0, 0, 1], strict=True):
+    for html in pages:
         browser.open(html)
         assert browser.each(".displacy-word")[:4] == MARKUP
         assert set(MARKUP[1:]) <= set(browser.each(".displacy-label"))
         assert MARKUP[0] in browser.each("figcaption .facts")[0]
-        assert len(browser.each("script, img, b")) == n_scripts
+        assert len(browser.each("script, img, b")) == 1  # the page's own script
         assert not browser.run("window.ran")
         assert not browser.complaints()
     assert browser.each(".buffer li") == MARKUP
@@ -194,10 +170,6 @@ def test_doubtful_arcs_are_dashed_and_numbered(browser):
     assert {label for label, dash in pairs if dash != "none"} == {"det 0.89", "acl 0.31"}
     assert len(browser.each(".legend .doubtful")) == 1
     assert browser.each(".facts")[0] == "sentence s7 · rank 2 · probability 0.0312"
-
-
-def shown_step(browser):
-    return browser.each("tr[aria-current]", "node.sectionRowIndex")
 
 
 @pytest.mark.parametrize("system", SYSTEMS, ids=str)
@@ -277,20 +249,6 @@ def test_pages_keep_to_themselves_in_a_notebook(browser, english):
     browser.click("iframe:nth-of-type(2)")
     browser.press("ArrowRight")
     assert steps() == [None, 1, 0]
-
-
-# Against ENGLISH: one sentence for two, "don't" unsplit, and each kind of error in the rest.
-RESEGMENTED = conllu("""
-    1 Owls  _ _ _ _ 3 nsubj:pass _ _
-    2 don't _ _ _ _ 3 aux        _ _
-    3 sing  _ _ _ _ 0 root       _ _
-    4 .     _ _ _ _ 3 dep        _ _
-    5 Two   _ _ _ _ 6 nsubj      _ _
-    6 hunt  _ _ _ _ 3 parataxis  _ _
-    7 and   _ _ _ _ 8 cc         _ _
-    8 one   _ _ _ _ 6 conj       _ _
-    9 too   _ _ _ _ 6 orphan     _ _
-""")
 
 
 def test_errors_where_tokens_and_sentences_differ(browser, write):
