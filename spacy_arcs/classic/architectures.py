@@ -1,4 +1,4 @@
-"""The classic parsers' registered architectures. docs/classic.md describes their settings.
+"""The classic parsers' registered architectures.
 
 spaCy may import this module where there is no torch, so each builder imports its own network.
 """

@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from ..transitions.state import LEFT, RIGHT, SHIFT
 from ..trees import NONE
-from .stepping import N_CLASSES, Memory, Stepper, View, arc_of, inherit, pop
+from .growing_embedding import GrowingEmbedding
+from .stepping import BLOCK_SIZE, Memory, Stepper, View, arc_of, inherit, pop
 from .wrapping import Group
 
 # An entry of the stack is (7, 2): a word and a label for itself, then on the left and on the right
@@ -19,7 +20,7 @@ N_WORDS, N_LABELS = 18, 12
 class ChenManning(Stepper):
     def __init__(self, width: int, hidden_width: int) -> None:
         super().__init__(width, hidden_width, reads_tags=True)
-        self.labels = nn.Embedding(N_CLASSES, width)
+        self.labels = GrowingEmbedding(BLOCK_SIZE, width)
         self.hidden = nn.Linear((2 * N_WORDS + N_LABELS) * width, hidden_width)
 
     def read(self, words: Tensor, tags: Tensor, group: Group) -> tuple[Any, Memory]:

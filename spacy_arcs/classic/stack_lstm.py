@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from ..transitions.state import N_MOVES, SHIFT
 from ..trees import NONE
-from .stepping import N_CLASSES, Memory, Stepper, View, arc_of, pop
+from .growing_embedding import GrowingEmbedding
+from .stepping import BLOCK_SIZE, Memory, Stepper, View, arc_of, pop
 from .wrapping import Group, run_lstm
 
 _ACTION_WIDTH = 32
@@ -24,7 +25,7 @@ class StackLSTM(Stepper):
         self.sizes = [width, hidden_width, hidden_width]  # of an entry: its vector, output and cell
         self.token = nn.Linear(2 * width, width)
         self.moves = nn.Embedding(N_MOVES, _ACTION_WIDTH)
-        self.labels = nn.Embedding(N_CLASSES, _ACTION_WIDTH)
+        self.labels = GrowingEmbedding(BLOCK_SIZE, _ACTION_WIDTH)
         self.composition = nn.Linear(2 * width + _ACTION_WIDTH, width)
         self.stack = nn.LSTMCell(width, hidden_width)
         self.buffer = nn.LSTM(width, hidden_width, batch_first=True)

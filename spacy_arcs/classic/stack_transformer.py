@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from ..errors import InputError
 from ..transitions.state import N_MOVES
 from ..trees import NONE, ROOT
-from .stepping import N_CLASSES, Memory, Stepper, View
+from .growing_embedding import GrowingEmbedding
+from .stepping import BLOCK_SIZE, Memory, Stepper, View
 from .wrapping import Group, Network
 
 STACK_HEAD, BUFFER_HEAD = range(2)
@@ -77,7 +78,7 @@ class StackTransformer(Stepper):
         if n_heads < 2 or width % n_heads:
             raise InputError(f"n_heads must be 2 or more and divide the width, {width}")
         super().__init__(width, width, reads_tags=False)
-        self.moves, self.labels = nn.Embedding(N_MOVES, width), nn.Embedding(N_CLASSES, width)
+        self.moves, self.labels = nn.Embedding(N_MOVES, width), GrowingEmbedding(BLOCK_SIZE, width)
         self.layers = nn.ModuleList(DecoderLayer(width, n_heads, i) for i in range(depth))
         self.norm = nn.LayerNorm(width)
         for table in self.moves, self.labels:

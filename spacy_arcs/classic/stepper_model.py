@@ -25,7 +25,7 @@ from ..transitions.rollout import local_heads, unpack_moves
 from ..transitions.state import LEFT, N_MOVES, RIGHT
 from ..transitions.systems import System
 from ..trees import NONE, ROOT, Floats, Ints, ranges
-from .stepping import LABEL_WIDTH, N_CLASSES, Paths, Stepper, View, Viewer, inherit
+from .stepping import LABEL_WIDTH, Paths, Stepper, View, Viewer, inherit, tag_rows
 from .wrapping import Given, group_by_length, unwrap, wrap
 
 SYSTEM = System("arc-standard", False)
@@ -96,8 +96,8 @@ class StepperModel(ArcModel):
         """Rows of `Stepper.tags`. They are predicted in training too, mistakes and all."""
         layers = map(self.model.get_ref, TAG_TASKS if self.model.has_ref("embedding") else ())
         columns = [
-            layer.predict(self.X).argmax(1) % N_CLASSES + N_CLASSES * index
-            for index, layer in enumerate(layers)
+            tag_rows(kind, layer.predict(self.X).argmax(1))
+            for kind, layer in enumerate(layers)
             if layer.get_dim("nO")
         ]
         return np.array(columns, np.int64).reshape(-1, len(self.X)).T.copy()

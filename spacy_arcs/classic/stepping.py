@@ -15,11 +15,12 @@ from ..pipeline.inventory import TAG_TASKS
 from ..transitions.beam import Frontier
 from ..transitions.state import LEFT, N_MOVES, RIGHT, SHIFT
 from ..trees import NONE, Ints
+from .growing_embedding import GrowingEmbedding
 from .wrapping import Given, Group, Network, choice_loss
 
 LABEL_WIDTH = 96
-# Embedding tables have this many rows, so that labels can be added to a trained model.
-N_CLASSES = 512
+# The tables of labels and of each kind of tag grow by this many rows at a time.
+BLOCK_SIZE = 512
 
 Memory = tuple[Tensor, ...]
 
@@ -38,7 +39,7 @@ class Stepper(Network):
     def __init__(self, width: int, hidden_width: int, *, reads_tags: bool) -> None:
         super().__init__()
         self.special = nn.Parameter(torch.randn(2, width) / 2)
-        self.tags = nn.Embedding(len(TAG_TASKS) * N_CLASSES if reads_tags else 0, width)
+        self.tags = GrowingEmbedding(len(TAG_TASKS) * BLOCK_SIZE if reads_tags else 0, width)
         self.move_scores = nn.Linear(hidden_width, N_MOVES)
         self.label_features = nn.Linear(hidden_width, 2 * LABEL_WIDTH)
         nn.init.normal_(self.tags.weight, std=0.3)
@@ -86,6 +87,12 @@ class Paths(NamedTuple):
     moves: Ints
     dependents: Ints  # of the move's arc, or NONE
     smoothing: float
+
+
+def tag_rows(kind: int, classes: Ints) -> Ints:
+    """Finds the rows of `Stepper.tags`, in each block of which the kinds of tag lie in turn."""
+    blocks, places = np.divmod(classes, BLOCK_SIZE)
+    return (blocks * len(TAG_TASKS) + kind) * BLOCK_SIZE + places
 
 
 def inherit(memory: Memory, parents: Tensor) -> Memory:
@@ -137,7 +144,7 @@ class Viewer:
         columns = (
             self.parents(frontier),
             np.where(frontier.parents == NONE, NONE, frontier.moves),
-            (classes + 1) % N_CLASSES,
+            classes + 1,
             np.where(stack >= 0, stack + first[:, None], stack),
             np.where(buffer < stop[:, None], buffer, NONE),
         )
