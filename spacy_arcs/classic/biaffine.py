@@ -44,8 +44,8 @@ class GraphParser(HeadSelector):
     def loss(self, X: Tensor, group: Group, heads: Ints, smoothing: float) -> Tensor:
         scores, valid = self.arc_scores(X, group)
         known = torch.from_numpy(heads != NONE)
-        gold = torch.from_numpy(heads % scores.shape[2])
-        return choice_loss(scores[known], valid[known], gold[known], smoothing)
+        right = torch.from_numpy(heads[..., None] % scores.shape[2] == np.arange(scores.shape[2]))
+        return choice_loss(scores[known], valid[known], right[known], smoothing)
 
     def parse(self, X: Tensor, group: Group) -> tuple[Ints, Floats]:
         scores, valid = self.arc_scores(X, group)

@@ -57,6 +57,14 @@ def oracle(heads: list[int]) -> list[int]:
     return pointers
 
 
+def complete(heads: Ints) -> Ints:
+    """Makes one tree that can be walked, by hanging each word that has no head from the root."""
+    root = (heads == ROOT).argmax() if ROOT in heads else (heads == NONE).argmax()
+    tree = np.where(heads < 0, root, heads)
+    tree[root] = ROOT
+    return tree
+
+
 class StackPointer(HeadSelector):
     def __init__(self, width: int, hidden_width: int) -> None:
         super().__init__(width)
@@ -77,20 +85,24 @@ class StackPointer(HeadSelector):
         return self.attention(queries, keys) + self.distances(queries).gather(2, places), memory
 
     def loss(self, X: Tensor, group: Group, heads: Ints, smoothing: float) -> Tensor:
-        trees = [row[:length].tolist() for row, length in zip(heads, group.lengths, strict=True)]
-        gold = np.full((len(trees), 2 * heads.shape[1]), NONE)
-        for row, tree in zip(gold, trees, strict=True):
-            if NONE not in tree and tree.count(ROOT) == 1:
-                row[: 2 * len(tree)] = oracle(tree)
+        gold, completed = np.full((len(heads), 2 * heads.shape[1]), NONE), heads.copy()
+        for pointers, tree, length in zip(gold, completed, group.lengths, strict=True):
+            if (tree != NONE).any():
+                tree[:length] = complete(tree[:length])
+                pointers[: 2 * length] = oracle(tree[:length].tolist())
+        is_guess = np.pad(completed != heads, ((0, 0), (0, 1)))
         state, steps = TopDown(group), []
         for pointers in gold.T:
-            steps.append(state.view())
+            # A word whose head is missing may come next anywhere, and its own turn is no lesson.
+            right = is_guess & state.is_free
+            is_lesson = (pointers != NONE) & ~right[state.rows, pointers]
+            right[state.rows, pointers] = True
+            steps.append((*state.view(), right, is_lesson))
             state.point(np.where(pointers == NONE, state.top, pointers))
-        views, valid = (np.stack(column, 1) for column in zip(*steps, strict=True))
+        views, valid, right, known = (np.stack(column, 1) for column in zip(*steps, strict=True))
         words = self.with_root(group.pad(X))
         scores = self.decode(words, self.attention.keys(words), views, None)[0]
-        known = gold != NONE
-        choices = torch.from_numpy(valid[known]), torch.from_numpy(gold[known])
+        choices = torch.from_numpy(valid[known]), torch.from_numpy(right[known])
         return choice_loss(scores[torch.from_numpy(known)], *choices, smoothing)
 
     def parse(self, X: Tensor, group: Group) -> tuple[Ints, Floats]:

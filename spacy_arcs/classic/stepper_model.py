@@ -20,10 +20,10 @@ from ..pipeline.inventory import TAG_TASKS
 from ..pipeline.words import word_types
 from ..transitions.beam import Beam, Frontier, Scorer, beam_search
 from ..transitions.evidence import no_evidence
-from ..transitions.oracle import oracle_path
+from ..transitions.oracle import canonical_move, cheapest_moves, follow, start_with_gold
 from ..transitions.rollout import local_heads, unpack_moves
-from ..transitions.state import LEFT, N_MOVES, RIGHT
-from ..transitions.systems import System
+from ..transitions.state import LEFT, N_MOVES, RIGHT, is_final, new_gold, new_state
+from ..transitions.systems import System, valid_moves
 from ..trees import NONE, ROOT, Floats, Ints, ranges
 from .stepping import LABEL_WIDTH, Paths, Stepper, View, Viewer, inherit, tag_rows
 from .wrapping import Given, group_by_length, unwrap, wrap
@@ -106,32 +106,46 @@ class StepperModel(ArcModel):
 def follow_oracle(
     bounds: Ints, heads: Ints, classes: Ints, tags: Ints, smoothing: float
 ) -> Paths | None:
-    """Through the sentences that have a whole tree."""
+    """Walks through the sentences that have any gold arcs."""
     local = local_heads(bounds, heads).tolist()
     trees = {first: local[first:stop] for first, stop in pairwise(bounds.tolist())}
-    whole = [first for first, t in trees.items() if NONE not in t and t.count(ROOT) == 1]
-    if not whole:
+    annotated = [first for first, tree in trees.items() if any(head != NONE for head in tree)]
+    if not annotated:
         return None
-    firsts = np.array(sorted(whole, key=lambda first: -len(trees[first])))
+    firsts = np.array(sorted(annotated, key=lambda first: -len(trees[first])))
     lengths = np.array([len(trees[first]) for first in firsts])
-    paths: Any = np.zeros((len(firsts), 2 * lengths[0]), np.int64)
+    paths: Any = np.zeros((len(firsts), 2 * lengths[0], 2), np.int64)
     for path, first, length in zip(paths, firsts, lengths, strict=True):
-        path[: 2 * length] = oracle_path(SYSTEM, trees[first])[0]
+        path[: 2 * length] = _oracle_steps(trees[first])
     beam, viewer, steps = Beam(SYSTEM, 0, lengths, np.zeros_like(lengths), 1), None, []
     views: list[View] = []
     while frontier := beam.frontier():
         viewer = viewer or Viewer(frontier, firsts, lengths)
-        built, moves = viewer.arcs(frontier)[0], paths[frontier.sentences, len(views)]
+        built = viewer.arcs(frontier)[0]
+        moves, right = paths[frontier.sentences, len(views)].T
         views.append(
             viewer.view(frontier, np.where(built == NONE, UNKNOWN_CLASS, classes[built.clip(0)]))
         )
         s0, s1 = views[-1].stack[:, :2].numpy().T
         dependents = np.select([moves == LEFT, moves == RIGHT], [s1, s0], NONE)
-        steps.append((unpack_moves(frontier.valid), moves, dependents))
+        steps.append((unpack_moves(frontier.valid), unpack_moves(right), moves, dependents))
         beam.advance(frontier, np.zeros((len(moves), N_MOVES), np.float32), 1 << moves)
     assert viewer
-    valid, moves, dependents = map(np.concatenate, zip(*steps, strict=True))
-    return Paths(tags, viewer.group, views, valid, moves, dependents, smoothing)
+    valid, right, moves, dependents = map(np.concatenate, zip(*steps, strict=True))
+    return Paths(tags, viewer.group, views, valid, right, moves, dependents, smoothing)
+
+
+def _oracle_steps(heads: list[int]) -> list[tuple[int, int]]:
+    """Lists the static oracle's moves, each with a mask of the moves that count as right there."""
+    state, gold, steps, is_whole = new_state(), new_gold(), [], NONE not in heads
+    start_with_gold(state, gold, SYSTEM.number, SYSTEM.swap, np.array(heads, np.int64))
+    while not is_final(state):
+        cheapest = cheapest_moves(state, gold, valid_moves(state))
+        move = canonical_move(cheapest)
+        # With heads missing, the canonical move would be an arbitrary lesson.
+        steps.append((move, 1 << move if is_whole else cheapest))
+        follow(state, gold, move)
+    return steps
 
 
 @dataclass

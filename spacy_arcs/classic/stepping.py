@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from ..pipeline.inventory import TAG_TASKS
 from ..transitions.beam import Frontier
 from ..transitions.state import LEFT, N_MOVES, RIGHT, SHIFT
-from ..trees import NONE, Ints
+from ..trees import NONE, Bools, Ints
 from .growing_embedding import GrowingEmbedding
 from .wrapping import Given, Group, Network, choice_loss
 
@@ -71,9 +71,10 @@ class Stepper(Network):
 
     def forward(self, X: Tensor, given: Given["Paths"]) -> tuple[Tensor, Tensor]:
         """The loss along the oracle's paths, and the features of their arcs."""
-        tags, group, views, valid, moves, dependents, smoothing = given.value
+        tags, group, views, valid, right, moves, dependents, smoothing = given.value
         hidden, gold = self.unroll(*self.begin(X, tags, group), views), torch.from_numpy(moves)
-        loss = choice_loss(self.move_scores(hidden), torch.from_numpy(valid), gold, smoothing)
+        choices = torch.from_numpy(valid), torch.from_numpy(right)
+        loss = choice_loss(self.move_scores(hidden), *choices, smoothing)
         builds = torch.from_numpy(dependents != NONE)
         return loss[None], self.features(hidden[builds], gold[builds])
 
@@ -83,8 +84,9 @@ class Paths(NamedTuple):
     group: Group
     views: list[View]
     # For each state of each view:
-    valid: Any
-    moves: Ints
+    valid: Bools
+    right: Bools  # more than one move only where heads are missing
+    moves: Ints  # the one that is followed
     dependents: Ints  # of the move's arc, or NONE
     smoothing: float
 

@@ -35,10 +35,11 @@ class Given(Generic[Value]):
     value: Value
 
 
-def choice_loss(scores: Tensor, valid: Tensor, gold: Tensor, smoothing: float) -> Tensor:
-    """Cross-entropy among each row's valid choices, summed."""
+def choice_loss(scores: Tensor, valid: Tensor, right: Tensor, smoothing: float) -> Tensor:
+    """Sums minus the log of the probability on each row's right choices, among its valid ones."""
     log_probs = scores.masked_fill(~valid, -torch.inf).log_softmax(1).masked_fill(~valid, 0)
-    chosen, even = log_probs.gather(1, gold[:, None])[:, 0], log_probs.sum(1) / valid.sum(1)
+    chosen = log_probs.masked_fill(~right, -torch.inf).logsumexp(1)
+    even = log_probs.sum(1) / valid.sum(1)
     return -((1 - smoothing) * chosen + smoothing * even).sum()
 
 

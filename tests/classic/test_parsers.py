@@ -92,6 +92,21 @@ def test_random_weights_partial_gold_and_new_labels(name):
     assert_well_formed(nlp("Owls hunt mice"))
 
 
+@pytest.mark.parametrize("name", ["stack-lstm", "stack-pointer"])
+def test_it_learns_from_sentences_with_heads_missing(name):
+    spacy.util.fix_random_seed(0)
+    nlp, words = untrained(name), ["The", "old", "owl", "hunts", "mice", "at", "night"]
+    tree = [(2, "det"), (2, "amod"), (3, "nsubj"), (3, "ROOT"), (3, "obj"), (6, "case"), (3, "obl")]
+    examples = []
+    for missing in range(len(words)):
+        heads, deps = map(list, zip(*tree, strict=True))
+        heads[missing], deps[missing] = None, ""
+        gold = Doc(nlp.vocab, words, heads=heads, deps=deps)
+        examples.append(Example(Doc(nlp.vocab, words, sent_starts=[1] + [-1] * 6), gold))
+    fit(nlp, examples, steps=40, rate=0.003)
+    assert arcs(nlp(examples[0].predicted.copy())) == tree
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_it_trains_from_its_config(name, write, tmp_path):
     treebank = write(FRENCH * 10, "treebank/fr_tiny-train.conllu").parent
