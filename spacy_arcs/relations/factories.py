@@ -6,6 +6,17 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 
+def register_extension(*, force: bool = False) -> None:
+    """Make `doc._.relations` exist. Another plugin's extension of that name yields only to `force`.
+
+    Importing does not do it, or it would clash with such plugins in pipelines that never use ours.
+    """
+    from .extractor import get_relations
+
+    if force or not Doc.has_extension("relations"):
+        Doc.set_extension("relations", getter=get_relations, force=True)
+
+
 @Language.factory(
     "arc_relations",
     requires=["token.head", "token.dep", "token.pos", "token.lemma"],
@@ -26,11 +37,10 @@ def make_arc_relations(
     min_confidence: float,
 ) -> Any:
     from ..pipeline.noun_chunks import follow_ud_labels
-    from .extractor import RelationExtractor, get_relations
+    from .extractor import RelationExtractor
 
     follow_ud_labels(nlp.vocab)
-    # Only here, or it would clash with other plugins in pipelines that never use this one.
-    Doc.set_extension("relations", getter=get_relations, force=True)
+    register_extension(force=True)
     return RelationExtractor(
         predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
     )
