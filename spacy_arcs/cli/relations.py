@@ -27,7 +27,7 @@ def relations(
     predicate: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="LEMMA", help='Only this predicate, such as buy or "merge with". Repeatable.'
+            metavar="VERB", help='Only these, such as buy,sell or "merge with". Repeatable.'
         ),
     ] = None,
     prepositional: Annotated[

@@ -4,12 +4,18 @@ Conjuncts share their head and their arguments, open clauses get their controlle
 relative pronouns give way to their antecedents. Empty nodes for elided words are not restored.
 """
 
+import math
+import unicodedata
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from ..treebank.sentence import DEPS, EMPTY, ID, Sentence
 from ..trees import NONE, ROOT
-from .tree import NOMINAL, Tree, without_subtype
+from .allowance import Allowance
+from .tree import NOMINAL, Relations, Tree, without_subtype
 from .word_lists import WordLists
 
 SUBJECTS = frozenset({"nsubj", "csubj"})
@@ -22,13 +28,33 @@ _GAPLESS = frozenset({"obj", "ccomp"})
 _LEADS_TO_PRONOUN = frozenset(
     {"nsubj", "obj", "iobj", "obl", "nmod", "advmod", "xcomp", "ccomp", "det"}
 )
+# The format allows only these in a marker: letters that are not capitals, and combining marks.
+_MARKER_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Mc", "Me", "Mn"})
 
 Arc = tuple[int, str]  # the dependent, and the label
+Answer = TypeVar("Answer")
+
+
+def once_a_word(question: Callable[["Graph", int], Answer]) -> Callable[["Graph", int], Answer]:
+    """Keep each answer with its graph, for a question that a word's every dependent may ask."""
+
+    @wraps(question)
+    def ask(graph: "Graph", word: int) -> Answer:
+        if (question, word) not in graph.answers:
+            graph.answers[question, word] = question(graph, word)
+        return graph.answers[question, word]
+
+    return ask
 
 
 class Graph:
-    def __init__(self, tree: Tree, words: WordLists) -> None:
+    def __init__(self, tree: Tree, words: WordLists, most_steps: float = math.inf) -> None:
+        """Add the implied arcs. Each takes one of the `most_steps` that its sentence is allowed."""
         self.tree, self.words = tree, words
+        self.allowance = Allowance(tree, most_steps)
+        self.answers: dict[Any, Any] = {}  # for `once_a_word`
+        self._arguments: dict[tuple[int, Relations], list[int]] = {}
+        self._first_conjuncts = tree.chain_tops("conj")
         self.antecedents: dict[int, int] = {}  # of relative pronouns
         self.added: dict[int, list[Arc]] = defaultdict(list)  # by head
         relations = tree.relations
@@ -37,12 +63,19 @@ class Graph:
             if relations[word] == "conj":
                 self._inherit_head(word)
         for word in dependents:
-            if tree.labels[self.first_conjunct(word)].endswith(":relcl"):
+            first = self.first_conjunct(word)
+            if tree.labels[first].endswith(":relcl") and relations[first] != "xcomp":
                 self._resolve_relative(word)
             if relations[word] == "conj":
                 self._share_arguments(word)
-            if relations[self.first_conjunct(word)] == "xcomp":
+            if relations[first] == "xcomp":
                 self._control(word)
+        self._arguments.clear()  # those were of the graph as it grew
+
+    @cached_property
+    def controlling(self) -> dict[int, int]:
+        """Map each open clause to the nearest clause above it that is not open."""
+        return self.tree.chain_tops("xcomp")
 
     def arcs(self, head: int) -> list[Arc]:
         """The basic and the added ones, with each relative pronoun replaced by its antecedent."""
@@ -54,19 +87,21 @@ class Graph:
             return [(self.antecedents.get(word, word), label) for word, label in arcs]
         return arcs
 
-    def arguments(self, head: int, relations: Container[str]) -> list[int]:
+    def arguments(self, head: int, relations: Relations) -> list[int]:
         """As `Tree.dependents`, by the implied arcs too."""
-        return [word for word, label in self.arcs(head) if without_subtype(label) in relations]
+        if (head, relations) not in self._arguments:
+            self._arguments[head, relations] = [
+                word for word, label in self.arcs(head) if without_subtype(label) in relations
+            ]
+        return self._arguments[head, relations]
 
     def first_conjunct(self, word: int) -> int:
-        while self.tree.relations[word] == "conj" and self.tree.heads[word] > ROOT:
-            word = self.tree.heads[word]
-        return word
+        return self._first_conjuncts.get(word, word)
 
     def with_conjuncts(self, word: int) -> list[int]:
         return [word, *self.tree.dependents(word, ("conj",))]
 
-    def markers(self, word: int, relations: Container[str] = ("case",)) -> list[int]:
+    def markers(self, word: int, relations: Relations = ("case",)) -> list[int]:
         """A word's preposition or subordinator, with its fixed parts; else its first conjunct's."""
         tree = self.tree
         found = tree.dependents(word, relations)
@@ -104,32 +139,23 @@ class Graph:
         is_predicate |= bool(tree.dependents(first, ("cop",)))
         if not is_predicate or own & SUBJECTS or "expl" in own:
             return
-        if not tree.has(word, "Mood", "Imp"):
-            subtype = ":pass" * self.is_passive(word)
-            for subject, label in self.arcs(first):
-                if without_subtype(label) in SUBJECTS and not label.endswith(":xsubj"):
-                    self.added[word].append((subject, without_subtype(label) + subtype))
+        subjects, others = _shareable(self, first)
+        if subjects and not tree.has(word, "Mood", "Imp"):
+            subtype = ":pass" if self.is_passive(word) else ""
+            self._add(word, [(subject, relation + subtype) for subject, relation in subjects])
         # What follows both conjuncts, as in "bought and sold shares", belongs to both.
-        for argument, label in self.arcs(first):
-            relation = without_subtype(label)
-            if (
-                argument > word
-                and relation not in own
-                and (relation in _SHARED_IF_AFTER or label == "obl:agent")
-            ):
-                self.added[word].append((argument, label))
+        for relation, arcs in others.items():
+            if relation not in own:
+                self._add(word, arcs[bisect_right(arcs, word, key=lambda arc: arc[0]) :])
 
     def _control(self, clause: int) -> None:
-        tree = self.tree
-        head = tree.heads[self.first_conjunct(clause)]
-        if head <= ROOT or tree.dependents(clause, SUBJECTS):
-            return
-        controllers = []
-        if tree.lemma(head) not in self.words.subject_control_verbs:
-            controllers = self.arguments(head, ("iobj",)) or self.arguments(head, ("obj",))
-        self.added[clause] += [
-            (word, "nsubj:xsubj") for word in controllers or self.arguments(head, ("nsubj",))
-        ]
+        head = self.tree.heads[self.first_conjunct(clause)]
+        if head > ROOT and not self.tree.dependents(clause, SUBJECTS):
+            self._add(clause, [(word, "nsubj:xsubj") for word in _controllers(self, head)])
+
+    def _add(self, head: int, arcs: list[Arc]) -> None:
+        self.allowance.spend(head, len(arcs))
+        self.added[head] += arcs
 
     def _resolve_relative(self, clause: int) -> None:
         tree = self.tree
@@ -173,6 +199,27 @@ class Graph:
         self.added[clause].append((noun, "obj" if is_object else "obl"))
 
 
+@once_a_word
+def _shareable(graph: Graph, first: int) -> tuple[list[Arc], dict[str, list[Arc]]]:
+    """Return a first conjunct's subjects, and by relation the rest that it can share, in order."""
+    subjects, others = [], defaultdict(list)
+    for word, label in graph.arcs(first):
+        relation = without_subtype(label)
+        if relation in SUBJECTS and not label.endswith(":xsubj"):
+            subjects.append((word, relation))
+        elif relation in _SHARED_IF_AFTER or label == "obl:agent":
+            others[relation].append((word, label))
+    return subjects, {relation: sorted(arcs) for relation, arcs in others.items()}
+
+
+@once_a_word
+def _controllers(graph: Graph, head: int) -> list[int]:
+    objects = []
+    if graph.tree.lemma(head) not in graph.words.subject_control_verbs:
+        objects = graph.arguments(head, ("iobj",)) or graph.arguments(head, ("obj",))
+    return objects or graph.arguments(head, ("nsubj",))
+
+
 def write_deps(sentence: Sentence, words: WordLists) -> None:
     """Set the DEPS column from the basic tree. Empty nodes go, since nothing refers to them now."""
     graph = Graph(Tree.from_sentence(sentence), words)
@@ -181,15 +228,13 @@ def write_deps(sentence: Sentence, words: WordLists) -> None:
     for head in tree.top_down:
         if tree.heads[head] == ROOT:
             heads[head].add((ROOT, "root"))
-        for word, label in [(w, tree.labels[w]) for w in tree.children[head]] + graph.added.get(
-            head, []
-        ):
+        basic = [(word, tree.labels[word]) for word in tree.children[head]]
+        for word, label in basic + graph.added.get(head, []):
             if word in graph.antecedents and label == "advmod":  # "the place where"
                 label = "obl"
-            if graph.antecedents.get(word, word) != head:
-                heads[graph.antecedents.get(word, word)].add(
-                    (head, _with_marker(graph, word, label))
-                )
+            dependent = graph.antecedents.get(word, word)
+            if dependent != head:
+                heads[dependent].add((head, _with_marker(graph, word, label)))
     for pronoun, noun in graph.antecedents.items():
         heads[pronoun].add((noun, "ref"))
     sentence.rows = [row for row in sentence.rows if "." not in row[ID]]
@@ -198,14 +243,27 @@ def write_deps(sentence: Sentence, words: WordLists) -> None:
 
 
 def _with_marker(graph: Graph, word: int, label: str) -> str:
-    """As "obl:in" or "conj:and"."""
-    tree, markers = graph.tree, []
+    """Return a label such as "obl:in" or "conj:and"."""
+    markers = []
     if label == "conj":
-        later = [other for other in tree.dependents(tree.heads[word], ("conj",)) if other >= word]
-        markers = next(filter(None, (tree.dependents(other, ("cc",)) for other in later)), [])[:1]
-        markers = [*markers, *(tree.dependents(markers[0], ("fixed",)) if markers else [])]
+        markers = _conjunctions(graph, graph.tree.heads[word]).get(word, [])
     elif label in _MARKERS:
         markers = graph.markers(word, _MARKERS[label])
-    lemmas = list(map(graph.marker_name, markers))
-    # The format allows only letters here.
-    return f"{label}:{'_'.join(lemmas)}" if lemmas and all(map(str.isalpha, lemmas)) else label
+    names = []
+    for marker in markers:
+        # Lower-casing can undo the normal form, which the format demands.
+        names.append(unicodedata.normalize("NFC", graph.marker_name(marker)))
+        if not names[-1] or not _MARKER_CATEGORIES.issuperset(map(unicodedata.category, names[-1])):
+            return label
+    return f"{label}:{'_'.join(names)}" if names else label
+
+
+@once_a_word
+def _conjunctions(graph: Graph, head: int) -> dict[int, list[int]]:
+    """Map each conjunct to its own conjunction or the next one, with that word's fixed parts."""
+    tree, found, conjunction = graph.tree, {}, list[int]()
+    for word in reversed(tree.dependents(head, ("conj",))):
+        if own := tree.dependents(word, ("cc",)):
+            conjunction = [own[0], *tree.dependents(own[0], ("fixed",))]
+        found[word] = conjunction
+    return found

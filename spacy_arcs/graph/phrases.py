@@ -1,14 +1,16 @@
 """The stretch of words that stands for a word: its name, its noun chunk, or its whole phrase.
 
 A stretch is (first word, last word + 1). Where arcs cross, it is the part that adjoins the word.
+It holds both of a pair of brackets or quotation marks, or neither.
 """
 
-from collections.abc import Container, Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Container
 
+from ..trees import NONE
+from .brackets import Stretch
 from .tree import NOMINAL, Tree
 from .word_lists import WordLists
-
-Stretch = tuple[int, int]
 
 _NAME_PARTS = frozenset({"compound", "flat", "fixed", "goeswith"})
 _CHUNK_MODIFIERS = _NAME_PARTS | {"det", "amod", "nummod", "clf"}
@@ -18,7 +20,6 @@ _OUTSIDE_PHRASE = frozenset(
     {"aux", "cc", "cop", "csubj", "discourse", "expl", "mark", "nsubj", "parataxis"}
 )
 _OUTSIDE_CLAUSE = frozenset({"cc", "mark", "parataxis"})
-_PAIRS = {"(": ")", "[": "]", "“": "”", "«": "»", '"': '"'}
 
 
 def find_chunks(tree: Tree) -> list[Stretch]:
@@ -28,12 +29,16 @@ def find_chunks(tree: Tree) -> list[Stretch]:
             continue
         children = tree.children[word]
         modifiers = [child for child in children if _is_chunk_modifier(tree, child)]
+        if not modifiers:
+            chunks.append((word, word + 1))
+            taken.add(word)
+            continue
         # Whatever else lies between a noun and its modifiers comes along.
-        low, high = min([word, *modifiers]), max([word, *modifiers])
+        low, high = min(word, modifiers[0]), max(word, modifiers[-1])
         inner = [
             c for c in children if low <= c <= high and tree.relations[c] not in _NEVER_IN_CHUNK
         ]
-        chunks.append(_grow(tree, word, _subtrees(tree, inner) - taken))
+        chunks.append(_grow(tree, word, _is_below(tree, inner), taken))
         taken.update(range(*chunks[-1]))
     return sorted(chunks)
 
@@ -51,7 +56,7 @@ def find_name(tree: Tree, word: int, words: WordLists, without: Container[int]) 
                 pending.append(child)
     if len(pending) == 1:
         return word, word + 1
-    first, stop = _grow(tree, word, members.union(pending))
+    first, stop = _grow(tree, word, members.union(pending).__contains__)
     if tree.upos[word] == "PROPN":
         # In "chipmaker Veltrix" the description is no part of the name.
         for other in range(word - 1, first - 1, -1):
@@ -113,7 +118,7 @@ def find_phrase(
                 ):
                     continue
             pending.append(child)
-    return _grow(tree, word, members)
+    return _grow(tree, word, members.__contains__)
 
 
 def _is_set_off(tree: Tree, word: int) -> bool:
@@ -133,28 +138,50 @@ def _is_chunk_modifier(tree: Tree, word: int) -> bool:
     )
 
 
-def _subtrees(tree: Tree, heads: Iterable[int]) -> set[int]:
-    return {word for head in heads for word in tree.subtree(head)}
+def _is_below(tree: Tree, siblings: list[int]) -> Callable[[int], bool]:
+    """Return a test of whether a word is in one of their subtrees, which need not be walked."""
+    if not any(map(tree.children.__getitem__, siblings)):
+        return set(siblings).__contains__
+    ranks, ends = tree.ranks
+    starts = [ranks[sibling] for sibling in siblings]
+
+    def test(word: int) -> bool:
+        place = bisect_right(starts, ranks[word])
+        return place > 0 and ranks[word] < ends[siblings[place - 1]]
+
+    return test
 
 
-def _grow(tree: Tree, word: int, members: Container[int]) -> Stretch:
+def _grow(
+    tree: Tree, word: int, is_member: Callable[[int], bool], taken: Container[int] = ()
+) -> Stretch:
+    partners = tree.brackets.partners
+
+    def is_member_or_partner(other: int) -> bool:
+        if other not in partners:
+            return is_member(other)
+        # A parser may hang the two of a pair from different words.
+        return partners[other] != NONE and (is_member(other) or is_member(partners[other]))
+
+    belongs = is_member_or_partner if partners else is_member
     first, stop = word, word + 1
-    while first - 1 in members:
+    while first > 0 and first - 1 not in taken and belongs(first - 1):
         first -= 1
-    while stop in members:
+    while stop < len(tree.forms) and stop not in taken and belongs(stop):
         stop += 1
     return _trim(tree, word, first, stop)
 
 
 def _trim(tree: Tree, word: int, first: int, stop: int) -> Stretch:
-    """Drop punctuation from the ends, unless it pairs with some further in."""
+    """Cut at half a pair, and drop punctuation from the ends unless it pairs with some inside."""
+    brackets = tree.brackets
+    if brackets.partners:
+        first, stop = brackets.narrow(word, first, stop)
     low, high = first, stop
     while low < word and tree.upos[low] == "PUNCT":
         low += 1
     while high - 1 > word and tree.upos[high - 1] == "PUNCT":
         high -= 1
     if (low, high) != (first, stop):
-        inside = tree.forms[low:high]
-        low -= low > first and _PAIRS.get(tree.forms[low - 1]) in inside
-        high += high < stop and any(_PAIRS.get(form) == tree.forms[high] for form in inside)
-    return low, high
+        low, high = brackets.widen(low, high)
+    return max(low, first), min(high, stop)

@@ -46,7 +46,9 @@ class WordLists:
         return lemma in self.event_nouns or lemma in self.agent_nouns
 
     def changed_by(self, changes: Mapping[str, Any]) -> "WordLists":
-        """Return a copy with the lists replaced that `changes`, from `read_changes`, names."""
+        """Return these lists, with those replaced that `changes`, from `read_changes`, names."""
+        if not changes:
+            return self
         lists = {name: _lowered(words) for name, words in changes.items()}
         # The rules need both implied predicates, so one that is not named stays.
         implied = {**self.implied_predicates, **lists.pop("implied_predicates", {})}

@@ -1,6 +1,7 @@
 """Relation extraction, as a function and as the `arc_relations` component."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,19 @@ from spacy.tokens import Doc, Span
 
 from ..errors import InputError, check_format
 from ..files import PathLike
+from ..graph.allowance import AllowanceError
 from ..graph.enhanced import Graph
 from ..graph.language import language_of
 from ..graph.word_lists import WordLists, read_changes, word_lists_for
 from ..pipeline import user_data
-from ..pipeline.doc_trees import read_tree
+from ..pipeline.doc_trees import DocTree, read_tree
+from .limits import MOST_STEPS, check_lengths, too_many_relations
 from .migration import migrate_rules
 from .patterns import PatternRules, Patterns
+from .predicates import EnglishPredicates, read_predicates, warn_of_inflected
 from .records import Recorder, Selection
-from .relation import Record, Relation
-from .rules import find_frames
+from .relation import Confidences, Record, Relation
+from .rules import Frame, find_frames
 
 RULES_FORMAT = 2
 
@@ -61,10 +65,11 @@ class RelationExtractor:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}")
         self.min_confidence = min_confidence
-        if predicates is not None:
-            predicates = [predicates] if isinstance(predicates, str) else predicates
-            predicates = frozenset(" ".join(name.lower().split()) for name in predicates)
-        self.selection = Selection(predicates, prepositional, clausal)
+        self._asked = asked = None if predicates is None else read_predicates(predicates)
+        self.selection = Selection(asked, prepositional, clausal)
+        self._english_selection = Selection(
+            EnglishPredicates(asked) if asked else asked, prepositional, clausal
+        )
         self.patterns = PatternRules()
         self.word_changes: dict[str, Any] = {}
         self._words_by_language: dict[str, WordLists] = {}
@@ -80,7 +85,8 @@ class RelationExtractor:
         return doc
 
     def extract(self, doc: Doc | Span) -> list[Relation]:
-        relations = [Relation(doc.doc, record) for record in self._find(doc)]
+        confidences = Confidences()
+        relations = [Relation(doc.doc, record, confidences) for record in self._find(doc)]
         if isinstance(doc, Doc):
             return relations
         spans = ((relation, relation.subject, relation.object) for relation in relations)
@@ -138,14 +144,31 @@ class RelationExtractor:
         return self.from_bytes(Path(path).read_bytes())
 
     def _find(self, doc: Doc | Span) -> list[Record]:
-        tree, tokens, offsets = read_tree(doc, needs_lemmas=True)
-        graph = Graph(tree, self._words(language_of(doc.vocab.lang, tree.lemmas, tree.upos)))
-        frames = list(find_frames(graph))
+        doc_tree = read_tree(doc, needs_lemmas=True)
+        check_lengths(doc_tree)
+        try:
+            records = self._record(doc.doc, doc_tree)
+        except AllowanceError as error:
+            raise too_many_relations(doc_tree, error.word) from None
+        if not self.min_confidence:
+            return records
+        confidences = Confidences()
+        return [x for x in records if self._is_likely(Relation(doc.doc, x, confidences))]
+
+    def _record(self, doc: Doc, doc_tree: DocTree) -> list[Record]:
+        tree, tokens, offsets = doc_tree
+        lang = language_of(doc.vocab.lang, tree.lemmas, tree.upos)
+        if self._asked and lang != "en":
+            warn_of_inflected(self._asked, tree)
+        graph = Graph(tree, self._words(lang), MOST_STEPS)
+        frames: Iterable[Frame] = find_frames(graph)
         if self.patterns.rules:
-            frames += self.patterns.find_frames(doc, graph, tokens)
-        recorder = Recorder(graph, offsets, self.selection)
-        records = dict.fromkeys(record for frame in frames for record in recorder.record(frame))
-        return [record for record in records if self._is_likely(doc.doc, record)]
+            frames = chain(frames, self.patterns.find_frames(doc, graph, tokens))
+        selection = self._english_selection if lang == "en" else self.selection
+        recorder = Recorder(graph, offsets, selection)
+        # All are counted before any is recorded, so that a refusal is quick.
+        choices = list(filter(None, map(recorder.choose, frames)))
+        return list(dict.fromkeys(chain.from_iterable(map(recorder.record, choices))))
 
     def _words(self, lang: str) -> WordLists:
         if lang not in self._words_by_language:
@@ -153,8 +176,8 @@ class RelationExtractor:
             self._words_by_language[lang] = words.changed_by(self.word_changes)
         return self._words_by_language[lang]
 
-    def _is_likely(self, doc: Doc, record: Record) -> bool:
-        confidence = Relation(doc, record).confidence if self.min_confidence else None
+    def _is_likely(self, relation: Relation) -> bool:
+        confidence = relation.confidence
         return confidence is None or confidence >= self.min_confidence
 
 
@@ -173,8 +196,9 @@ def get_relations(doc: Doc) -> list[Relation] | None:
         (shift, Record(*fields))
         for shift, (_, *fields) in sorted(found, key=lambda x: (x[0], x[1][0]))
     )
+    confidences = Confidences()
     return [
-        Relation(doc, record, shift)
+        Relation(doc, record, confidences, shift)
         for shift, record in records
         if record.lies_within(-shift, length - shift)
     ]

@@ -2,17 +2,20 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any
 
-from spacy.matcher import DependencyMatcher
-from spacy.tokens import Doc, Span
+from spacy.matcher import DependencyMatcher, Matcher
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..files import PathLike, read_json
 from ..graph.enhanced import Graph
 from ..trees import NONE
+from .matching import ArcFollower
 from .rules import Frame
 
 Patterns = PathLike | Iterable[Mapping[str, Any]]
@@ -21,7 +24,7 @@ Patterns = PathLike | Iterable[Mapping[str, Any]]
 class PatternRules:
     def __init__(self) -> None:
         self.rules: list[dict[str, Any]] = []
-        self._matcher: DependencyMatcher | None = None
+        self._matcher: Any = None  # a Matcher of single words, for each node of each rule
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_matcher": None}
@@ -37,39 +40,49 @@ class PatternRules:
             try:
                 checked.append(_check(rule))
             except (ValueError, KeyError, TypeError, AttributeError) as error:
-                place = f"{patterns}, " * is_file
+                place = f"{patterns}, " if is_file else ""
                 raise InputError(f"{place}rule {number}: {error}") from None
         self.rules += checked
         self._matcher = None
 
-    def find_frames(self, doc: Doc | Span, graph: Graph, tokens: Sequence[int]) -> Iterator[Frame]:
+    def find_frames(self, doc: Doc, graph: Graph, tokens: Sequence[int]) -> Iterator[Frame]:
         """`tokens` has the index in `doc` of each of the graph's words."""
+        if not tokens:
+            return
+        follower = ArcFollower(doc, graph, tokens)
+        fitting: dict[int, set[int]] = defaultdict(set)
+        for key, token in self._match_nodes(doc, tokens[0], tokens[-1] + 1):
+            if token in follower.word_of:  # it is not whitespace
+                fitting[key].add(follower.word_of[token])
+        keys = count(1)
+        for rule in self.rules:
+            names = [node["RIGHT_ID"] for node in rule["pattern"]]
+            for words in follower.matches(rule["pattern"], [fitting[next(keys)] for _ in names]):
+                yield _frame(graph, rule, dict(zip(names, words, strict=True)))
+
+    def _match_nodes(self, doc: Doc, start: int, stop: int) -> list[tuple[int, int]]:
+        """Pair each node's number, from 1 through all the rules, with each token that fits."""
         if self._matcher is None or self._matcher.vocab is not doc.vocab:
-            self._matcher = DependencyMatcher(doc.vocab)
-            for index, rule in enumerate(self.rules):
-                doc.vocab.strings.add(f"rule {index}", allow_transient=False)  # type: ignore[call-arg]
-                self._matcher.add(f"rule {index}", [rule["pattern"]])
-        word_of = {token: word for word, token in enumerate(tokens)}
+            self._matcher = Matcher(doc.vocab)
+            nodes = (node for rule in self.rules for node in rule["pattern"])
+            for key, node in enumerate(nodes, 1):
+                self._matcher.add(key, [[node["RIGHT_ATTRS"]]])
         try:
-            matches = self._matcher(doc.doc)
+            matches = self._matcher(doc[start:stop])
         except (re.error, AttributeError) as error:  # the matcher meets these only when it runs
             raise InputError(f"a relation pattern is faulty: {error}") from None
-        for key, matched in matches:
-            if not all(token in word_of for token in matched):  # whitespace, or outside a Span
-                continue
-            rule = self.rules[int(doc.vocab.strings[key].split()[1])]
-            nodes = {
-                node["RIGHT_ID"]: word_of[i]
-                for node, i in zip(rule["pattern"], matched, strict=True)
-            }
-            word = nodes.get("predicate", NONE)
-            obliques = [] if word == NONE else graph.arguments(word, ("obl", "iobj"))
-            subjects, objects = (
-                graph.with_conjuncts(nodes[role]) for role in ("subject", "object")
-            )
-            others = [other for other in obliques if other not in (*subjects, *objects)]
-            predicate = rule.get("predicate") or graph.tree.lemma(word)
-            yield Frame(rule["name"], predicate, word, subjects, objects, others, (), word)
+        return [(key, start + first) for key, first, _ in matches]
+
+
+def _frame(graph: Graph, rule: Mapping[str, Any], nodes: Mapping[str, int]) -> Frame:
+    word = nodes.get("predicate", NONE)
+    obliques = [] if word == NONE else graph.arguments(word, ("obl", "iobj"))
+    subjects, objects = (graph.with_conjuncts(nodes[role]) for role in ("subject", "object"))
+    graph.allowance.spend(subjects[0], len(subjects) + len(objects) + len(obliques))
+    main = {*subjects, *objects}
+    others = [other for other in obliques if other not in main]
+    predicate = rule.get("predicate") or graph.tree.lemma(word)
+    return Frame(rule["name"], predicate, word, subjects, objects, others, (), word)
 
 
 def _check(rule: Any) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from ..graph.enhanced import Graph
+from ..graph.enhanced import Graph, once_a_word
 from ..graph.phrases import find_name, find_phrase, is_name_part
 from ..trees import NONE
 from .relation import Argument, Record
@@ -14,7 +14,7 @@ _PREDICATE_PARTS = frozenset({"aux", "aux:pass", "cop", "compound:prt", "neg"})
 
 
 class Selection(NamedTuple):
-    """Which relations are wanted. docs/relations.md describes the options."""
+    """These say which relations are wanted."""
 
     predicates: Container[str] | None
     prepositional: bool
@@ -29,24 +29,54 @@ class _Target(NamedTuple):
     markers: Sequence[int] = ()  # the preposition of an oblique, which joins the predicate
 
 
+class Choice(NamedTuple):
+    """A frame that is wanted. It gives a record for each of its subjects with each target."""
+
+    frame: Frame
+    subjects: list[int]
+    targets: list[_Target]
+    obliques: list[int]
+    parts: list[int]  # the predicate's words
+    particle: str | None
+
+
+@once_a_word
+def _later_names(graph: Graph, noun: int) -> list[int]:
+    """Return the conjuncts of the names in apposition with a noun."""
+    tree = graph.tree
+    names = [word for word in tree.dependents(noun, ("appos",)) if tree.upos[word] == "PROPN"]
+    return [word for name in names for word in tree.dependents(name, ("conj",))]
+
+
 class Recorder:
     def __init__(self, graph: Graph, offsets: list[int], selection: Selection) -> None:
         """`offsets` says where each word begins in the text."""
         self.graph, self.tree, self.offsets = graph, graph.tree, offsets
         self.selection = selection
         self.stances = Stances(graph)
+        self._helpers: dict[int, list[int]] = {}  # a copula's are asked for by each conjunct
 
-    def record(self, frame: Frame) -> Iterator[Record]:
+    def choose(self, frame: Frame) -> Choice | None:
+        """Return what is wanted of a frame, and count the cost of recording it."""
         predicates, prepositional, clausal = self.selection
-        if not (frame.objects or prepositional or clausal or predicates):
-            return
+        if not (frame.subjects and (frame.objects or prepositional or clausal or predicates)):
+            return None
         parts, particle = self._predicate_words(frame)
         obliques = self._distinct(frame.obliques)
         targets = self._targets(frame, obliques, particle)
         if not targets:
-            return
+            return None
         subjects = self._distinct(frame.subjects)
-        targets = [target for target in targets if target.word not in subjects]
+        acting = set(subjects)
+        targets = [target for target in targets if target.word not in acting]
+        if not (subjects and targets):
+            return None
+        steps = len(subjects) * len(targets) * self.tree.sentence_length(subjects[0])
+        self.graph.allowance.spend(subjects[0], steps)
+        return Choice(frame, subjects, targets, obliques, parts, particle)
+
+    def record(self, choice: Choice) -> Iterator[Record]:
+        frame, subjects, targets, obliques, parts, particle = choice
         # A phrase leaves out the rest of its own relation: "the firm that bought it" is "the firm".
         involved = {*subjects, *obliques, *parts, *[target.word for target in targets]}
         if frame.word != NONE:
@@ -82,15 +112,18 @@ class Recorder:
         """Its own word with its auxiliaries, negation and particle; and the particle's lemma."""
         if frame.word == NONE:
             return [], None
-        tree, particle = self.tree, None
-        parts = [] if frame.rule == "copula" else [frame.word]
-        for word in tree.children[frame.word]:
-            label = tree.labels[word]
-            if label in _PREDICATE_PARTS or (label == "advmod" and self.stances.is_negator(word)):
-                parts.append(word)
-                if label == "compound:prt":
-                    particle = tree.lemma(word)
-        return parts, particle
+        tree, helpers = self.tree, self._helpers.get(frame.word)
+        if helpers is None:
+            helpers = self._helpers[frame.word] = [
+                word
+                for word in tree.children[frame.word]
+                if tree.labels[word] in _PREDICATE_PARTS
+                or (tree.labels[word] == "advmod" and self.stances.is_negator(word))
+            ]
+        self.graph.allowance.spend(frame.word, len(helpers))
+        particles = [word for word in helpers if tree.labels[word] == "compound:prt"]
+        parts = helpers if frame.rule == "copula" else [frame.word, *helpers]
+        return parts, tree.lemma(particles[-1]) if particles else None
 
     def _targets(self, frame: Frame, obliques: list[int], particle: str | None) -> list[_Target]:
         predicates, prepositional, clausal = self.selection
@@ -135,10 +168,11 @@ class Recorder:
         """
         tree, lists, found = self.tree, self.graph.words, [*words]
         for word in words:
-            for name in tree.dependents(word, ("appos",)) if tree.upos[word] == "NOUN" else ():
-                found += tree.dependents(name, ("conj",)) * (tree.upos[name] == "PROPN")
+            if tree.upos[word] == "NOUN":
+                found += _later_names(self.graph, word)
         if len(found) < 2:
             return found
+        self.graph.allowance.spend(found[0], len(found))
         return [
             w
             for w in dict.fromkeys(found)
@@ -153,7 +187,8 @@ class Recorder:
         if named != word or tree.children[word]:
             first, stop = find_name(tree, named, lists, involved)
             low, high = find_phrase(tree, word, lists, involved, is_clause=is_clause)
-            low, high = min(low, first), max(high, stop)
+            # A bracket may lie between the two, as in "its rival (Quorna)".
+            low, high = tree.brackets.widen(min(low, first), max(high, stop))
         name_end, phrase_end = len(tree.forms[stop - 1]), len(tree.forms[high - 1])
         return (
             offsets[first],
@@ -165,8 +200,10 @@ class Recorder:
     def _named_by(self, noun: int, involved: set[int]) -> int:
         """The name in apposition with a noun, if any: "its rival, Quorna" is Quorna."""
         tree = self.tree
-        others = tree.dependents(noun, ("appos",))
-        if noun + 1 in tree.children[noun] and tree.labels[noun + 1] == "nmod":  # "M. Roy"
+        others = [*tree.dependents(noun, ("appos",))]
+        if (
+            noun + 1 in tree.dependents(noun, ("nmod",)) and tree.labels[noun + 1] == "nmod"
+        ):  # "M. Roy"
             others.append(noun + 1)
         if tree.relations[noun] == "appos":
             others.append(tree.heads[noun])

@@ -37,12 +37,26 @@ class Oblique(NamedTuple):
     phrase: Span
 
 
+class Confidences:
+    """Those of a Doc's arcs, each looked up once for all the relations that share it."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, int, int], float | None] = {}
+
+    def of(self, token: Token) -> float | None:
+        arc = token.idx, token.head.idx, token.dep  # so that an edited arc is looked up anew
+        if arc not in self._known:
+            self._known[arc] = token_confidence(token)
+        return self._known[arc]
+
+
 class Relation:
-    """Who did what to whom. docs/relations.md describes the attributes."""
+    """A relation says who did what to whom."""
 
-    __slots__ = ("_record", "_shift", "doc")
+    __slots__ = ("_confidences", "_record", "_shift", "doc")
 
-    def __init__(self, doc: Doc, record: Record, shift: int = 0) -> None:
+    def __init__(self, doc: Doc, record: Record, confidences: Confidences, shift: int = 0) -> None:
+        self._confidences = confidences
         self.doc, self._record, self._shift = doc, record, shift
 
     @property
@@ -101,7 +115,7 @@ class Relation:
         """The product of those of the arcs between subject and object; None if none has one."""
         ends = self.subject.root, self.object.root
         first, second = ({end.i, *(token.i for token in end.ancestors)} for end in ends)
-        found = [token_confidence(self.doc[i]) for i in sorted(first ^ second)]
+        found = [self._confidences.of(self.doc[i]) for i in sorted(first ^ second)]
         known = [value for value in found if value is not None]
         return math.prod(known) if known else None
 
@@ -136,7 +150,8 @@ class Relation:
         return hash((self.subject.text, self.predicate, self.object.text))
 
     def __repr__(self) -> str:
-        return f"({self.subject.text}, {'not ' * self.negated}{self.predicate}, {self.object.text})"
+        predicate = f"not {self.predicate}" if self.negated else self.predicate
+        return f"({self.subject.text}, {predicate}, {self.object.text})"
 
     def _span(self, start: int, end: int) -> Span:
         span = self.doc.char_span(start + self._shift, end + self._shift, alignment_mode="expand")

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..graph.enhanced import SUBJECTS, Graph
+from ..graph.enhanced import SUBJECTS, Graph, once_a_word
 from ..graph.tree import NOMINAL, without_subtype
 from ..trees import NONE, ROOT
 
 _HAS_DEPENDENT_CLAUSE = frozenset({"ccomp", "xcomp"})
+_BETWEEN_CONJUNCTS = frozenset({"cc", "punct", "advmod", "conj"})
 _CLAUSE_RULES = {"acl": "reduced-clause", "advcl": "adverbial-clause", "xcomp": "control"}
 
 
@@ -78,7 +79,7 @@ def _verb(graph: Graph, verb: int) -> Iterator[Frame]:
         ]
         agents = agents or _shared_from_the_right(graph, verb, "obl:agent")
         if agents:
-            obliques = [word for word in obliques if word not in agents] + objects
+            obliques = _without(obliques, agents) + objects
             subjects, objects = agents, subjects
         else:  # "was sold to Veltrix" has no agent, but does have obliques
             obliques, objects, rule = obliques + objects, [], "agentless-passive"
@@ -115,6 +116,7 @@ def _copula(graph: Graph, copula: int) -> Iterator[Frame]:
         for word in tree.dependents(head, ("conj",))
         if tree.upos[word] != "VERB" and not tree.dependents(word, ("cop", *SUBJECTS))
     ]
+    graph.allowance.spend(head, (1 + len(others)) * (1 + len(obliques)) + len(tree.children[head]))
     for word in head, *others:
         objects, placed = ([], [word]) if graph.markers(word) else ([word], [])
         yield Frame(
@@ -168,7 +170,7 @@ def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
         agents, owners = graph.arguments(tree.heads[first], SUBJECTS), []
     if agents and not objects:
         objects = owners
-    obliques = [word for word in others if word not in agents]
+    obliques = _without(others, agents)
     if objects and (subjects := agents or owners):
         yield Frame("event-noun", predicate, noun, subjects, objects, obliques, (), noun)
 
@@ -193,6 +195,7 @@ def _agent_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
         yield Frame("agent-noun", predicate, noun, subjects, objects or owners, (), (), clause)
 
 
+@once_a_word
 def _noun_arguments(graph: Graph, noun: int) -> tuple[list[int], list[int], list[int]]:
     """A noun's possessors (or the name before it), its "of" phrases, and its other phrases."""
     tree = graph.tree
@@ -215,11 +218,13 @@ def _noun_arguments(graph: Graph, noun: int) -> tuple[list[int], list[int], list
     return owners, objects, others
 
 
+@once_a_word
 def _implied_subjects(graph: Graph, clause: int) -> list[int]:
     """For a clause that enhanced UD leaves without one."""
-    tree, head = graph.tree, graph.tree.heads[clause]
-    while tree.relations[clause] == "xcomp" and head > ROOT:  # "hoping to buy"
-        clause, head = head, tree.heads[head]
+    tree = graph.tree
+    if clause in graph.controlling:  # "hoping to buy"
+        return _implied_subjects(graph, graph.controlling[clause])
+    head = tree.heads[clause]
     if head <= ROOT or tree.relations[clause] not in ("acl", "advcl"):
         return []
     markers = graph.marker_lemmas(clause)
@@ -233,24 +238,32 @@ def _implied_subjects(graph: Graph, clause: int) -> list[int]:
     if not markers:  # "a firm owned by Dravik", "a firm selling toys"
         return [head]
     # "Veltrix's plan to buy", "Veltrix has a plan to buy"
-    owners = [word for word in _noun_arguments(graph, head)[0] if tree.upos[word] != "PRON"]
     verb = tree.heads[head]
-    return owners or (
+    return _named_owners(graph, head) or (
         graph.arguments(verb, SUBJECTS)
         if verb > ROOT and tree.relations[head] in ("obj", "obl")
         else graph.arguments(head, SUBJECTS)
     )
 
 
+@once_a_word
+def _named_owners(graph: Graph, noun: int) -> list[int]:
+    return [word for word in _noun_arguments(graph, noun)[0] if graph.tree.upos[word] != "PRON"]
+
+
 def _shared_from_the_right(graph: Graph, verb: int, wanted: str) -> list[int]:
     """In "bought and sold shares", a parser may give the object to the second verb alone."""
     tree = graph.tree
     for other in tree.dependents(verb, ("conj",)):
-        between = range(verb + 1, other)
-        adjoins = all(tree.relations[word] in ("cc", "punct", "advmod", "conj") for word in between)
-        if adjoins and (found := [word for word, label in graph.arcs(other) if label == wanted]):
-            return found
+        if found := [word for word, label in graph.arcs(other) if label == wanted]:
+            between = tree.relations[verb + 1 : other]
+            return found if _BETWEEN_CONJUNCTS.issuperset(between) else []
     return []
+
+
+def _without(words: list[int], unwanted: list[int]) -> list[int]:
+    excluded = set(unwanted)
+    return [word for word in words if word not in excluded]
 
 
 def _is_bare_participle(graph: Graph, verb: int, objects: Sequence[int]) -> bool:

@@ -25,6 +25,7 @@ class Stances:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.tree, self.words = graph, graph.tree, graph.words
         self._known: dict[int, Stance] = {}
+        self._negated: dict[int, bool] = {}
 
     def of_clause(self, word: int) -> Stance:
         path = []
@@ -158,6 +159,12 @@ class Stances:
         return [tree.relations[word] for word in parts[:2]] == ["aux", "nsubj"]
 
     def _has_negator(self, word: int) -> bool:
+        # Each conjunct asks this of the first.
+        if word not in self._negated:
+            self._negated[word] = self._look_for_negator(word)
+        return self._negated[word]
+
+    def _look_for_negator(self, word: int) -> bool:
         tree, words = self.tree, self.words
         for child in tree.children[word]:
             relation = tree.relations[child]

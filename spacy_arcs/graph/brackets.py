@@ -1,0 +1,59 @@
+"""Which brackets and quotation marks pair up, so that no stretch of words holds half a pair."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from ..trees import NONE
+
+Stretch = tuple[int, int]  # the first word, and the last word + 1
+
+_BRACKETS = "() [] {} （） ［］ 【】 「」 『』 《》 〈〉 «» »« ‹› ›‹"
+_QUOTES = """"" "” “” “" „“ „” ”” '' '’ ‘’ ‘' ‚‘"""
+_PAIRS = frozenset(map(tuple, f"{_BRACKETS} {_QUOTES}".split())) | {("``", "''")}
+_OPENERS = frozenset(opener for opener, _ in _PAIRS)
+_MARKS = frozenset(mark for pair in _PAIRS for mark in pair)
+_ALSO_WORDS = frozenset("'’\"")  # as a possessive, or as feet and inches
+
+
+class Brackets:
+    def __init__(self, forms: Sequence[str], upos: Sequence[str], roots: Sequence[int]) -> None:
+        """Pair the marks within each sentence. `roots` tells the sentences apart."""
+        self.partners: dict[int, int] = {}  # NONE for a mark that has none
+        unclosed: list[int] = []
+        for word in [word for word, form in enumerate(forms) if form in _MARKS]:
+            form = forms[word]
+            if form in _ALSO_WORDS and upos[word] != "PUNCT":
+                continue
+            if unclosed and roots[unclosed[-1]] != roots[word]:
+                unclosed.clear()
+            if unclosed and (forms[unclosed[-1]], form) in _PAIRS:
+                opener = unclosed.pop()
+                self.partners[opener], self.partners[word] = word, opener
+            else:
+                self.partners[word] = NONE
+                if form in _OPENERS:
+                    unclosed.append(word)
+        self._marks = list(self.partners)
+
+    def narrow(self, word: int, first: int, stop: int) -> Stretch:
+        """Return the longest stretch around `word`, within these bounds, that is balanced."""
+        partners, low, high = self.partners, word, word + 1
+        while True:
+            # Step over each plain word, and over each whole pair.
+            while low > first and first <= (start := partners.get(low - 1, low - 1)) < low:
+                low = start
+            while high < stop and high <= (end := partners.get(high, high)) < stop:
+                high = end + 1
+            if low == first or high == stop or partners[low - 1] != high:
+                return low, high
+            low, high = low - 1, high + 1
+
+    def widen(self, first: int, stop: int) -> Stretch:
+        """Return the shortest stretch that holds this one, and the partner of each mark in it."""
+        for mark in self._within(first, stop):
+            if (partner := self.partners[mark]) != NONE:
+                first, stop = min(first, partner), max(stop, partner + 1)
+        return first, stop
+
+    def _within(self, first: int, stop: int) -> list[int]:
+        return self._marks[bisect_left(self._marks, first) : bisect_left(self._marks, stop)]
