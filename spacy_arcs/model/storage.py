@@ -26,12 +26,17 @@ def model_to_bytes(model: Layer) -> bytes:
 
 
 def model_from_bytes(model: Layer, data: bytes) -> None:
-    message = srsly.msgpack_loads(data)
+    message = unpack(data)
     for params in message["params"]:
         for name, weights in params.items():
             if weights is not None:
                 params[name] = weights.astype(np.float32)
     model.from_dict(message)
+
+
+def unpack(data: bytes) -> Any:
+    """Read msgpack. `srsly.msgpack_loads` leaves the garbage collector off if that fails."""
+    return srsly.msgpack.loads(data, raw=False)
 
 
 def _smallest(weights: Any) -> Any:

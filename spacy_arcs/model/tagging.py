@@ -4,7 +4,8 @@ Each tag is the best of those that have occurred with the ones chosen before it.
 tags consistent, and scores a few classes for each word where a full product would score hundreds.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,29 @@ class Combinations(NamedTuple):
         stops = np.where(np.vstack([changed, np.ones_like(classes[:1], bool)]), rows, len(classes))
         firsts = np.flatnonzero(np.diff(classes[:, 0], prepend=UNKNOWN_CLASS))
         return cls(classes, np.minimum.accumulate(stops[::-1])[::-1].copy(), firsts)
+
+
+def fill_gaps(seen: Iterable[tuple[str, ...]]) -> set[tuple[str, str, str]]:
+    """List the (UPOS, XPOS, FEATS) that may be predicted, from those seen with "" for a gap.
+
+    A missing tag restricts no other: what was seen without a UPOS may go with any UPOS, and
+    features seen without an XPOS may go with any XPOS of their UPOS. A gap stays only where that
+    UPOS has never had that kind of tag.
+    """
+    seen = set(seen)
+    every_upos = {upos for upos, _, _ in seen if upos} or {""}
+    feats_by_tags: dict[str, dict[str, set[str]]] = {upos: defaultdict(set) for upos in every_upos}
+    for upos, xpos, feats in seen:
+        for its_upos in [upos] if upos else every_upos:
+            feats_by_tags[its_upos][xpos].add(feats)
+    filled: set[tuple[str, str, str]] = set()
+    for upos, feats_by_xpos in feats_by_tags.items():
+        every_feats = set().union(*feats_by_xpos.values()) - {""}
+        without_xpos = feats_by_xpos.pop("", set())
+        for xpos, with_xpos in (feats_by_xpos or {"": set()}).items():
+            choices = (with_xpos | without_xpos) - {""} or every_feats or {""}
+            filled.update((upos, xpos, feats) for feats in choices)
+    return filled
 
 
 def best_combinations(

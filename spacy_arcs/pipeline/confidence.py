@@ -1,9 +1,11 @@
 """Each arc's confidence, in a Doc's `user_data`.
 
 A confidence is stored with the arc that it is about, so once that has been edited it no longer
-shows. Runs of words share an entry, which is cheap to write and to find.
+shows. Runs of words share an entry, which is cheap to write and to find. An uncalibrated parser
+stores NaN, which shows as None.
 """
 
+import math
 import struct
 from collections.abc import Iterable
 from itertools import islice
@@ -12,6 +14,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Token
 
+from ..errors import InputError
 from ..jit import kernel
 from ..trees import Floats, Ints
 from . import user_data
@@ -44,18 +47,35 @@ def read_confidences(batch: DocBatch, words: Words) -> list[float | None]:
     heads = np.where(words.heads >= 0, offsets.take(words.heads, mode="clip"), offsets)
     keys = zip(offsets.tolist(), heads.tolist(), labels.tolist(), strict=True)
     owners = batch.doc_of[words.token_of].tolist()
-    return [stored[doc].get(key) for doc, key in zip(owners, keys, strict=True)]
+    return [_shown(stored[doc].get(key)) for doc, key in zip(owners, keys, strict=True)]
 
 
 def token_confidence(token: Token) -> float | None:
+    return _shown(_run_around(token).get((token.idx, token.head.idx, token.dep & _LOW_BITS)))
+
+
+def require_calibrated(token: Token) -> None:
+    """Refuse to filter by confidence if an uncalibrated parser made the token's tree."""
+    if any(map(math.isnan, _run_around(token).values())):
+        raise InputError(
+            "a minimum confidence needs a calibrated parser, and this one has not been calibrated "
+            'since it was last trained: call nlp.get_pipe("arc_parser").calibrate(examples) with '
+            "held-out examples"
+        )
+
+
+def _shown(value: float | None) -> float | None:
+    return None if value is None or math.isnan(value) else value
+
+
+def _run_around(token: Token) -> dict[Key, float]:
     doc: Doc = token.doc
     earlier = (doc[i] for i in range(token.i, -1, -1))
     # Twice a run, in case tokens have been split since.
     for offset in islice((other.idx for other in earlier if not other.is_space), 2 * _RUN):
         if user_data.has(doc, user_data.CONFIDENCES, offset):
-            stored = _unpack([(offset, user_data.get(doc, user_data.CONFIDENCES, offset))])
-            return stored.get((token.idx, token.head.idx, token.dep & _LOW_BITS))
-    return None
+            return _unpack([(offset, user_data.get(doc, user_data.CONFIDENCES, offset))])
+    return {}
 
 
 @kernel

@@ -16,7 +16,7 @@ from ..model.losses import UNKNOWN_CLASS
 from ..transitions.constraints import Conflict, Constraint, FixedHead, Subtree
 from ..transitions.state import MAX_WORDS
 from ..treebank.sentence import EMPTY, opening_words
-from ..trees import NONE, ROOT, Floats, Ints
+from ..trees import NONE, ROOT, Ints
 from . import user_data
 from .batch import START, DocBatch
 from .inventory import Inventory
@@ -186,9 +186,8 @@ class Fixed(NamedTuple):
             found[sentence].append(type(constraint)(*(x - first * (x >= 0) for x in constraint)))
         return found
 
-    def impose(self, labels: Ints, confidences: Floats) -> None:
+    def impose(self, labels: Ints) -> None:
         np.copyto(labels, self.labels, where=self.labels != 0)
-        confidences[self.certain] = 1
 
     def refusal(self, conflict: Conflict, first: int) -> InputError:
         """For a conflict in the sentence that begins at word `first`."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,9 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..model.calibration import Arcs, Calibrator, fit_calibrator
 from ..model.losses import UNKNOWN_CLASS
-from ..model.tagging import Combinations
+from ..model.tagging import Combinations, fill_gaps
 from ..text.lemmatizer import Lemmatizer
-from ..text.private import is_private_label
+from ..text.private import is_private, is_private_label
 from ..trees import Bools, Ints
 from .batch import DEP, LEMMA, MORPH, POS, TAG
 from .words import ROOT_ID, ROOT_LABEL
@@ -63,8 +63,9 @@ class TagTable:
     """The combinations of tags that can be predicted, in the order of `Combinations`."""
 
     def __init__(self, combinations: Iterable[tuple[str, ...]], sets: dict[str, LabelSet]) -> None:
-        names = sorted(combinations) or [("",) * len(TAG_TASKS)]
-        ids = np.array([[get_string_id(name) for name in row] for row in names], np.uint64)
+        names = sorted(fill_gaps(combinations))
+        string_id = cache(get_string_id)
+        ids = np.array([[string_id(name) for name in row] for row in names], np.uint64)
         classes = np.stack([sets[task].classes(ids[:, i]) for i, task in enumerate(TAG_TASKS)], 1)
         order = np.lexsort(classes.T[::-1])
         self.names = [names[row] for row in order]
@@ -76,7 +77,7 @@ class Inventory:
     def __init__(self) -> None:
         self.sets = {task: LabelSet() for task in TASKS}
         self.lemmatizer = Lemmatizer()
-        self.calibrator = Calibrator.blank()
+        self.calibrator: Calibrator | None = None
         self._combinations: set[tuple[str, ...]] = set()
         self._interned_in: Vocab | None = None
 
@@ -87,7 +88,7 @@ class Inventory:
     def columns(self) -> list[int]:
         """The columns of a word's labels that can be predicted."""
         tags = [column for task, column in TAG_TASKS.items() if self.sets[task]]
-        return [DEP, *tags, *[LEMMA] * bool(self.lemmatizer)]
+        return [DEP, *tags, LEMMA] if self.lemmatizer else [DEP, *tags]
 
     @cached_property
     def tags(self) -> TagTable:
@@ -127,6 +128,15 @@ class Inventory:
         self._combinations &= {word.tags for word in words}
         self._forget_derived()
 
+    def clean(self) -> None:
+        """Drop what format 1 learned from typos and private strings."""
+        self.lemmatizer.clean()
+        # A rule must keep its unit. With no words, it fits no token.
+        rules = self.sets["expansion"].names
+        self.sets["expansion"] = LabelSet(
+            f"unused {unit}" if is_private(rule) else rule for unit, rule in enumerate(rules)
+        )
+
     def calibrate(self, judged: Iterable[tuple[Arcs, Bools]]) -> None:
         """Given arcs and whether they are right."""
         columns = zip(
@@ -148,7 +158,7 @@ class Inventory:
             "labels": {task: self.sets[task].names for task in TASKS},
             "combinations": sorted(self._combinations),
             "lemmas": self.lemmatizer.to_data(),
-            "calibrator": [weights.tolist() for weights in self.calibrator],
+            "calibrator": self.calibrator and [weights.tolist() for weights in self.calibrator],
         }
 
     @classmethod
@@ -157,10 +167,10 @@ class Inventory:
         inventory.sets = {task: LabelSet(names) for task, names in data["labels"].items()}
         inventory._combinations = set(map(tuple, data["combinations"]))
         inventory.lemmatizer = Lemmatizer.from_data(data["lemmas"])
-        if "calibrator" in data:
-            inventory.calibrator = Calibrator(
-                *(np.array(x, np.float32) for x in data["calibrator"])
-            )
+        if data["calibrator"]:
+            calibrator = Calibrator(*(np.array(x, np.float32) for x in data["calibrator"]))
+            # Format 1 has a blank one where the parser was never calibrated.
+            inventory.calibrator = calibrator if calibrator.output.any() else None
         return inventory
 
     def _forget_derived(self) -> None:

@@ -17,25 +17,24 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..errors import InputError, check_format
+from ..errors import InputError, refusing_damage
 from ..model import type_embed
-from ..model.affine import Affine
-from ..model.storage import model_from_bytes, model_to_bytes
+from ..model.storage import unpack
 from ..transitions.beam import check_width
 from ..transitions.systems import System
 from .batch import DEP, DocBatch, group_docs
 from .confidence import write_confidences
 from .curriculum import Curriculum
 from .expansions import NO_EXPANSION
+from .given_tags import keep_given
 from .inventory import LABEL_TASKS, TASKS, Inventory
 from .learn import accumulate_gradients, fit_layer
 from .noun_chunks import follow_ud_labels, follows_ud_labels
 from .predict import Prediction, predict_words
+from .saved_parser import MODEL_FORMAT, PARTS, read_parts, write_parts
 from .survey import WordTally, survey_examples
 from .targets import judge_arcs, read_targets
-from .words import ROOT_LABEL, Words, match_words, read_words, write_words
-
-MODEL_FORMAT = 2
+from .words import ROOT_LABEL, write_words
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -128,7 +127,15 @@ class ArcParser(TrainablePipe):
         self._require_weights()
         batch = DocBatch(docs, ignore_starts=self.overwrite_sents)
         width = max(self.beam_width, k or 1)
-        return predict_words(self.model, self.system, self.inventory, batch, width=width, k=k)
+        return predict_words(
+            self.model,
+            self.system,
+            self.inventory,
+            batch,
+            width=width,
+            k=k,
+            keep_tags=not self.overwrite_tags,
+        )
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         docs = iter(docs)
@@ -141,7 +148,7 @@ class ArcParser(TrainablePipe):
                 self.inventory.intern(vocab)
                 self._give_chunks(vocab)
             if batch.labels_at[:, DEP + 1 :].any() or words.forms:
-                words = _keep_tags(batch, words, columns if self.overwrite_tags else [DEP])
+                words = keep_given(batch, words, columns if self.overwrite_tags else [DEP])
             write_words(batch, words, columns)
             write_confidences(batch, words, confidences)
             for doc in batch.docs:
@@ -219,6 +226,7 @@ class ArcParser(TrainablePipe):
         self._tally.add(batch, reference, targets.words)
         if words := self._tally.take():
             self.inventory.add_words(words)
+        self.inventory.calibrator = None  # it was fitted to the weights as they were
         set_dropout_rate(self.model, drop)
         losses[self.name] += accumulate_gradients(
             self.model,
@@ -234,7 +242,10 @@ class ArcParser(TrainablePipe):
         return losses
 
     def calibrate(self, examples: Iterable[Example]) -> None:
-        """Fit `token._.arc_confidence` to examples that the model was not trained on."""
+        """Fit `token._.arc_confidence` to examples that the model was not trained on.
+
+        Until then, and again after any `update`, confidences are None.
+        """
         validate_examples(examples := list(examples), "ArcParser.calibrate")
         groups = util.minibatch(examples, 256)
         self.inventory.calibrate(
@@ -245,59 +256,39 @@ class ArcParser(TrainablePipe):
     # Saving and loading
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
-        vocab = {"vocab": lambda: self.vocab.to_bytes(exclude=exclude)}
-        return util.to_bytes({**vocab, **self._writers()}, exclude)
+        parts = write_parts(self.cfg, self.inventory, self.model, exclude)
+        if "vocab" not in exclude:
+            parts["vocab"] = self.vocab.to_bytes(exclude=exclude)
+        return srsly.msgpack_dumps(parts)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "ArcParser":
-        vocab: Any = {"vocab": lambda data: self.vocab.from_bytes(data, exclude=exclude)}
-        util.from_bytes(bytes_data, {**vocab, **self._readers()}, exclude)
-        return self
+        with refusing_damage(f"the saved {self.name}"):
+            saved = unpack(bytes_data)
+            parts = {name: saved[name] for name in PARTS if name not in exclude}
+            if "vocab" in saved and "vocab" not in exclude:
+                self.vocab.from_bytes(saved["vocab"], exclude=exclude)
+        return self._load(parts, lambda name: f"the saved {self.name}/{name}")
 
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
         if "vocab" not in exclude:
             self.vocab.to_disk(Path(path, "vocab"), exclude=exclude)
-        for name, write in self._writers().items():
-            if name not in exclude:
-                Path(path, name).write_bytes(write())
+        for name, data in write_parts(self.cfg, self.inventory, self.model, exclude).items():
+            Path(path, name).write_bytes(data)
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "ArcParser":
         if "vocab" not in exclude:
             self.vocab.from_disk(Path(path, "vocab"), exclude=exclude)
-        for name, read in self._readers().items():
-            if name not in exclude:
-                read(Path(path, name).read_bytes())
-        return self
+        parts = {name: Path(path, name).read_bytes() for name in PARTS if name not in exclude}
+        return self._load(parts, lambda name: str(Path(path, name)))
 
-    def _writers(self) -> dict[str, Callable[[], bytes]]:
-        return {
-            "cfg": lambda: srsly.json_dumps(self.cfg).encode(),
-            "inventory": lambda: srsly.msgpack_dumps(self.inventory.to_data()),
-            "model": lambda: model_to_bytes(self.model),
-        }
-
-    def _readers(self) -> dict[str, Callable[[bytes], None]]:
-        saved_format = 1
-
-        def read_cfg(data: bytes) -> None:
-            nonlocal saved_format
-            cfg: Any = srsly.json_loads(data)
-            check_format("this model", cfg["format"], MODEL_FORMAT)
-            saved_format = cfg["format"]
-            self.cfg.update(cfg, format=MODEL_FORMAT)
-
-        def read_inventory(data: bytes) -> None:
-            self._use_inventory(Inventory.from_data(srsly.msgpack_loads(data)))
-            if saved_format == 1:
-                self.inventory.lemmatizer.clean()
+    def _load(self, parts: dict[str, bytes], describe: Callable[[str], str]) -> "ArcParser":
+        cfg, inventory = read_parts(parts, self.model, describe)
+        self.cfg.update(cfg)
+        if inventory:
+            self._use_inventory(inventory)
             self._tally = WordTally()
-
-        def read_model(data: bytes) -> None:
-            for task in TASKS:  # the saved model may have other numbers of labels
-                self.model.replace_node(self.model.get_ref(task), Affine())
-            model_from_bytes(self.model, data)
-
-        return {"cfg": read_cfg, "inventory": read_inventory, "model": read_model}
+        return self
 
     def _use_inventory(self, inventory: Inventory) -> None:
         self.inventory = inventory
@@ -333,14 +324,3 @@ class ArcParser(TrainablePipe):
                 "or add the bundled English one:\n"
                 'nlp.add_pipe("arc_parser", source=spacy_arcs.load())'
             )
-
-
-def _keep_tags(batch: DocBatch, words: Words, overwrite: Sequence[int]) -> Words:
-    """Put back each kind of label that a Doc already has, apart from the columns to `overwrite`."""
-    old = read_words(batch)
-    source = match_words(words, old)
-    labels = words.labels.copy()
-    for column in set(range(labels.shape[1])) - set(overwrite):
-        keep = batch.any_in_doc(batch.labels_at[batch.positions, column] != 0)[words.token_of]
-        labels[keep, column] = old.labels[source[keep], column]
-    return words._replace(labels=labels)

@@ -10,6 +10,7 @@ from ..model.common import Layer, param
 from ..model.encoder import WINDOW
 from ..model.losses import UNKNOWN_CLASS
 from ..model.margins import choose
+from ..model.rivals import share_among_rivals
 from ..model.tagging import best_combinations
 from ..model.word_vectors import count_words
 from ..transitions.forest import Forest
@@ -20,6 +21,7 @@ from .batch import DEP, FREE, LABEL_ATTRS, LEMMA, MORPH, NO_START, POS, START, D
 from .constraints import TokenConstraints, read_constraints
 from .decode import Decoder, Trees
 from .expansions import NO_EXPANSION, apply_rule, find_rule, rule_parts
+from .given_tags import given_labels
 from .inventory import TAG_TASKS, Inventory, LabelSet
 from .lemmas import predict_lemmas
 from .words import Words, spread_starts
@@ -29,7 +31,7 @@ class Prediction(NamedTuple):
     batch: DocBatch
     words: Words
     arcs: Arcs
-    confidences: Floats
+    confidences: Floats  # NaN where the parser is not calibrated
     forest: Forest | None  # see `Trees`
 
 
@@ -41,9 +43,11 @@ def predict_words(
     *,
     width: int = 1,
     k: int | None = None,
+    keep_tags: bool = True,
 ) -> list[Prediction]:
     """One for each rank, with `width` and `k` as for `Decoder.decode`.
 
+    With `keep_tags`, a word's tags and lemma fit any UPOS that it has on its Doc.
     The lemmas' strings are added to the Docs' vocabulary; the Docs are left as they are.
     """
     if not len(batch):
@@ -64,6 +68,9 @@ def predict_words(
     words = Words(token_of, starts, token_of, labels, forms)
     fixed = constraints.on_words(words, inventory) if constraints else None
     tag_layers, upos = [*map(model.get_ref, TAG_TASKS)], fixed.upos if fixed else None
+    if keep_tags and batch.labels_at[:, POS].any():
+        on_docs = inventory.sets["upos"].classes(given_labels(batch, words)[:, POS])
+        upos = on_docs if upos is None else np.where(upos == UNKNOWN_CLASS, on_docs, upos)
     tags, tag_margins = best_combinations(tag_layers, inventory.tags.combinations, X, upos)
     labels[:, POS : MORPH + 1] = inventory.tags.ids.take(tags, axis=0)
     if inventory.lemmatizer:
@@ -77,11 +84,22 @@ def predict_words(
         labels = labels.copy() if predictions else labels
         labels[:, DEP] = inventory.relation_ids[classes]
         arcs = describe_arcs(trees.heads, classes, trees.evidence, margins, tag_margins)
-        confidences = inventory.calibrator(arcs)
+        confidences = np.full(len(classes), np.nan, np.float32)
+        if inventory.calibrator:
+            confidences = inventory.calibrator(arcs)
+            if fixed:
+                confidences[fixed.certain] = 1
         if fixed:
-            fixed.impose(labels[:, DEP], confidences)
+            fixed.impose(labels[:, DEP])
         its_words = words._replace(heads=trees.heads, labels=labels)
         predictions.append(Prediction(batch, its_words, arcs, confidences, trees.forest))
+    if len(predictions) > 1:
+        shared = share_among_rivals(
+            np.array([x.words.heads for x in predictions]),
+            np.array([x.words.labels[:, DEP] for x in predictions]),
+            np.array([x.confidences for x in predictions]),
+        )
+        return [x._replace(confidences=row) for x, row in zip(predictions, shared, strict=True)]
     return predictions
 
 

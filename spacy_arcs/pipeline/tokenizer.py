@@ -16,8 +16,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..errors import InputError, check_format
+from ..errors import InputError, check_format, refusing_damage
 from ..files import DEFAULT_ENCODING
+from ..model.storage import unpack
 from ..text.characters import CASELESS, DIGIT, LOWER, UPPER, read_characters
 from ..text.protected import force_token, protect
 from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, train_segmenter
@@ -125,18 +126,22 @@ class ArcTokenizer:
         return zlib.compress(srsly.msgpack_dumps(data))
 
     def from_bytes(self, bytes_data: bytes, **options: Any) -> "ArcTokenizer":
-        data = srsly.msgpack_loads(zlib.decompress(bytes_data))
-        check_format("this tokenizer", data["format"], TOKENIZER_FORMAT)
-        weights, counts = data["weights"].astype(np.float32), data["counts"].astype(np.uint16)
-        self.segmenter = Segmenter(weights, counts, data["joins_spaces"])
-        self.special_cases, self._special_pattern = data["special_cases"], None
-        return self
+        return self._load(bytes_data, "the saved tokenizer")
 
     def to_disk(self, path: str | Path, **options: Any) -> None:
         Path(path).write_bytes(self.to_bytes())
 
     def from_disk(self, path: str | Path, **options: Any) -> "ArcTokenizer":
-        return self.from_bytes(Path(path).read_bytes())
+        return self._load(Path(path).read_bytes(), str(path))
+
+    def _load(self, saved: bytes, name: str) -> "ArcTokenizer":
+        with refusing_damage(name):  # zlib has a checksum of its own
+            data = unpack(zlib.decompress(saved))
+            check_format("this tokenizer", data["format"], TOKENIZER_FORMAT)
+            weights, counts = data["weights"].astype(np.float32), data["counts"].astype(np.uint16)
+            self.segmenter = Segmenter(weights, counts, data["joins_spaces"])
+            self.special_cases, self._special_pattern = data["special_cases"], None
+        return self
 
     def _force_special_cases(self, text: str, forced: np.ndarray) -> None:
         if self._special_pattern is None:

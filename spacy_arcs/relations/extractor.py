@@ -16,6 +16,7 @@ from ..graph.enhanced import Graph
 from ..graph.language import language_of
 from ..graph.word_lists import WordLists, read_changes, word_lists_for
 from ..pipeline import user_data
+from ..pipeline.confidence import require_calibrated
 from ..pipeline.doc_trees import DocTree, read_tree
 from .limits import MOST_STEPS, check_lengths, too_many_relations
 from .migration import migrate_rules
@@ -177,6 +178,7 @@ class RelationExtractor:
         return self._words_by_language[lang]
 
     def _is_likely(self, relation: Relation) -> bool:
+        require_calibrated(relation.subject.root)
         confidence = relation.confidence
         return confidence is None or confidence >= self.min_confidence
 

@@ -79,7 +79,10 @@ class LemmaIndex:
         self._endings = Table.of(entries, counts.max(initial=0) - counts)
 
     def look_up(self, words: Sequence[str], groups: Ints) -> tuple[Ints, Ints]:
-        """For each word, the known form that it is, or else an edit that fits it; or NONE."""
+        """For each word, the known form that it is, or else an edit that fits it; or NONE.
+
+        `groups` is (words, 2, n): several by all of a word's tags, then several by its UPOS.
+        """
         found = np.empty((2, len(words)), np.int64)
         _look_up(*Spellings.of(words), groups, *self._known, *self._endings, *self._edits, found)
         return found[0], found[1]
@@ -133,22 +136,26 @@ def _look_up(
             np.int64(NONE),
         )
         for attempt in range(4):
-            key = mix(hashes[attempt % 2], np.uint64(groups[word, attempt // 2]))
-            slot = np.int64(key >> _DIRECTORY_SHIFT)
-            for i in range(known_directory[slot], known_directory[slot + 1]):
-                if form == NONE and (known[i] ^ key) >> _VALUE_BITS == 0:
-                    form = np.int64(known[i] & _VALUE_MASK)
+            for group in range(groups.shape[2]):
+                key = mix(hashes[attempt % 2], np.uint64(groups[word, attempt // 2, group]))
+                slot = np.int64(key >> _DIRECTORY_SHIFT)
+                for i in range(known_directory[slot], known_directory[slot + 1]):
+                    if (known[i] ^ key) >> _VALUE_BITS == 0:
+                        best = np.int64(known[i] & _VALUE_MASK)
+                        form = best if form == NONE else min(form, best)
+                        break
             if form != NONE:
                 break
         for attempt in range(2 * n_endings if form == NONE else 0):
             side, size = attempt // n_endings, n_endings - 1 - attempt % n_endings
-            key = mix(hashes[2 + size], np.uint64(groups[word, side]))
-            slot = np.int64(key >> _DIRECTORY_SHIFT)
-            for i in range(ending_directory[slot], ending_directory[slot + 1]):
-                if edit == NONE and (endings[i] ^ key) >> _VALUE_BITS == 0:
-                    candidate = np.int64(endings[i] & _VALUE_MASK)
-                    if _fits(codes, start, stop, affixes, affix_bounds, traits, candidate):
-                        edit = candidate
+            for group in range(groups.shape[2]):
+                key = mix(hashes[2 + size], np.uint64(groups[word, side, group]))
+                slot = np.int64(key >> _DIRECTORY_SHIFT)
+                for i in range(ending_directory[slot], ending_directory[slot + 1]):
+                    if edit == NONE and (endings[i] ^ key) >> _VALUE_BITS == 0:
+                        candidate = np.int64(endings[i] & _VALUE_MASK)
+                        if _fits(codes, start, stop, affixes, affix_bounds, traits, candidate):
+                            edit = candidate
             if edit != NONE:
                 break
         found[0, word], found[1, word] = form, edit

@@ -146,14 +146,22 @@ class _Index:
         self.lemmas = np.array([*map(Edit.apply, edits, forms)], object)
         self.edits = sorted(set(edits))
         self.groups = {x: i for i, x in enumerate(sorted({*tags, *(x[:1] for x in tags)}), 1)}
+        # Which of their tags the known words have, the fullest first.
+        self.patterns = sorted({tuple(map(bool, x)) for x in set(tags)}, reverse=True)
         numbers = {edit: i for i, edit in enumerate(self.edits)}
         self.compiled = LemmaIndex(
             forms,
-            self.groups_of(tags),
+            np.array([(self.groups[x], self.groups[x[:1]]) for x in tags]),
             np.array([*map(numbers.__getitem__, edits)]),
             [affix for edit in self.edits for affix in (edit.old_start, edit.old_end)],
             np.array([(x.lowers, len((x.new_start + x.new_end).strip())) for x in self.edits]),
         )
 
     def groups_of(self, tags: Sequence[Tags]) -> Ints:
-        return np.array([(self.groups.get(x, 0), self.groups.get(x[:1], 0)) for x in tags])
+        """A word that was learned without some tag fits any value of that tag."""
+        groups = np.empty((len(tags), 2, len(self.patterns)), np.int64)
+        for column, pattern in enumerate(self.patterns):
+            for row, its_tags in enumerate(tags):
+                seen = tuple(tag if has else "" for tag, has in zip(its_tags, pattern, strict=True))
+                groups[row, :, column] = self.groups.get(seen, 0), self.groups.get(seen[:1], 0)
+        return groups

@@ -36,16 +36,24 @@ class System:
 
     @classmethod
     def parse(cls, name: str) -> "System":
-        """As `named`, for a name that may end in "+swap" or "-swap"."""
-        base = name.removesuffix("+swap").removesuffix("-swap")
-        return cls.named(base, None if base == name else name.endswith("+swap"))
+        """Work as `named` does, for a name that may end in "+swap" or "-no-swap"."""
+        for ending, swap in ("+swap", True), ("-no-swap", False):
+            if name.endswith(ending):
+                return cls.named(name.removesuffix(ending), swap)
+        if (base := name.removesuffix("-swap")) != name:
+            raise InputError(
+                f"the system {name!r} is ambiguous: write {base}+swap or {base}-no-swap"
+            )
+        return cls.named(name)
 
     @property
     def number(self) -> int:
         return SYSTEM_NAMES.index(self.name)
 
     def __str__(self) -> str:
-        return self.name + "+swap" * self.swap
+        if self.number == ARC_EAGER:
+            return self.name
+        return self.name + ("+swap" if self.swap else "-no-swap")
 
 
 SYSTEMS = (

@@ -3,22 +3,59 @@
 Each numbered folder was written by the first version with that format. Never write it again.
 """
 
+import json
 from pathlib import Path
 
 import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_arcs import to_conllu
+from spacy_arcs import constrain, to_conllu
+
+FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"))
+each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+
+# The second comes from the user's pattern.
+RELATIONS = "[(Il, aller à, port), (Le, prix, pain)]"
 
 
-@pytest.mark.parametrize(
-    "folder", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda x: x.name
-)
-def test_a_saved_pipeline_and_saved_docs(folder):
+def read_docs(folder, vocab):
+    """The first was parsed under constraints, and the others were read from CoNLL-U."""
+    return list(DocBin().from_disk(folder / "docs.spacy").get_docs(vocab))
+
+
+def assert_parsed_as_saved(doc, folder):
+    assert to_conllu(doc, confidence=True) == (folder / "parsed.conllu").read_text("utf-8")
+    assert repr(doc._.relations) == RELATIONS
+
+
+@each_format
+def test_saved_docs(folder):
     nlp = spacy.load(folder / "pipeline")
-    parsed, *read = DocBin().from_disk(folder / "docs.spacy").get_docs(nlp.vocab)
+    parsed, *read = docs = read_docs(folder, nlp.vocab)
+    kinds = {key[1].removeprefix("arc_") for doc in docs for key in doc.user_data}
+    assert kinds >= {
+        "source",
+        "words",
+        "words_given",
+        "joined",
+        "relations",
+        "confidences",
+        "constraints",
+    }
     assert to_conllu(read) == (folder / "read.conllu").read_text("utf-8")
-    for doc in parsed, nlp(parsed.text):
-        assert to_conllu(doc) == (folder / "parsed.conllu").read_text("utf-8")
-        assert repr(doc._.relations[0]) == "(Il, aller à, port)"
+    assert_parsed_as_saved(parsed, folder)
+    assert_parsed_as_saved(nlp(parsed), folder)
+
+
+@each_format
+def test_a_saved_pipeline_opens_and_is_saved_again(folder, tmp_path):
+    first = spacy.load(folder / "pipeline")
+    first.to_disk(tmp_path)
+    text = read_docs(folder, first.vocab)[0].text
+    for nlp in first, spacy.load(tmp_path):
+        doc = constrain(nlp.make_doc(text), heads={0: 1}, labels={0: "nsubj"})
+        assert_parsed_as_saved(nlp(doc), folder)
+        assert [token.text for token in nlp.make_doc("vasy")] == ["vas", "y"]
+        rules = json.loads(nlp.get_pipe("arc_relations").to_bytes())
+        assert rules["words"] == {"negators": ["guère"]}

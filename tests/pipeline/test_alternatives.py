@@ -127,7 +127,7 @@ def test_the_oracles_trace_of_alice_saw_bob(english):
 def test_a_trace_says_which_arcs_it_has_lifted(english):
     doc = make_examples(english.vocab)[0].reference
     assert "swap" in [step.move for step in trace(doc)[0].steps] and not trace(doc)[0].note
-    assert trace(doc, system="arc-hybrid-swap")[0].note.endswith("lifted: sang")
+    assert trace(doc, system="arc-hybrid-no-swap")[0].note.endswith("lifted: sang")
     doc[0].dep_ = ""
     with pytest.raises(InputError, match="no whole tree"):
         trace(doc)

@@ -8,6 +8,7 @@ from support import FRENCH, fit, make_examples, small_pipeline
 import spacy_arcs
 from spacy_arcs import InputError, to_conllu
 from spacy_arcs.model.calibration import Calibrator, describe_arcs, fit_calibrator
+from spacy_arcs.pipeline.inventory import Inventory
 from spacy_arcs.transitions.evidence import N_EVIDENCE
 
 TEXT = "  Owls hunt\tat night.\n\nI saw her duck, " + "and the old man the boats, " * 12 + "too."
@@ -54,6 +55,7 @@ def test_misc_has_one_for_each_word_of_a_fused_token(write):
     golds = list(spacy_arcs.read_conllu(write(FRENCH), nlp.vocab))
     bare = list(spacy_arcs.read_conllu(write(FRENCH), nlp.vocab, annotations=False))
     fit(nlp, list(map(Example, bare, golds)), steps=30)
+    nlp.get_pipe("arc_parser").calibrate(map(Example, bare, golds))
     doc = nlp(bare[0])
     (sentence,) = spacy_arcs.to_tokenlists(doc, confidence=True)
     values = [float(w["misc"]["ArcConfidence"]) for w in sentence if isinstance(w["id"], int)]
@@ -87,7 +89,6 @@ def test_calibration_follows_held_out_errors_and_is_saved():
     nlp = small_pipeline()
     fit(nlp, make_examples(nlp.vocab))
     parser = nlp.get_pipe("arc_parser")
-    assert min(confidences(nlp("Mira , sit down"))) > 0.9
     disputed = [("Mira , sit down", [2, 0, 2, 2], "nsubj punct ROOT compound:prt")]
     parser.calibrate(make_examples(nlp.vocab, disputed * 200))
     values = confidences(nlp("Mira , sit down"))
@@ -107,3 +108,47 @@ def test_relations_can_be_filtered_by_it(english):
     assert spacy_arcs.extract_relations(doc, min_confidence=expected + 1e-4) == []
     doc.user_data.clear()
     assert spacy_arcs.extract_relations(doc, min_confidence=1)[0].confidence is None
+
+
+def test_it_is_none_until_calibrated_and_after_more_training():
+    nlp, text = small_pipeline(), "Mira , sit down"
+    examples = make_examples(nlp.vocab)
+    fit(nlp, examples, steps=5)
+    assert confidences(nlp(text)) == [None] * 4
+    assert "ArcConfidence" not in to_conllu(nlp(text), confidence=True)
+    assert confidences(small_pipeline().from_bytes(nlp.to_bytes())(text)) == [None] * 4
+    nlp.get_pipe("arc_parser").calibrate(examples)
+    assert None not in confidences(nlp(text))
+    fit(nlp, examples, steps=1, initialize=False)
+    assert confidences(nlp(text)) == [None] * 4
+
+
+def test_a_blank_calibrator_of_format_1_counts_as_none():
+    data = Inventory().to_data()
+    data["calibrator"] = [weights.tolist() for weights in Calibrator.blank()]
+    assert Inventory.from_data(data).calibrator is None
+
+
+def test_an_uncalibrated_parser_cannot_filter_relations():
+    nlp = spacy_arcs.load()
+    fit(nlp, make_examples(nlp.vocab), steps=1, initialize=False, rate=1e-6)
+    doc = nlp("Veltrix bought Quorna.")
+    assert [relation.confidence for relation in spacy_arcs.extract_relations(doc)] == [None]
+    with pytest.raises(InputError, match="calibrate"):
+        spacy_arcs.extract_relations(doc, min_confidence=0.5)
+
+
+@pytest.mark.parametrize("k", [2, 8, 40])
+def test_rival_arcs_share_it_in_the_order_of_their_trees(english, k):
+    text = "I saw the star with the telescope. I saw her duck. Hi."
+    for parses in spacy_arcs.k_best(english, text, k=k):
+        for versions in zip(*(parse.sentence for parse in parses), strict=True):
+            by_arc = {}
+            for token in versions:
+                value = token._.arc_confidence
+                assert by_arc.setdefault((token.head.i, token.dep_), value) == value
+            values = list(by_arc.values())
+            assert values == sorted(values, reverse=True)
+            assert sum(values) <= 1 + 1e-6
+    (parses,) = spacy_arcs.k_best(english, "I saw the star with the telescope", k=k)
+    assert parses[1].sentence[6]._.arc_confidence > 0.1

@@ -160,13 +160,13 @@ def test_a_parsed_doc_keeps_its_sentences_unless_they_are_to_be_overwritten(engl
     assert len(list(as_one(overwriting).sents)) == 2
 
 
-def test_each_kind_of_tag_is_written_only_if_the_doc_lacks_it(english):
+def test_a_tag_is_written_only_if_the_word_lacks_it(english):
     def tags(nlp):
         docs = [Doc(nlp.vocab, ["We", "left"], tags=["MINE", ""]), Doc(nlp.vocab, ["We", "left"])]
         return [[(token.pos_, token.tag_) for token in doc] for doc in nlp.pipe(docs)]
 
     predicted = [("PRON", "PRP"), ("VERB", "VBD")]
-    assert tags(english) == [[("PRON", "MINE"), ("VERB", "")], predicted]
+    assert tags(english) == [[("PRON", "MINE"), ("VERB", "VBD")], predicted]
     overwriting = spacy_arcs.load(config={"components.arc_parser.overwrite_tags": True})
     assert tags(overwriting) == [predicted, predicted]
 

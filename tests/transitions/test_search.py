@@ -85,6 +85,13 @@ def test_only_dynamic_oracles_explore(system):
         assert np.array_equal(calm.rows, bold.rows) == static
 
 
+def test_a_systems_name_says_what_it_means():
+    assert [System.parse(str(system)) for system in SYSTEMS] == list(SYSTEMS)
+    assert not System.parse("arc-hybrid-no-swap").swap
+    with pytest.raises(InputError, match=r"arc-hybrid\+swap or arc-hybrid-no-swap"):
+        System.parse("arc-hybrid-swap")
+
+
 def test_impossible_systems_are_refused():
     assert System.named("arc-hybrid").swap and not System.named("arc-eager").swap
     with pytest.raises(InputError, match="no SWAP"):
