@@ -13,7 +13,9 @@ def trace(
     files: Files = None,
     system: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="arc-standard, arc-hybrid or arc-eager."),
+        typer.Option(
+            metavar="NAME", help="arc-eager, or arc-standard or arc-hybrid with +swap or -no-swap."
+        ),
     ] = None,
     model: Model = "spacy_arcs",
     input_format: InputFormat = None,
