@@ -154,7 +154,10 @@ class RelationExtractor:
         if not self.min_confidence:
             return records
         confidences = Confidences()
-        return [x for x in records if self._is_likely(Relation(doc.doc, x, confidences))]
+        relations = {record: Relation(doc.doc, record, confidences) for record in records}
+        for first in {relation.subject.start for relation in relations.values()}:
+            require_calibrated(doc.doc[first])
+        return [record for record in records if self._is_likely(relations[record])]
 
     def _record(self, doc: Doc, doc_tree: DocTree) -> list[Record]:
         tree, tokens, offsets = doc_tree
@@ -178,7 +181,6 @@ class RelationExtractor:
         return self._words_by_language[lang]
 
     def _is_likely(self, relation: Relation) -> bool:
-        require_calibrated(relation.subject.root)
         confidence = relation.confidence
         return confidence is None or confidence >= self.min_confidence
 

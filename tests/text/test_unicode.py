@@ -48,3 +48,11 @@ def test_a_heap_of_marks_in_a_word_is_quick(work):
     start = time.process_time()
     work(HEAP)
     assert time.process_time() - start < 2
+
+
+def test_a_heap_of_marks_is_parsed_quickly(english):
+    english("Caf\u00e9s open.")
+    start = time.process_time()
+    (token,) = english(HEAP)
+    assert time.process_time() - start < 2
+    assert token.text == HEAP and token.lemma_.startswith("\u00e1\u0316")
