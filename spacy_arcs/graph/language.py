@@ -4,9 +4,9 @@ Trees from a CoNLL-U file take the vocabulary of whichever pipeline is at hand, 
 English one by default. So "en" is as little to be trusted as no language at all.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-UNKNOWN = "xx"
+from .word_lists import UNKNOWN_LANGUAGE, word_lists_for
 
 _ENGLISH_FUNCTION_WORDS = {
     "ADP": """
@@ -27,18 +27,20 @@ _ENGLISH_FUNCTION_WORDS = {
 _ENGLISH = {upos: frozenset(words.split()) for upos, words in _ENGLISH_FUNCTION_WORDS.items()}
 
 
-def language_of(claimed: str, lemmas: Iterable[str], upos: Iterable[str]) -> str:
+def language_of(claimed: str, lemmas: Sequence[str], upos: Sequence[str]) -> str:
     """Return the language code to go by, given the one that the words' Doc claims.
 
-    Words that claim English or no language are English, unless several of their function words,
-    and most of them, are not.
+    Words that claim English or no language are English, unless most of their function words are
+    not. One such word is too little to go by, unless it is another language's negator.
     """
-    if claimed not in ("en", UNKNOWN, ""):
+    if claimed not in ("en", UNKNOWN_LANGUAGE, ""):
         return claimed
     is_english = [
         lemma.lower() in _ENGLISH[tag]
         for lemma, tag in zip(lemmas, upos, strict=True)
         if tag in _ENGLISH and lemma not in ("", "_")
     ]
-    n_foreign = is_english.count(False)
-    return UNKNOWN if n_foreign > max(1, len(is_english) / 2) else "en"
+    n_english, n_foreign = is_english.count(True), is_english.count(False)
+    if not n_english and not word_lists_for(UNKNOWN_LANGUAGE).negators.isdisjoint(lemmas):
+        return UNKNOWN_LANGUAGE
+    return UNKNOWN_LANGUAGE if n_foreign > max(1, n_english) else "en"

@@ -108,6 +108,8 @@ class Tree:
     def chain_tops(self, relation: str) -> dict[int, int]:
         """Map each word attached by `relation` to its nearest ancestor that is not."""
         tops: dict[int, int] = {}
+        if relation not in self.relations:
+            return tops
         for word in self.top_down:
             if self.relations[word] == relation and (head := self.heads[word]) > ROOT:
                 tops[word] = tops.get(head, head)

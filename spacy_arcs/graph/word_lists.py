@@ -4,11 +4,14 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..files import PathLike, read_json
+
+UNKNOWN_LANGUAGE = "xx"
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,18 @@ class WordLists:
         return replace(self, **lists, implied_predicates=implied)
 
 
+@cache
 def word_lists_for(lang: str) -> WordLists:
-    """Return the English lists for "en". Any other language gets lists that name no word."""
-    return _english() if lang == "en" else _neutral()
+    """Return the English lists for "en". Any other language gets at most its plainest negators.
+
+    Some treebanks do not mark negation, and to miss it turns a relation into its opposite. An
+    unknown language gets the negators of all, so none should be a common word of another kind.
+    """
+    if lang == "en":
+        return _english()
+    negators = json.loads(Path(__file__).with_name("negators.json").read_bytes())
+    words = chain(*negators.values()) if lang == UNKNOWN_LANGUAGE else negators.get(lang, ())
+    return replace(_neutral(), negators=frozenset(words))
 
 
 def read_changes(changes: PathLike | Mapping[str, Any]) -> dict[str, Any]:
@@ -78,7 +90,6 @@ def read_changes(changes: PathLike | Mapping[str, Any]) -> dict[str, Any]:
     return checked
 
 
-@cache
 def _neutral() -> WordLists:
     """The implied predicates stay, since they are names for a relation and match no word."""
     english = _english()

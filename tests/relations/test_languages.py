@@ -70,3 +70,15 @@ def test_format_1_keeps_only_the_lists_that_the_user_changed(write):
     assert repr(extractor.extract(doc)) == OWNED
     again = json.loads(extractor.to_bytes())
     assert (again["format"], again["words"]) == (2, {"negators": ["jamais"]})
+
+
+@pytest.mark.parametrize("lang", ["da", "en", "xx"])
+def test_negation_that_a_treebank_does_not_mark(write, lang):
+    danish = conllu("""
+        1 Veltrix Veltrix PROPN _ _ 2 nsubj  _ _
+        2 købte   købe    VERB  _ _ 0 root   _ _
+        3 ikke    ikke    ADV   _ _ 2 advmod _ _
+        4 Quorna  Quorna  PROPN _ _ 2 obj    _ _
+    """)
+    (doc,) = read_conllu(write(danish), vocab_of(lang))
+    assert repr(extract_relations(doc)) == "[(Veltrix, not købe, Quorna)]"
