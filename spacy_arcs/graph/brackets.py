@@ -33,6 +33,10 @@ class Brackets:
                 self.partners[word] = NONE
                 if form in _OPENERS:
                     unclosed.append(word)
+        for mark, partner in list(self.partners.items()):
+            follows_number = mark > 0 and upos[mark - 1] == "NUM"
+            if partner == NONE and follows_number and forms[mark] in _ALSO_WORDS:
+                del self.partners[mark]
         self._marks = list(self.partners)
 
     def narrow(self, word: int, first: int, stop: int) -> Stretch:

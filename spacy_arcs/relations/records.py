@@ -122,7 +122,8 @@ class Recorder:
             ]
         self.graph.allowance.spend(frame.word, len(helpers))
         particles = [word for word in helpers if tree.labels[word] == "compound:prt"]
-        parts = helpers if frame.rule == "copula" else [frame.word, *helpers]
+        is_object = frame.rule == "copula" and not frame.by_name_only
+        parts = helpers if is_object else [frame.word, *helpers]
         return parts, tree.lemma(particles[-1]) if particles else None
 
     def _targets(self, frame: Frame, obliques: list[int], particle: str | None) -> list[_Target]:
@@ -130,7 +131,7 @@ class Recorder:
         direct = self._distinct(frame.objects) or (frame.clauses if clausal else ())
         name = self._name(frame.predicate, particle, "", True)
         targets = [_Target(name, word) for word in direct] if name else []
-        unasked = prepositional and not direct
+        unasked = prepositional and not (direct or frame.by_name_only)
         for word in obliques if unasked or predicates else ():
             preposition = self._preposition(word)
             if (preposition or unasked) and (

@@ -23,6 +23,7 @@ class Frame(NamedTuple):
     obliques: Sequence[int] = ()
     clauses: Sequence[int] = ()
     clause: int = NONE  # the one whose stance applies, if any
+    by_name_only: bool = False  # it is found only if its predicate is asked for
 
 
 def find_frames(graph: Graph) -> Iterator[Frame]:
@@ -122,6 +123,10 @@ def _copula(graph: Graph, copula: int) -> Iterator[Frame]:
         yield Frame(
             "copula", tree.lemma(copula), head, subjects, objects, placed + obliques, (), word
         )
+    if tree.upos[head] == "ADJ":  # a parser may take the participle of "is married to" for one
+        obliques = graph.arguments(head, ("obl",))
+        frame = Frame("copula", tree.lemma(head), head, subjects, (), obliques, clause=head)
+        yield frame._replace(by_name_only=True)
 
 
 def _apposition(graph: Graph, word: int) -> Iterator[Frame]:

@@ -67,3 +67,14 @@ def test_any_tree(doc):
         spans += relation.subject, relation.subject_phrase, relation.object, relation.object_phrase
         spans += [span for oblique in relation.obliques for span in oblique[1:]]
     assert [span.text for span in spans if not is_balanced(span)] == []
+
+
+def test_a_mark_of_inches_is_no_quotation_mark():
+    doc = Doc(
+        VOCAB,
+        ["a", "5", '"', "disk"],
+        heads=[3, 3, 3, 3],
+        deps=["det", "nummod", "punct", "ROOT"],
+        pos=["DET", "NUM", "PUNCT", "NOUN"],
+    )
+    assert [chunk.text for chunk in noun_chunks(doc)] == ['a 5 " disk']

@@ -61,3 +61,11 @@ def test_another_language_is_told_the_lemma(write):
 def test_a_blank_predicate_is_refused(news):
     with pytest.raises(InputError, match="should be a verb"):
         extract_relations(news, [" "])
+
+
+def test_an_adjective_is_a_predicate_only_if_asked_for(english):
+    doc = english("Omar is not interested in art.")
+    (relation,) = extract_relations(doc, ["is interested in"])
+    assert repr(relation) == "(Omar, not interested in, art)"
+    assert [token.text for token in relation.predicate_tokens] == ["is", "not", "interested", "in"]
+    assert repr(extract_relations(doc, prepositional=True)) == "[(Omar, not be, interested)]"
