@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from ..treebank.sentence import DEPS, EMPTY, ID, Sentence
 from ..trees import NONE, ROOT
+from ..unicode import normalize
 from .allowance import Allowance
 from .tree import NOMINAL, Relations, Tree, without_subtype
 from .word_lists import WordLists
@@ -252,7 +253,7 @@ def _with_marker(graph: Graph, word: int, label: str) -> str:
     names = []
     for marker in markers:
         # Lower-casing can undo the normal form, which the format demands.
-        names.append(unicodedata.normalize("NFC", graph.marker_name(marker)))
+        names.append(normalize("NFC", graph.marker_name(marker)))
         if not names[-1] or not _MARKER_CATEGORIES.issuperset(map(unicodedata.category, names[-1])):
             return label
     return f"{label}:{'_'.join(names)}" if names else label

@@ -63,7 +63,7 @@ def read_parts(parts: Mapping[str, bytes], model: Layer, describe: Callable[[str
             model.replace_node(model.get_ref(task), Affine())
         with refusing_damage(describe("model"), "is damaged, or does not fit the config"):
             model_from_bytes(model, parts["model"])
-        if inventory:
+        if inventory and cfg["format"] == 1:
             _check_fit(inventory, model, describe)
     return Loaded({**cfg, "format": MODEL_FORMAT}, inventory)
 

@@ -46,6 +46,7 @@ def test_it_learns_its_examples(trained):
 
 def test_every_sentence_is_one_tree_whatever_the_batch(trained):
     nlp, _ = trained
+    nlp.get_pipe("arc_parser").calibrate(make_examples(nlp.vocab))
     for doc, text in zip(nlp.pipe(TEXTS), TEXTS, strict=True):
         assert_well_formed(doc)
         assert arcs(doc) == arcs(nlp(text))
