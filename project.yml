@@ -1,1 +1,102 @@
-spacy_arcs/workflow/project.yml
+title: "From a treebank to an installed pipeline"
+description: >
+  `spacy project run all` converts a treebank, trains `arc_parser`, evaluates it and builds a wheel.
+  `spacy project run distill` trains on your raw text too, labelled by a transformer.
+  To set a var, name the folder first: `spacy project run all . --vars.treebank UD_French-Sequoia`.
+
+vars:
+  # "sample", a folder of CoNLL-U files, or the name of a UD treebank, such as UD_French-Sequoia.
+  treebank: "sample"
+  # The release of a UD treebank. The r keeps 2.10 from being read as 2.1.
+  release: "r2.18"
+  mirror: "https://github.com/UniversalDependencies"
+  # Empty for the prefix of the treebank's file names.
+  lang: ""
+  # default, accurate, transformer, a classic parser such as biaffine, or a file.
+  config: "default"
+  # A spaCy pipeline whose static vectors to use.
+  vectors: ""
+  # 0 leaves it to the config.
+  max_steps: 0
+  gpu_id: -1
+  # For `distill`: a text file or a folder of .txt files, and the teacher that will label it.
+  raw_text: "raw"
+  teacher: "transformer"
+  transformer: "FacebookAI/xlm-roberta-base"
+  # The package is called LANG_NAME.
+  name: "arcs"
+  version: "0.0.1"
+
+workflows:
+  all: [prepare, convert, train, evaluate, package]
+  distill: [prepare, prepare-teacher, convert, train-teacher, label, train-student, evaluate, package]
+
+# A quoted value is an argument of its own: on Windows it reaches the step with its quotes.
+commands:
+  # With no outputs listed, this always runs. The other steps see by its files what has changed.
+  - name: prepare
+    help: "Put the treebank in assets/treebank, and the config in assets/config.cfg."
+    script:
+      - >-
+        python -m spacy_arcs step prepare --treebank "${vars.treebank}" --release "${vars.release}"
+        --mirror "${vars.mirror}" --lang "${vars.lang}" --config "${vars.config}"
+        --vectors "${vars.vectors}" --max-steps=${vars.max_steps}
+
+  - name: convert
+    help: "Check the treebank, and write each split as .conllu and .spacy."
+    script: ["python -m spacy_arcs step convert"]
+    deps: [assets/treebank]
+    outputs: [corpus]
+
+  - name: train
+    help: "Train, keeping the best model by dev LAS."
+    script:
+      - "python -m spacy_arcs train corpus training --config assets/config.cfg --gpu-id=${vars.gpu_id}"
+    deps: [corpus, assets/config.cfg]
+    outputs: [training/model-best, training/history.json]
+
+  - name: prepare-teacher
+    help: "Check that there is raw text, and put the teacher's config in assets/teacher.cfg."
+    script:
+      - >-
+        python -m spacy_arcs step prepare-teacher --config "${vars.teacher}" --lang "${vars.lang}"
+        --transformer "${vars.transformer}" --max-steps=${vars.max_steps}
+        --raw-text "${vars.raw_text}"
+    deps: [assets/treebank]
+
+  - name: train-teacher
+    help: "Train the teacher on the treebank."
+    script:
+      - "python -m spacy_arcs train corpus teacher --config assets/teacher.cfg --gpu-id=${vars.gpu_id}"
+    deps: [corpus, assets/teacher.cfg]
+    outputs: [teacher/model-best]
+
+  - name: label
+    help: "Have the teacher parse the raw text."
+    script: ['python -m spacy_arcs step label --raw-text "${vars.raw_text}" --gpu-id=${vars.gpu_id}']
+    deps: [corpus, teacher/model-best, "${vars.raw_text}"]
+    outputs: [teacher/silver.conllu]
+
+  - name: train-student
+    help: "Train on the treebank and the labelled text."
+    script:
+      - >-
+        python -m spacy_arcs train corpus training --config assets/config.cfg
+        --paths.silver teacher/silver.conllu --gpu-id=${vars.gpu_id}
+    deps: [corpus, assets/config.cfg, teacher/silver.conllu]
+    outputs: [training/model-best, training/history.json]
+
+  - name: evaluate
+    help: "Score the model from gold words and from raw text, and plot its learning curve."
+    script: ["python -m spacy_arcs step evaluate --gpu-id=${vars.gpu_id}"]
+    deps: [corpus, training/model-best, training/history.json]
+    outputs: [metrics/scores.json, metrics/learning-curve.svg]
+
+  - name: package
+    help: "Build a wheel in packages/."
+    script:
+      - >-
+        python -m spacy_arcs step package --name "${vars.name}" --version "${vars.version}"
+        --gpu-id=${vars.gpu_id}
+    deps: [corpus, training/model-best]
+    outputs: [packages]

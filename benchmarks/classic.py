@@ -33,7 +33,7 @@ def fit(name: str, folder: Path) -> None:
     start = time.process_time()
     if name == "spaCy":
         folder.mkdir(parents=True, exist_ok=True)
-        nlp = baseline.train_for_accuracy(train, dev, guess_language(treebank))
+        nlp = baseline.train_for_accuracy(train, dev, guess_language(find_files(treebank)))
         nlp.to_disk(folder / "model-best")
     else:
         spacy_arcs.train(treebank, folder, config=name)

@@ -10,8 +10,8 @@ import spacy
 
 import spacy_arcs
 from spacy_arcs.pipeline.corpus import ConlluCorpus
+from spacy_arcs.pipeline.saving import calibrate
 from spacy_arcs.pipeline.survey import survey_examples
-from spacy_arcs.pipeline.training import calibrate
 
 BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
 
@@ -35,5 +35,6 @@ nlp.meta.update(
     version=spacy_arcs.__version__,
     description="The English pipeline of spacy-arcs. README.md is its model card.",
     license="CC BY-SA 4.0",
+    spacy_version=">=3.8.7,<3.9.0",
 )
 nlp.to_disk(BUNDLE)

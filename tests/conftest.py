@@ -57,7 +57,8 @@ def write(tmp_path):
 def wheel(tmp_path_factory):
     source = tmp_path_factory.mktemp("build") / "source"
     shutil.copytree(PROJECT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
+    # By default the wheel is built from the sdist, so this tests both.
     subprocess.run(
-        [sys.executable, "-m", "build", "-wn"], cwd=source, check=True, stdout=subprocess.DEVNULL
+        [sys.executable, "-m", "build", "-n"], cwd=source, check=True, stdout=subprocess.DEVNULL
     )
     return next((source / "dist").glob("*.whl"))

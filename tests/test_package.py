@@ -1,5 +1,7 @@
 """The package as it is built, installed and imported."""
 
+import ast
+import configparser
 import os
 import subprocess
 import sys
@@ -9,6 +11,7 @@ from importlib.util import find_spec
 
 import pytest
 import spacy
+from packaging.requirements import Requirement
 from support import ENGLISH, PROJECT
 
 
@@ -22,9 +25,54 @@ def test_the_wheel_is_small_and_whole(wheel):
     assert wheel.stat().st_size <= 12_000_000
     archive = zipfile.ZipFile(wheel)
     names = {name.removeprefix("spacy_arcs/") for name in archive.namelist()}
-    assert {"configs/default.cfg", "pretrained/en/README.md", "py.typed"} <= names
+    assert {"configs/default.cfg", "project.yml", "pretrained/en/README.md", "py.typed"} <= names
     metadata = archive.read(next(name for name in names if name.endswith("METADATA"))).decode()
     assert "MIT AND CC-BY-SA-4.0" in metadata
+
+
+def test_the_wheel_serves_its_configs_its_workflow_and_spacy_info(wheel, tmp_path):
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    code = """
+import pathlib, spacy
+from spacy_arcs.pipeline import configs
+from spacy_arcs.workflow import steps
+steps.create_project(pathlib.Path("mine"))
+configs.read_config("default", {})
+print(configs.CONFIG_FOLDER, spacy.info("spacy_arcs")["license"])
+"""
+    result = python(code, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(tmp_path / "site")})
+    assert result.stdout == f"{tmp_path / 'site' / 'spacy_arcs' / 'configs'} CC BY-SA 4.0\n"
+    assert (tmp_path / "mine/project.yml").read_bytes() == (PROJECT / "project.yml").read_bytes()
+
+
+def test_a_clone_needs_no_links():
+    assert not [path for path in PROJECT.iterdir() if path.is_symlink() and path.name[0] != "."]
+    assert (PROJECT / "project.yml").is_file() and (PROJECT / "configs/default.cfg").is_file()
+
+
+def declared_requirements():
+    setup = configparser.ConfigParser()
+    setup.read(PROJECT / "setup.cfg")
+    lines = [setup["options"]["install_requires"], *setup["options.extras_require"].values()]
+    return {item.name: item for item in map(Requirement, "\n".join(lines).split())}
+
+
+def test_all_that_is_imported_is_declared():
+    imported = set()
+    for path in (PROJECT / "spacy_arcs").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    declared = {name.replace("-", "_") for name in declared_requirements()}
+    extras_of_dask = {"distributed"}
+    assert imported - sys.stdlib_module_names - declared - extras_of_dask == set()
+
+
+def test_the_bundled_model_admits_the_oldest_spacy(english):
+    (floor,) = (x.version for x in declared_requirements()["spacy"].specifier if x.operator == ">=")
+    assert spacy.util.is_compatible_version(floor, english.meta["spacy_version"])
 
 
 def test_the_wheel_parses_where_nothing_can_be_cached(wheel, tmp_path):

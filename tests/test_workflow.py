@@ -1,14 +1,17 @@
 """`spacy project run all`, from an empty folder to an installed pipeline."""
 
+import bz2
 import io
 import json
 import os
+import shutil
 import site
 import subprocess
 import sys
 import tarfile
 import threading
 import venv
+import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -16,9 +19,11 @@ from xml.etree import ElementTree
 
 import pytest
 import spacy
-from support import FRENCH, run
+from support import FRENCH, PORTUGUESE, run
+from weasel.cli.run import project_run
 
-from spacy_arcs import InputError
+from spacy_arcs import InputError, train
+from spacy_arcs.treebank.splits import find_files
 from spacy_arcs.workflow import steps
 from spacy_arcs.workflow.download import download_treebank
 
@@ -40,13 +45,20 @@ def mirror(tmp_path, monkeypatch):
     """A stand-in for the UD repositories on the loopback address."""
     folder = tmp_path / "site" / "UD_French-Toy" / "archive" / "refs" / "tags"
     folder.mkdir(parents=True)
-    files = {"fr_toy-ud-train.conllu": FRENCH * 15, "stats.xml": "", "old/fr_x.conllu": ""}
-    with tarfile.open(folder / "r2.16.tar.gz", "w:gz") as archive:
+    files = {
+        "fr_toy-ud-train.conllu": FRENCH * 15,
+        "LICENSE.txt": "Share the toy alike.",
+        "README.md": "=== Machine-readable metadata ===\nLicense: LGPL-LR\n"
+        "Contributors: The toy makers\nContact: toy@example.org\n",
+        "stats.xml": "",
+        "old/fr_x.conllu": "",
+    }
+    with tarfile.open(folder / "r2.18.tar.gz", "w:gz") as archive:
         for name, text in files.items():
-            member = tarfile.TarInfo(f"UD_French-Toy-r2.16/{name}")
+            member = tarfile.TarInfo(f"UD_French-Toy-r2.18/{name}")
             member.size = len(text.encode())
             archive.addfile(member, io.BytesIO(text.encode()))
-    (folder / "r2.10.tar.gz").write_bytes((folder / "r2.16.tar.gz").read_bytes()[:-60])
+    (folder / "r2.10.tar.gz").write_bytes((folder / "r2.18.tar.gz").read_bytes()[:-60])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
     with HTTPServer(("127.0.0.1", 0), handler) as server:
@@ -69,7 +81,7 @@ def test_the_sample_ends_as_an_installed_pipeline(project, wheel, tmp_path):
     # Having no network, the new environment borrows the dependencies of this one.
     venv.create(tmp_path / "env", symlinks=os.name == "posix")
     python = tmp_path / "env" / ("bin/python" if os.name == "posix" else "Scripts/python.exe")
-    (packaged,) = (project / "packages").iterdir()
+    (packaged,) = project.glob("packages/*.whl")
     install = [
         sys.executable,
         "-m",
@@ -80,26 +92,37 @@ def test_the_sample_ends_as_an_installed_pipeline(project, wheel, tmp_path):
         "--no-deps",
         "--no-index",
     ]
-    subprocess.run([*install, wheel, packaged], check=True)
+    subprocess.run([*install, "--ignore-installed", wheel, packaged], check=True)
     packages = next((tmp_path / "env").rglob("site-packages"))
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    assert "Requires-Dist: spacy-arcs" in next(packages.glob("en_arcs-*/METADATA")).read_text()
+    card = next(packages.glob("en_arcs-*/METADATA")).read_text("utf-8")
+    assert card.count("Requires-Dist: spacy-arcs") == 1
+    las = [100 * scores[x]["LAS"]["f1"] for x in ("raw_text", "gold_words_and_sentences")]
+    assert f"| LAS | {las[0]:.2f} | {las[1]:.2f} |" in card and "on the test set" in card
+    assert "| From raw text | From gold words and sentences |" in card
+    assert "LOSS" not in card and "SENTS_F" not in card
     code = """
 import spacy, sys
 doc = spacy.load("en_arcs")("The baker closed the shop.")
 print(doc[2].dep_, sys.modules["spacy_arcs"].__file__)
 """
-    label, home = subprocess.check_output([python, "-c", code], cwd=tmp_path, text=True).split(
-        maxsplit=1
-    )
+    output = subprocess.check_output([python, "-I", "-c", code], cwd=tmp_path, text=True)
+    label, home = output.split(maxsplit=1)
     assert label == "ROOT" and Path(home).is_relative_to(packages)
 
 
 def test_a_downloaded_treebank_with_no_dev_file(project, mirror):
     result = run_all(project, treebank="UD_French-Toy", mirror=mirror, max_steps=20, name="toy")
     assert result.returncode == 0 and "are held out" in result.stdout, result.stdout
-    assert [path.name for path in project.glob("assets/ud/*/*")] == ["fr_toy-ud-train.conllu"]
-    assert next((project / "packages").iterdir()).name.startswith("fr_toy-0.0.1")
+    downloaded = {path.name for path in project.glob("assets/ud/*/*")}
+    assert downloaded == {"fr_toy-ud-train.conllu", "LICENSE.txt", "README.md"}
+    with zipfile.ZipFile(next(project.glob("packages/fr_toy-0.0.1*"))) as wheel:
+        files = {Path(name).name: wheel.read(name) for name in wheel.namelist()}
+    card = files["METADATA"].decode()
+    assert "License: LGPL-LR" in card and "UD_French-Toy-r2.18 (The toy makers)" in card
+    assert "on the dev set" in card and b"Share the toy alike." in files["LICENSES_SOURCES"]
+    for private in b"toy@example.org", project.parent.name.encode():
+        assert not [name for name, data in files.items() if private in data]
     assert (project / "corpus" / "dev.spacy").exists()
 
 
@@ -113,10 +136,10 @@ def test_a_local_folder_with_an_odd_name_and_a_fault(project, write):
 @pytest.mark.parametrize(
     ("name", "release", "message"),
     [
-        ("UD_French-Toi", "r2.16", "check the treebank's name"),
+        ("UD_French-Toi", "r2.18", "check the treebank's name"),
         ("UD_French-Toy", "r2.10", "cannot download"),
         ("UD_French-Toy", "2.1", "with an r"),
-        ("my/folder", "r2.16", "not a folder"),
+        ("my/folder", "r2.18", "not a folder"),
     ],
 )
 def test_a_failed_download_is_loud_and_leaves_nothing(mirror, tmp_path, name, release, message):
@@ -136,6 +159,102 @@ def test_the_users_own_files_are_never_replaced(write, tmp_path, monkeypatch):
     assert mine.read_text("utf-8") == FRENCH
 
 
+@pytest.fixture
+def trained(write, tmp_path, monkeypatch):
+    """A project in the current folder, as far as a briefly trained model."""
+    monkeypatch.chdir(tmp_path)
+    write(FRENCH * 15, "bank/fr_toy-train.conllu")
+    write("Il va au marché.", "raw/a.txt")
+    steps.fetch_treebank("bank", "", "")
+    steps.convert_treebank()
+    train("corpus", "training", lang="fr", overrides={"training.max_steps": 2})
+    shutil.copytree("training", "teacher")
+
+
+WRITE_CONFIG = partial(steps.write_config, "default", lang="", vectors="", max_steps=0)
+FETCH = partial(steps.fetch_treebank, "bank", "", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("assets/treebank/notes.txt", FETCH),
+        ("assets/treebank/fr_toy-train.conllu", FETCH),
+        ("assets/config.cfg", WRITE_CONFIG),
+        ("corpus/notes.txt", steps.convert_treebank),
+        ("teacher/silver.conllu", partial(steps.label_text, "raw", -1)),
+        ("metrics/scores.json", partial(steps.evaluate_model, -1)),
+        ("packages/fr_toy-1.0-py3-none-any.whl", partial(steps.package_model, "toy", "1.0")),
+    ],
+)
+def test_no_step_replaces_a_file_that_was_added_or_edited(trained, write, name, step):
+    mine = write("mine", name)
+    with pytest.raises(InputError, match=mine.name):
+        step()
+    assert mine.read_text() == "mine"
+    mine.unlink()
+    step()
+    step()
+
+
+def test_a_config_is_not_written_over_itself(trained):
+    WRITE_CONFIG()
+    with pytest.raises(InputError, match="keep the input"):
+        steps.write_config("bank/../assets/config.cfg", lang="", vectors="", max_steps=7)
+
+
+def test_a_project_of_the_first_release_runs_again(trained, write):
+    for folder in "assets/treebank", "corpus":
+        write("", f"{folder}/.generated")
+        Path(folder, ".credit.json").unlink()
+    config, scores = write("old", "assets/config.cfg"), write("old", "metrics/scores.json")
+    FETCH()
+    WRITE_CONFIG()
+    steps.convert_treebank()
+    steps.evaluate_model(-1)
+    assert "old" not in (config.read_text(), scores.read_text())
+
+
+def test_a_treebank_without_its_text_is_refused(trained, write):
+    write("1\t_\t_\tX\t_\t_\t0\troot\t_\t_\n\n" * 40, "bank/fr_toy-train.conllu")
+    FETCH()
+    with pytest.raises(InputError, match="without its text"):
+        steps.convert_treebank()
+
+
+def test_subfolders_are_read_and_what_is_left_out_is_named(write, tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    write(FRENCH, "bank/news/fr_x-train.conllu")
+    write(FRENCH * 2, "bank/web/fr_x-train.conllu")
+    write(bz2.compress(FRENCH.encode()), "bank/train/fr_y.conllu.bz2")
+    write(PORTUGUESE, "bank/dev/fr_y.conllu")
+    left_out = ["spare.conllu", "not-to-release/train.conllu", "out/corpus/train.conllu"]
+    for name in [*left_out, "out/corpus/.generated"]:
+        write(PORTUGUESE, f"bank/{name}")
+    FETCH()
+    assert all(name in caplog.text for name in left_out)
+    assert list(map(len, find_files("assets/treebank").values())) == [3, 1, 0]
+    steps.convert_treebank()
+    text = Path("corpus/train.conllu").read_text("utf-8")
+    assert text.count("# text") == text.count("# sent_id") == 8
+
+
+def test_the_commands_survive_windows_quoting(project, write, monkeypatch):
+    treebank = write(FRENCH * 15, "l'arbre à données/fr_x-train.conllu").parent
+    monkeypatch.setattr("weasel.util.commands.is_windows", True)
+    project_run(project, "prepare", overrides={"vars.treebank": str(treebank)}, capture=True)
+    assert (project / "assets" / "treebank" / "fr_x-train.conllu").exists()
+
+
+def test_a_misspelt_var_does_not_pass_in_silence(project):
+    result = run_all(project, "prepare", treebnak="UD_French-Toy")
+    assert "trains on a sample" in result.stdout
+    path = project / "project.yml"
+    path.write_text(path.read_text("utf-8").replace("vars:\n", "vars:\n  max_step: 5\n"), "utf-8")
+    result = run_all(project, "prepare")
+    assert result.returncode and "nothing uses: max_step." in result.stdout
+
+
 def test_distillation(project, write):
     treebank = write(FRENCH * 15, "bank/fr_toy-train.conllu").parent
     options = {"treebank": treebank, "teacher": "default", "max_steps": 60}
@@ -148,5 +267,6 @@ def test_distillation(project, write):
     assert result.returncode == 0, result.stdout
     silver = (project / "teacher" / "silver.conllu").read_text("utf-8")
     assert silver.count("# text") == 1 and "3-4\tau\t" in silver and "marché" in silver
-    assert "marché" in spacy.load(project / "training" / "model-best").vocab.strings
+    config = spacy.load(project / "training" / "model-best").config
+    assert config["paths"]["silver"] == "teacher/silver.conllu"
     assert list(project.glob("packages/fr_arcs-*.whl"))

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..model.encoder import Encoder
 from ..model.move_scorer import MoveScorer
 from ..model.pair_features import PairFeatures
+from ..model.torch_state import restoring_torch_generators
 from ..model.type_embed import TypeEmbed
 from ..pipeline.arc_model import ArcModel
 from ..pipeline.architectures import assemble
@@ -24,6 +25,7 @@ _EMBED_WIDTH, _PIECE_ROWS = 48, 20_000
 _LABEL_WIDTH = 96
 
 
+@restoring_torch_generators()
 def build_chen_manning(tok2vec: Tok2Vec, width: int = 48, hidden_width: int = 256) -> Model:
     _require_torch()
     from .chen_manning import ChenManning
@@ -32,6 +34,7 @@ def build_chen_manning(tok2vec: Tok2Vec, width: int = 48, hidden_width: int = 25
     return assemble_stepper(tok2vec, ChenManning(width, hidden_width), _embedding(width))
 
 
+@restoring_torch_generators()
 def build_stack_lstm(tok2vec: Tok2Vec, width: int = 96, hidden_width: int = 128) -> Model:
     _require_torch()
     from .stack_lstm import StackLSTM
@@ -40,6 +43,7 @@ def build_stack_lstm(tok2vec: Tok2Vec, width: int = 96, hidden_width: int = 128)
     return assemble_stepper(tok2vec, StackLSTM(width, hidden_width), _embedding(width))
 
 
+@restoring_torch_generators()
 def build_stack_transformer(tok2vec: Tok2Vec, depth: int = 2, n_heads: int = 4) -> Model:
     _require_torch()
     from .stack_transformer import StackTransformer
@@ -48,12 +52,14 @@ def build_stack_transformer(tok2vec: Tok2Vec, depth: int = 2, n_heads: int = 4) 
     return assemble_stepper(tok2vec, StackTransformer(_width(tok2vec), depth, n_heads), None)
 
 
+@restoring_torch_generators()
 def build_kiperwasser_goldberg(tok2vec: Tok2Vec, hidden_width: int = 100) -> Model:
     """Arc-hybrid's first four slots are s0, s1, s2 and b0."""
     layers = {"moves": MoveScorer(hidden_width, 4), "arcs": PairFeatures(_LABEL_WIDTH)}
     return assemble(tok2vec, layers, ArcModel, _LABEL_WIDTH)
 
 
+@restoring_torch_generators()
 def build_stack_pointer(tok2vec: Tok2Vec, hidden_width: int = 192) -> Model:
     _require_torch()
     from .head_selection import assemble_selector
@@ -62,6 +68,7 @@ def build_stack_pointer(tok2vec: Tok2Vec, hidden_width: int = 192) -> Model:
     return assemble_selector(tok2vec, StackPointer(_width(tok2vec), hidden_width), _LABEL_WIDTH)
 
 
+@restoring_torch_generators()
 def build_biaffine(tok2vec: Tok2Vec, hidden_width: int = 192) -> Model:
     _require_torch()
     from .biaffine import GraphParser
@@ -70,6 +77,7 @@ def build_biaffine(tok2vec: Tok2Vec, hidden_width: int = 192) -> Model:
     return assemble_selector(tok2vec, GraphParser(_width(tok2vec), hidden_width), _LABEL_WIDTH)
 
 
+@restoring_torch_generators()
 def build_bilstm_encoder(width: int = 256, depth: int = 2, input_width: int = 96) -> Tok2Vec:
     """`width` counts both directions."""
     _require_torch()

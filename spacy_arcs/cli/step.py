@@ -1,29 +1,46 @@
 """`spacy-arcs step ...`: the commands of project.yml, run in the project's folder."""
 
+from typing import Annotated
+
 import typer
 
 app = typer.Typer(rich_markup_mode=None)
 
 
+def _unquote(value: str) -> str:
+    """Remove the quotes of project.yml, which `spacy project run` leaves in place on Windows."""
+    if value.startswith('"') and value.endswith('"'):
+        return value[1:-1]
+    return value
+
+
+Text = Annotated[str, typer.Option(callback=_unquote)]
+
+
 @app.command()
 def prepare(
-    treebank: str = "",
-    release: str = "",
-    mirror: str = "",
-    lang: str = "",
-    config: str = "",
-    vectors: str = "",
+    treebank: Text = "",
+    release: Text = "",
+    mirror: Text = "",
+    lang: Text = "",
+    config: Text = "",
+    vectors: Text = "",
     max_steps: int = 0,
 ) -> None:
     from ..workflow import steps
 
+    steps.check_vars()
     steps.fetch_treebank(treebank, release, mirror)
     steps.write_config(config, lang=lang, vectors=vectors, max_steps=max_steps)
 
 
 @app.command()
 def prepare_teacher(
-    config: str = "", lang: str = "", transformer: str = "", max_steps: int = 0, raw_text: str = ""
+    config: Text = "",
+    lang: Text = "",
+    transformer: Text = "",
+    max_steps: int = 0,
+    raw_text: Text = "",
 ) -> None:
     from ..workflow import steps
 
@@ -33,7 +50,7 @@ def prepare_teacher(
 
 
 @app.command()
-def label(raw_text: str = "", gpu_id: int = -1) -> None:
+def label(raw_text: Text = "", gpu_id: int = -1) -> None:
     from ..workflow import steps
 
     steps.label_text(raw_text, gpu_id)
@@ -54,7 +71,7 @@ def evaluate(gpu_id: int = -1) -> None:
 
 
 @app.command()
-def package(name: str = "", version: str = "") -> None:
+def package(name: Text = "", version: Text = "", gpu_id: int = -1) -> None:
     from ..workflow import steps
 
-    print(steps.package_model(name, version))
+    print(steps.package_model(name, version, gpu_id))

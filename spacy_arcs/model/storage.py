@@ -6,6 +6,7 @@ import numpy as np
 import srsly
 
 from .common import Layer, param, set_param
+from .torch_state import restoring_torch_generators
 
 
 def round_to_half(model: Layer) -> None:
@@ -31,7 +32,8 @@ def model_from_bytes(model: Layer, data: bytes) -> None:
         for name, weights in params.items():
             if weights is not None:
                 params[name] = weights.astype(np.float32)
-    model.from_dict(message)
+    with restoring_torch_generators():
+        model.from_dict(message)
 
 
 def unpack(data: bytes) -> Any:

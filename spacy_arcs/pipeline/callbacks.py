@@ -7,18 +7,19 @@ from spacy.training import Example
 
 from ..model.storage import round_to_half
 from .parser import ArcParser
+from .saving import prepare_to_save
 
 
 def make_half_precision() -> Callable[[Language], Language]:
-    """For `before_to_disk`: round the parser's weights, which halves their size on disk."""
-    return _round_parsers
+    """For `before_to_disk`: halve the weights' size on disk, then do as `prepare_to_save`."""
+    return round_and_prepare
 
 
-def _round_parsers(nlp: Language) -> Language:
+def round_and_prepare(nlp: Language) -> Language:
     for _, component in nlp.components:
         if isinstance(component, ArcParser):
             round_to_half(component.model)
-    return nlp
+    return prepare_to_save(nlp)
 
 
 def make_character_count() -> Callable[[Example], int]:

@@ -10,18 +10,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import spacy
 from catalogue import RegistryError
 from spacy import util
-from spacy.language import DEFAULT_CONFIG_PATH
+from spacy.language import DEFAULT_CONFIG_PATH, Language
 from thinc.api import Config, ConfigValidationError
 
 from ..errors import InputError
 from ..files import PathLike, file_type, files_in, read_lines
-from ..treebank.splits import guess_language
+from ..treebank.splits import SplitFiles, guess_language
 from .doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
 from .loading import load_pipeline
 
-CONFIG_FOLDER = Path(__file__).parent.parent / "configs"
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A clone has project.yml and the configs beside the package, and a wheel has them inside it.
+SHIPPED_FILES = _PACKAGE if (_PACKAGE / "project.yml").exists() else _PACKAGE.parent
+CONFIG_FOLDER = SHIPPED_FILES / "configs"
 _FIXED_SECTIONS = ("paths", "system", "nlp", "training", "initialize")
 
 logger = logging.getLogger("spacy_arcs")
@@ -53,11 +57,12 @@ def explaining_config_errors() -> Iterator[None]:
         raise InputError(f"the config is faulty: {error}") from None
 
 
-def set_language(config: Config, code: str | None, treebank: PathLike) -> None:
+def set_language(config: Config, code: str | None, files: SplitFiles) -> None:
     """Use `code`, or else the config's language, or else that of the treebank's file names."""
-    code = code or config["nlp"]["lang"] or guess_language(treebank)
+    code = code or config["nlp"]["lang"] or guess_language(files)
     if code is None:
-        raise InputError(f"{treebank}: the file names do not begin with a language: use --lang")
+        names = ", ".join(map(str, files["train"]))
+        raise InputError(f"{names}: the file names do not begin with one language: use --lang")
     try:
         config["nlp"]["lang"] = util.get_lang_class(code).lang
     except ImportError:
@@ -65,19 +70,41 @@ def set_language(config: Config, code: str | None, treebank: PathLike) -> None:
         config["nlp"]["lang"] = "xx"
 
 
-def start_from(config: Config, base_model: str) -> None:
-    """Take the whole pipeline from `base_model`, with all but its `arc_parser` frozen."""
-    base = load_pipeline(base_model)
+def tuned_language(base: Language, files: SplitFiles) -> str:
+    """Choose the language of the treebank's file names if they give one, or else the base's.
+
+    A name such as my_train.conllu gives none.
+    """
+    code = guess_language(files)
+    if code is None:
+        return str(base.lang)
+    if all("-ud-" in path.name for path in files["train"]):
+        return code
+    try:
+        util.get_lang_class(code)
+    except ImportError:
+        return str(base.lang)
+    return code
+
+
+def start_from(config: Config, base: Language, scratch: Path) -> None:
+    """Take the whole pipeline from `base`, with all but its `arc_parser` frozen."""
     parsers = [name for name in base.pipe_names if base.get_pipe_meta(name).factory == "arc_parser"]
     if not parsers:
-        raise InputError(f"{base_model} has no arc_parser to fine-tune: it holds {base.pipe_names}")
-    source = str(base.path)
+        raise InputError(f"{base.path} has no arc_parser to fine-tune: it holds {base.pipe_names}")
+    source, lang = str(base.path), config["nlp"]["lang"]
+    if lang != base.lang:
+        # spaCy sources components only from a pipeline of the same language.
+        logger.warning(f"The base model's language is {base.lang!r}; the new one's is {lang!r}.")
+        relabelled = load_pipeline(source, config={"nlp": {"lang": lang}})
+        source = str(scratch / "base")
+        relabelled.to_disk(source)
     config["components"] = {name: {"source": source} for name in base.pipe_names}
     for name in parsers:
         if "Listener" in base.get_pipe_config(name)["model"]["tok2vec"]["@architectures"]:
             config["components"][name]["replace_listeners"] = ["model.tok2vec"]
     config["training"]["frozen_components"] = [n for n in base.pipe_names if n not in parsers]
-    config["nlp"].update({key: base.config["nlp"][key] for key in ("lang", "tokenizer")})
+    config["nlp"]["tokenizer"] = base.config["nlp"]["tokenizer"]
     config["nlp"]["pipeline"] = list(base.pipe_names)
     copy = {"@callbacks": "spacy.copy_from_base_model.v1", "tokenizer": source, "vocab": source}
     config.setdefault("initialize", {})["before_init"] = copy
@@ -94,6 +121,17 @@ def add_static_vectors(config: Config, pipeline: str) -> None:
         raise InputError(f"the pipeline {pipeline} has no static vectors")
     encoder["pretrained"] = {"@architectures": "spacy_arcs.StaticVectors.v1"}
     config.setdefault("initialize", {})["vectors"] = str(donor.path)
+
+
+def fit_vectors_to_language(config: Config, donor: Language, scratch: Path) -> None:
+    """Pass the vectors through a pipeline of the config's language, as spaCy takes no other."""
+    if donor.lang != config["nlp"]["lang"]:
+        # spaCy's own tokenizers for some languages need further packages.
+        tokenizer = {"@tokenizers": "spacy_arcs.Tokenizer.v1"}
+        carrier = spacy.blank(config["nlp"]["lang"], config={"nlp": {"tokenizer": tokenizer}})
+        carrier.vocab.vectors = donor.vocab.vectors
+        carrier.to_disk(scratch / "vectors")
+        config["initialize"]["vectors"] = str(scratch / "vectors")
 
 
 def by_treebank_size(

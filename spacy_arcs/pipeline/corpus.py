@@ -17,6 +17,8 @@ from ..errors import InputError
 from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in
 from ..treebank.augmentation import forget_lemmas, vary
 from ..treebank.reader import read_sentences
+from ..treebank.sentence import FORM
+from ..treebank.wordless import FormTally
 from . import user_data
 from .batch import DEP, FREE, START, DocBatch
 from .doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
@@ -31,7 +33,7 @@ logger = logging.getLogger("spacy_arcs")
 
 @dataclass
 class ConlluCorpus:
-    """Examples from CoNLL-U or .spacy files. docs/training.md describes the settings."""
+    """Examples from CoNLL-U or .spacy files."""
 
     path: Path | None
     silver: Path | None = None
@@ -89,8 +91,12 @@ class ConlluCorpus:
     def _read_references(
         self, nlp: Language, path: PathLike, random: Random, shuffle: bool, is_silver: bool
     ) -> Iterator[list[Doc]]:
+        forms = FormTally(path)
         if file_type(path) == DOC_BIN_TYPE:
-            yield from minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE)
+            for docs in minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE):
+                forms.add([token.text for doc in docs for token in doc])
+                yield docs
+            forms.check()
             return
         faults: list[InputError] = []
         on_fault = faults.append if self.skip_bad else None
@@ -101,10 +107,13 @@ class ConlluCorpus:
         sizes = iter(lambda: random.randint(1, self.max_sentences), None)
         for groups in minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE):
             for group in groups:
+                forms.add([word[FORM] for sentence in group for word in sentence.words()])
                 vary(group, random, lower=self.lower, headline=self.headline, no_stop=self.no_stop)
-                for sentence in group if is_silver else ():
-                    forget_lemmas(sentence)
+                if is_silver:
+                    for sentence in group:
+                        forget_lemmas(sentence)
             yield make_docs(nlp.vocab, groups)
+        forms.check()
         if faults:
             logger.warning(f"Skipped {len(faults):,} faulty sentences in {path}.")
 

@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from thinc.api import Config, prefer_gpu
+from spacy.language import Language
+from thinc.api import Config, Model, PyTorchShim, prefer_gpu
 
 from ..errors import InputError
 
@@ -15,7 +16,7 @@ logger = logging.getLogger("spacy_arcs")
 
 def choose_device(config: Config, gpu_id: int) -> int:
     """Activate the GPU if the config can use one. Returns its id, or -1 for the CPU."""
-    if not _has_transformer(config):
+    if not has_transformer(config):
         if gpu_id >= 0:
             logger.warning("This config has nothing that a GPU would speed up: using the CPU.")
         return -1
@@ -27,26 +28,39 @@ def choose_device(config: Config, gpu_id: int) -> int:
 
 
 @contextmanager
-def mixed_precision(config: Config) -> Iterator[None]:
+def mixed_precision(nlp: Language) -> Iterator[None]:
     """Train a transformer in bfloat16 on a CPU that is built for it, which is much faster."""
-    if not _has_transformer(config):
+    if not has_transformer(nlp.config):
         yield
         return
     import torch
 
     def to_float32(module: Any, inputs: Any, output: Any) -> None:
         """NumPy has no bfloat16."""
-        for key, value in list(output.items()) if isinstance(output, dict) else ():
-            if isinstance(value, torch.Tensor):
-                output[key] = value.float()
+        if isinstance(output, dict):
+            for key, value in list(output.items()):
+                if isinstance(value, torch.Tensor):
+                    output[key] = value.float()
 
     native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    with (
-        torch.autocast("cpu", torch.bfloat16, enabled=native, cache_enabled=False),
-        torch.nn.modules.module.register_module_forward_hook(to_float32),
-    ):
+    with ExitStack() as stack:
+        stack.enter_context(
+            torch.autocast("cpu", torch.bfloat16, enabled=native, cache_enabled=False)
+        )
+        for module in torch_modules(nlp):
+            stack.enter_context(module.register_forward_hook(to_float32))
         yield
 
 
-def _has_transformer(config: Config) -> bool:
+def layers_of(nlp: Language) -> list[Model]:
+    models = [getattr(component, "model", None) for _, component in nlp.components]
+    return [node for model in models if isinstance(model, Model) for node in model.walk()]
+
+
+def torch_modules(nlp: Language) -> list[Any]:
+    shims = [shim for layer in layers_of(nlp) for shim in layer.shims]
+    return [shim._model for shim in shims if isinstance(shim, PyTorchShim)]
+
+
+def has_transformer(config: Config) -> bool:
     return "spacy-transformers." in config.to_str(interpolate=False)

@@ -11,7 +11,8 @@ from ..transitions.projectivity import find_crossing, is_tree, lift
 from ..transitions.state import MAX_WORDS
 from ..transitions.systems import SYSTEMS
 from ..treebank.reader import read_sentences
-from ..treebank.sentence import COLUMN_NAMES, DEPREL, EMPTY, ID, LEMMA, UPOS, XPOS
+from ..treebank.sentence import COLUMN_NAMES, DEPREL, EMPTY, FORM, ID, LEMMA, UPOS, XPOS
+from ..treebank.wordless import FormTally
 
 RARE_BELOW = 10
 
@@ -28,6 +29,7 @@ def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dic
     values: dict[int, Counter[str]] = {column: Counter() for column in (UPOS, XPOS, DEPREL)}
     filled: Counter[str] = Counter()
     trees: Counter[str] = Counter()
+    forms = FormTally(path)
     for sentence in read_sentences(path, encoding=encoding, on_fault=faults.append):
         words, tokens = sentence.words(), sentence.tokens()
         sizes.update(
@@ -38,6 +40,7 @@ def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dic
             multiword_tokens=sum(len(token.words) > 1 for token in tokens),
             empty_nodes=sum("." in row[ID] for row in sentence.rows),
         )
+        forms.add([word[FORM] for word in words])
         lengths[len(words)] += 1
         for column, cells in enumerate(zip(*words, strict=True)):
             if LEMMA <= column <= DEPREL:
@@ -45,6 +48,10 @@ def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dic
             if column in values:
                 values[column].update(cell for cell in cells if cell != EMPTY)
         trees.update(_count_tree(np.array(sentence.heads(), np.int64)))
+    try:
+        forms.check()
+    except InputError as fault:
+        faults.append(fault)
     return {
         "file": display_name(path),
         "sizes": {key: int(count) for key, count in sizes.items()},

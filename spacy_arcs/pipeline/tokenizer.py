@@ -1,6 +1,7 @@
 """A spaCy tokenizer that is learned from a treebank."""
 
 # No `from __future__ import annotations` here: spaCy resolves the hints of `initialize` elsewhere.
+import logging
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -35,6 +36,8 @@ from .words import PLACEHOLDER_TEXT
 TOKENIZER_FORMAT = 1
 
 _SENTENCES_PER_PASSAGE = 5
+
+logger = logging.getLogger("spacy_arcs")
 
 
 def make_tokenizer() -> Callable[[Language], "ArcTokenizer"]:
@@ -105,12 +108,15 @@ class ArcTokenizer:
         """
         if self.segmenter.weights.any():
             return
+        faults: list[InputError] = []
         if path is None:
             sentences = to_sentences(example.reference for example in get_examples())
         else:
-            on_fault = (lambda fault: None) if skip_bad else None
+            on_fault = faults.append if skip_bad else None
             sentences = read_any_sentences(path, encoding=encoding, on_fault=on_fault)
         passages = list(map(_passage, group_sentences(sentences, repeat(_SENTENCES_PER_PASSAGE))))
+        if faults:
+            logger.warning(f"The tokenizer skipped {len(faults):,} faulty sentences: {faults[0]}")
         if [text for text, _ in passages] not in ([], [PLACEHOLDER_TEXT]):
             self.segmenter = train_segmenter(passages)
 

@@ -1,9 +1,8 @@
 """Training a pipeline on a treebank, around spaCy's own loop."""
 
-import gc
 import math
+import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +10,31 @@ import srsly
 from spacy import util
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
-from spacy.training import Example, loop
+from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from thinc.api import fix_random_seed
+from thinc.api import Config, fix_random_seed
 from tqdm import tqdm
 from tqdm.contrib import DummyTqdmFile
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, PathLike, replacing
+from ..files import DEFAULT_ENCODING, PathLike, files_in, replacing
+from ..generated import is_within
+from ..treebank.credit import read_credit
 from ..treebank.reader import FaultHandler
-from ..treebank.splits import prepare_splits
-from .configs import (
-    add_static_vectors,
-    explaining_config_errors,
-    read_config,
-    set_language,
-    start_from,
-)
+from ..treebank.splits import SplitFiles, find_files, prepare_splits
+from . import configs
+from .callbacks import round_and_prepare
 from .devices import choose_device, mixed_precision
-from .generated import generating
-from .parser import ArcParser
+from .doc_bins import TREEBANK_TYPES
+from .global_state import restoring_global_state
+from .loading import load_pipeline
+from .run_folder import BEST, Run, running_in
+from .saving import prepare_to_save
+from .sources import Sources
 
 
-@explaining_config_errors()
+@configs.explaining_config_errors()
+@restoring_global_state()
 def train(
     treebank: PathLike,
     output: PathLike,
@@ -52,45 +53,62 @@ def train(
     The arguments are those of `spacy-arcs train`. `overrides` replaces values of the config by
     their dotted names.
     """
-    output = Path(output)
-    best = output / "model-best"
-    if base_model and best.exists() and Path(base_model).resolve() == best.resolve():
-        raise InputError(f"{best} is the base model: write to another folder")
-    overrides = {
-        "paths.train": str(output / "corpus" / "train.conllu"),
-        "paths.dev": str(output / "corpus" / "dev.conllu"),
-        **(overrides or {}),
-    }
-    settings = read_config(config or ("fine-tune" if base_model else "default"), overrides)
-    if base_model:
+    output, overrides = Path(output), overrides or {}
+    config = config or ("fine-tune" if base_model else "default")
+    settings = configs.read_config(config, overrides)
+    files = find_files(treebank)
+    base = load_pipeline(base_model) if base_model else None
+    if base:
         if vectors or any(key.startswith("components.") for key in overrides):
             raise InputError("a base model brings its own components and vectors: set neither")
-        start_from(settings, base_model)
+        if is_within(str(base.path), output / BEST):
+            raise InputError(f"{output / BEST} is the base model: write to another folder")
+        lang = lang or settings["nlp"]["lang"] or configs.tuned_language(base, files)
     if vectors:
-        add_static_vectors(settings, vectors)
-    set_language(settings, lang, treebank)
+        configs.add_static_vectors(settings, vectors)
+    configs.set_language(settings, lang, files)
     gpu_id = choose_device(settings, gpu_id)
-    with generating(output / "corpus", treebank) as corpus:
-        prepare_splits(treebank, corpus, encoding=encoding, on_fault=on_fault)
-    nlp = init_nlp(settings, use_gpu=gpu_id)
-    with mixed_precision(settings):
-        _run(nlp, output)
-    return best
+    donor_name = settings.interpolate().get("initialize", {}).get("vectors")
+    donor = load_pipeline(donor_name) if donor_name else None
+
+    pipelines = [Path(str(nlp.path)) for nlp in (base, donor) if nlp]
+    sources = Sources()
+    sources.add(read_credit(treebank))
+    for folder in pipelines:
+        sources.add_pipeline(folder)
+    inputs = [treebank, config, *pipelines, *_data_files(files, settings, overrides, output)]
+    with running_in(output, inputs) as run:
+        prepare_splits(treebank, files, run.corpus, encoding=encoding, on_fault=on_fault)
+        for split in "train", "dev":
+            if f"paths.{split}" not in overrides:
+                settings.setdefault("paths", {})[split] = str(run.corpus / f"{split}.conllu")
+        if base:
+            configs.start_from(settings, base, run.scratch)
+        if donor:
+            configs.fit_vectors_to_language(settings, donor, run.scratch)
+        nlp = init_nlp(settings, use_gpu=gpu_id)
+        with mixed_precision(nlp):
+            _run(nlp, run, sources)
+    return output / BEST
 
 
-def calibrate(nlp: Language, examples: list[Example], skip: Sequence[str] = ()) -> None:
-    """Calibrate each `arc_parser` on Docs as they reach it."""
-    for place, (name, parser) in enumerate(nlp.pipeline):
-        if isinstance(parser, ArcParser) and name not in skip:
-            docs = nlp.pipe(
-                (eg.predicted.copy() for eg in examples), disable=nlp.pipe_names[place:]
-            )
-            parser.calibrate(map(Example, docs, (eg.reference for eg in examples)))
+def _data_files(
+    files: SplitFiles, settings: Config, overrides: dict[str, Any], output: Path
+) -> list[PathLike]:
+    """List what training reads. A folder's files count one by one, since any may be a link."""
+    found: list[PathLike] = [path for paths in files.values() for path in paths]
+    paths = settings.get("paths", {})
+    if silver := paths.get("silver"):
+        if is_within(output, Path(silver)):
+            raise InputError(f"{output} would be read as silver data: keep it outside {silver}")
+        found += files_in(silver, TREEBANK_TYPES)
+    values = [*overrides.values(), *(paths[key] for key in paths.keys() - {"train", "dev"})]
+    return [*found, *(x for x in values if isinstance(x, str) and os.path.lexists(x))]
 
 
-def _run(nlp: Language, output: Path) -> None:
-    """As `spacy.training.loop.train`, which however deletes the best model before it replaces it,
-    and keeps no history.
+def _run(nlp: Language, run: Run, sources: Sources) -> None:
+    """Do as `spacy.training.loop.train`, which however deletes the best model before it replaces
+    it, and keeps no history.
     """
     config = nlp.config.interpolate()
     if config["training"]["seed"] is not None:
@@ -125,28 +143,28 @@ def _run(nlp: Language, output: Path) -> None:
         nonlocal best_score
         scores = {k: v for k, v in info["other_scores"].items() if isinstance(v, float)}
         history.append({key: info[key] for key in ("step", "epoch", "words")} | scores)
-        with replacing(output / "history.json") as draft:
-            srsly.write_json(draft, history)
-        # The model of step 0 has learned nothing, and must not replace that of an earlier run.
+        srsly.write_json(run.history, history)
+        # The model of step 0 has learned nothing.
         if (info["step"] or is_last) and info["score"] >= best_score:
             best_score = info["score"]
             with nlp.select_pipes(disable=frozen):
                 loop.update_meta(T, nlp, info)
-            with nlp.use_params(optimizer.averages), replacing(output / "model-best") as draft:
-                calibrate(nlp, dev_examples, skip=frozen)
-                before_to_disk(nlp).to_disk(draft)
+            with nlp.use_params(optimizer.averages), replacing(run.model) as draft:
+                saved = before_to_disk(nlp)
+                if T["before_to_disk"] is not round_and_prepare:
+                    saved = prepare_to_save(saved)
+                saved.meta.update(sources.to_meta())
+                saved.to_disk(draft)
+                sources.save_texts(draft)
         log_step(info)
 
     try:
         for _, info, _ in tqdm(steps, total=T["max_steps"] or None, leave=False, disable=None):
             if info["score"] is not None:
                 checkpoint(info)
-            if info["step"] == 0:
-                gc.freeze()  # or every full collection would walk all the examples
         if info["score"] is None or not info["step"]:
             with nlp.use_params(optimizer.averages):
                 info["score"], info["other_scores"] = evaluate()
             checkpoint(info, is_last=True)
     finally:
-        gc.unfreeze()
         close_log()

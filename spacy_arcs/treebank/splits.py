@@ -7,10 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, PathLike, files_in, writing
+from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in, writing
+from ..generated import RECORD, holds_only_ours
 from ..trees import NONE
 from .reader import CONLLU_TYPES, FaultHandler, read_sentences
-from .sentence import Sentence
+from .sentence import FORM, Sentence
+from .wordless import FormTally
 
 # With no dev file, one sentence in this many is held out.
 _HOLD_OUT_EVERY = 20
@@ -21,58 +23,88 @@ _SPLIT = re.compile(
 _SPLIT_OF = {"tra": "train", "dev": "dev", "val": "dev", "tes": "test"}
 _LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3})[_-]")
 
+# The paths of a treebank's files, under "train", "dev" and "test".
+SplitFiles = dict[str, list[Path]]
+
 logger = logging.getLogger("spacy_arcs")
 
 
-def find_files(treebank: PathLike) -> dict[str, list[Path]]:
+def find_files(treebank: PathLike) -> SplitFiles:
     """The files of each split, by the words "train", "dev" and "test" in their names.
 
-    If none is named for training, those named for nothing are. A single file is training data.
+    A file named for nothing goes by its subfolders' names. If none is named for training, those
+    named for nothing are. A single file is training data.
     """
     if not Path(treebank).exists():
         raise InputError(f"{treebank}: no such file or folder")
     if not Path(treebank).is_dir():
         return {"train": [Path(treebank)], "dev": [], "test": []}
-    files: dict[str, list[Path]] = {"train": [], "dev": [], "test": []}
+    files: SplitFiles = {"train": [], "dev": [], "test": []}
     others: list[Path] = []
-    for path in map(Path, files_in(treebank, CONLLU_TYPES)):
-        names = _SPLIT.findall(path.name.lower())
-        (files[_SPLIT_OF[names[-1][:3]]] if names else others).append(path)
-    if files["train"] and others:
-        names = [path.name for path in others]
-        logger.warning(f"Left out, as not named train, dev or test: {', '.join(names)}")
-    files["train"] = files["train"] or others
+    for path in _list_conllu(Path(treebank)):
+        inner = path.relative_to(treebank)
+        if any(_holds_copies(Path(treebank, folder)) for folder in inner.parents[:-1]):
+            logger.warning(f"Left out {path}: its folder holds copies of a treebank's sentences.")
+        elif split := named_split(inner.as_posix()):
+            files[split].append(path)
+        else:
+            others.append(path)
+    if files["train"]:
+        for path in others:
+            logger.warning(f"Left out {path}: it is not named train, dev or test.")
+    else:
+        files["train"] = others
     if not files["train"]:
         raise InputError(f"{treebank}: there is no training file, such as xx_name-ud-train.conllu")
     return files
 
 
-def guess_language(treebank: PathLike) -> str | None:
+def named_split(name: str) -> str | None:
+    """Find the last word for a split in a file's name."""
+    words = _SPLIT.findall(name.lower())
+    return _SPLIT_OF[words[-1][:3]] if words else None
+
+
+def _list_conllu(folder: Path) -> list[Path]:
+    if holds_only_ours(folder):  # and so nothing that is worth naming as left out
+        return sorted(path for path in folder.iterdir() if file_type(path) in CONLLU_TYPES)
+    return list(map(Path, files_in(folder, CONLLU_TYPES)))
+
+
+def _holds_copies(folder: Path) -> bool:
+    """Recognise our own output, and UD's folder for sources. Both repeat dev and test data."""
+    return folder.name == "not-to-release" or (folder / RECORD).exists()
+
+
+def guess_language(files: SplitFiles) -> str | None:
     """The code that begins the training files' names, as in "fr_sequoia-ud-train.conllu"."""
-    matches = [_LANGUAGE_PREFIX.match(path.name) for path in find_files(treebank)["train"]]
+    matches = [_LANGUAGE_PREFIX.match(path.name) for path in files["train"]]
     codes = {match[1] if match else None for match in matches}
     return codes.pop() if len(codes) == 1 else None
 
 
 def prepare_splits(
     treebank: PathLike,
+    files: SplitFiles,
     folder: PathLike,
     *,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> list[Path]:
     """Check every sentence, and write train.conllu, dev.conllu and any test.conllu in `folder`."""
-    files = find_files(treebank)
     targets = {split: Path(folder, f"{split}.conllu") for split in files}
 
     def read(split: str) -> Iterator[Sentence]:
         for path in files[split]:
+            forms = FormTally(path)
             for index, sentence in enumerate(
                 read_sentences(path, encoding=encoding, on_fault=on_fault)
             ):
                 if index == 0 and len(files[split]) > 1 and "newdoc" not in sentence.metadata():
                     sentence.comments.insert(0, "# newdoc")
+                forms.add([word[FORM] for word in sentence.words()])
                 yield sentence
+            forms.check()
 
     counts, with_arcs = dict.fromkeys(files, 0), set()
     with ExitStack() as stack:

@@ -1,1 +1,1 @@
-"""The `spacy project` workflow: project.yml, its steps, and its sample text."""
+"""The `spacy project` workflow: the steps of project.yml, and its sample text."""

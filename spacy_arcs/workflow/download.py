@@ -31,7 +31,7 @@ def download_treebank(name: str, release: str, mirror: str, cache: Path) -> Path
             f"the treebank {name!r} is not a folder, nor a UD name such as UD_French-Sequoia"
         )
     if not _RELEASE.fullmatch(release):
-        raise InputError(f"write the release with an r, as in r2.16, not as {release!r}")
+        raise InputError(f"write the release with an r, as in r2.18, not as {release!r}")
     folder = cache / f"UD_{match[1]}-{release}"
     if folder.exists():
         return folder
@@ -41,7 +41,9 @@ def download_treebank(name: str, release: str, mirror: str, cache: Path) -> Path
         with replacing(folder) as draft:
             _unpack(url, draft)
     except HTTPError as error:
-        hint = ": check the treebank's name, and that it is in this release" * (error.code == 404)
+        hint = ""
+        if error.code == 404:
+            hint = ": check the treebank's name, and that it is in this release"
         raise InputError(f"{url} gave {error}{hint}") from None
     except (OSError, EOFError, ValueError, HTTPException, tarfile.TarError, zlib.error) as error:
         raise InputError(f"cannot download {url}: {error}") from None

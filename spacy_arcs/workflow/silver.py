@@ -16,13 +16,13 @@ from ..treebank.sentence import FORM, Sentence
 _MOST_WORDS = 150
 
 
-def write_silver(teacher: Language, raw_text: PathLike, treebank: Path, target: Path) -> int:
+def write_silver(teacher: Language, raw_text: PathLike, treebank: list[Path], target: Path) -> int:
     """Returns the number of sentences written.
 
     Repeats are left out, and so is any sentence of the treebank: its dev and test sets must not
     find their way into training.
     """
-    seen = set(map(_fingerprint, read_sentences(treebank)))
+    seen = {_fingerprint(sentence) for path in treebank for sentence in read_sentences(path)}
     n_known, writer = len(seen), SentenceWriter()
     batches = parse_files(teacher, [raw_text], "text")
     sentences = (

@@ -1,12 +1,11 @@
 """What each command of project.yml does. All paths are within the project's folder."""
 
 import logging
+import re
 import shutil
-import subprocess
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import srsly
 from spacy.language import Language
@@ -14,18 +13,25 @@ from thinc.api import Config
 
 from .. import __version__, load
 from ..errors import InputError
-from ..files import replacing, writing
+from ..files import is_compressed, replacing, writing
+from ..generated import (
+    check_folder,
+    generating_file,
+    generating_folder,
+    has_empty_record,
+    record_files,
+)
 from ..pipeline import configs
 from ..pipeline.conversion import convert
 from ..pipeline.devices import choose_device
-from ..pipeline.generated import check_generated, generating
 from ..pipeline.loading import load_parser
 from ..pipeline.outputs import write_parses
 from ..pipeline.streaming import list_inputs, parse_files
 from ..render.learning_curve import plot_learning_curve
+from ..treebank.credit import Credit, read_credit
 from ..treebank.reader import read_sentences
 from ..treebank.spacing import raw_text
-from ..treebank.splits import find_files, prepare_splits
+from ..treebank.splits import find_files, named_split, prepare_splits
 from .download import download_treebank
 from .scores import score_input
 from .silver import write_silver
@@ -35,12 +41,14 @@ _DOWNLOADS, _TREEBANK, _CONFIG = (Path("assets", x) for x in ("ud", "treebank", 
 _CORPUS, _TRAINING, _METRICS, _PACKAGES = map(Path, ("corpus", "training", "metrics", "packages"))
 _MODEL = _TRAINING / "model-best"
 _TEACHER, _TEACHER_CONFIG = Path("teacher"), Path("assets", "teacher.cfg")
+_SILVER = _TEACHER / "silver.conllu"
+_SCORES, _CURVE = _METRICS / "scores.json", _METRICS / "learning-curve.svg"
 
 logger = logging.getLogger("spacy_arcs")
 
 
 def create_project(folder: Path) -> Path:
-    target, content = folder / "project.yml", (_HERE / "project.yml").read_bytes()
+    target, content = folder / "project.yml", (configs.SHIPPED_FILES / "project.yml").read_bytes()
     if target.exists() and target.read_bytes() != content:
         raise InputError(f"{target} exists already: move it away, or choose another folder")
     with replacing(target) as draft:
@@ -48,25 +56,46 @@ def create_project(folder: Path) -> Path:
     return target
 
 
+def check_vars() -> None:
+    """Refuse a var of project.yml that no command uses, as it must be misspelt."""
+    project: Any = srsly.read_yaml("project.yml")
+    used = set(re.findall(r"\$\{vars\.(\w+)", str(project)))
+    if unused := sorted(set(project.get("vars", ())) - used):
+        raise InputError(
+            f"project.yml sets vars that nothing uses: {', '.join(unused)}. "
+            f"The vars are {', '.join(sorted(used))}"
+        )
+
+
 def fetch_treebank(treebank: str, release: str, mirror: str) -> None:
+    _record_older_outputs()
     source = Path(treebank).expanduser()
-    check_generated(_CORPUS, source)
-    with generating(_TREEBANK, source) as draft:
-        if treebank == "sample" and not source.exists():
+    check_folder(_CORPUS, [source])
+    if treebank == "sample" and not source.exists():
+        logger.warning(
+            "vars.treebank is not set, so this trains on a sample, which makes no useful parser. "
+            "If you did set it, check its spelling."
+        )
+        with generating_folder(_TREEBANK) as draft:
             _label_sample(draft)
-            return
-        if not treebank or not source.exists():
-            source = download_treebank(treebank, release, mirror, _DOWNLOADS)
-        for paths in find_files(source).values():
-            for path in paths:
-                shutil.copyfile(path, draft / path.name)
+        return
+    if not treebank or not source.exists():
+        source = download_treebank(treebank, release, mirror, _DOWNLOADS)
+    files = find_files(source)
+    inputs = [path for paths in files.values() for path in paths]
+    check_folder(_CORPUS, inputs)
+    with generating_folder(_TREEBANK, [source, *inputs]) as draft:
+        for split, paths in files.items():
+            for number, path in enumerate(paths, 1):
+                shutil.copyfile(path, draft / _copy_name(path, split, number, draft))
+        read_credit(source).save_in(draft)
 
 
 def write_config(name: str, *, lang: str, vectors: str, max_steps: int) -> None:
     config = _read_config(name, lang, max_steps)
     if vectors:
         configs.add_static_vectors(config, vectors)
-    _save_config(config, _CONFIG)
+    _save_config(config, _CONFIG, name)
 
 
 def write_teacher_config(
@@ -79,64 +108,83 @@ def write_teacher_config(
     config = _read_config(name, lang, max_steps)
     if "transformer" in config["paths"]:
         config["paths"]["transformer"] = transformer
-    _save_config(config, _TEACHER_CONFIG)
+    _save_config(config, _TEACHER_CONFIG, name)
 
 
 def label_text(raw_text: str, gpu_id: int) -> None:
     teacher = _load_model(_TEACHER / "model-best", gpu_id)
-    count = write_silver(teacher, raw_text, _CORPUS, _TEACHER / "silver.conllu")
+    with generating_file(_SILVER, [raw_text]) as draft:
+        count = write_silver(teacher, raw_text, list(_CORPUS.glob("*.conllu")), draft)
     logger.info(f"The teacher has labelled {count:,} sentences.")
 
 
 def convert_treebank() -> None:
-    with generating(_CORPUS) as draft:
-        for path in prepare_splits(_TREEBANK, draft):
+    with generating_folder(_CORPUS) as draft:
+        for path in prepare_splits(_TREEBANK, find_files(_TREEBANK), draft):
             convert(path, path.with_suffix(".spacy"))
+        read_credit(_TREEBANK).save_in(draft)
 
 
 def evaluate_model(gpu_id: int) -> None:
+    with generating_file(_SCORES) as scores, generating_file(_CURVE) as curve:
+        srsly.write_json(scores, _score_model(gpu_id))
+        with writing(curve) as file:
+            file.write(plot_learning_curve(list(srsly.read_json(_TRAINING / "history.json"))))
+
+
+def package_model(name: str, version: str, gpu_id: int = -1) -> Path:
+    from .packaging import build_wheel  # which imports all of spaCy's commands
+
+    # The scores in metrics/ may be those of an earlier model.
+    scores = _score_model(gpu_id) if _CORPUS.exists() else None
+    with TemporaryDirectory() as scratch:
+        wheel = build_wheel(_MODEL, Path(scratch), name, version, scores)
+        with generating_file(_PACKAGES / wheel.name) as draft:
+            shutil.copyfile(wheel, draft)
+    return _PACKAGES / wheel.name
+
+
+def _score_model(gpu_id: int) -> dict[str, Any]:
     """Score on the test split, or on dev if there is none."""
     gold = next(path for x in ("test", "dev") if (path := _CORPUS / f"{x}.conllu").exists())
     nlp = _load_model(_MODEL, gpu_id)
-    scores: dict[str, object] = {"file": gold.name}
+    scores: dict[str, Any] = {"file": gold.name}
     texts = {"gold_words_and_sentences": None, "raw_text": "".join(raw_text(read_sentences(gold)))}
     for condition, text in texts.items():
         scores[condition] = result = score_input(nlp, gold, text)
         setting = condition.replace("_", " ")
         logger.info(f"{gold.name}, from {setting}: LAS {100 * result['LAS']['f1']:.2f}")
-    with replacing(_METRICS / "scores.json") as draft:
-        srsly.write_json(draft, scores)
-    with writing(_METRICS / "learning-curve.svg") as file:
-        file.write(plot_learning_curve(list(srsly.read_json(_TRAINING / "history.json"))))
+    return scores
 
 
-def package_model(name: str, version: str) -> Path:
-    """As `spacy package --build wheel`, which however needs the network to get its build tools."""
-    from spacy.cli.package import package
+def _record_older_outputs() -> None:
+    """Take over what release 0.1.0 left in a project, as it kept no record of its files."""
+    if has_empty_record(_TREEBANK):
+        record_files(_TREEBANK, _TREEBANK.glob("*.conll*"))
+        for path in _CONFIG, _TEACHER_CONFIG, _SILVER, _SCORES, _CURVE, *_PACKAGES.glob("*.whl"):
+            if path.is_file():
+                record_files(path.parent, [path])
 
-    with TemporaryDirectory() as scratch:
-        with redirect_stdout(sys.stderr):
-            package(_MODEL, Path(scratch), name=name, version=version, create_sdist=False)
-        (source,) = Path(scratch).iterdir()
-        command = [sys.executable, "-c", "import setuptools.build_meta as m; m.build_wheel('dist')"]
-        result = subprocess.run(command, cwd=source, capture_output=True, text=True)
-        if result.returncode:
-            raise InputError(f"cannot build the wheel: {result.stderr.strip().splitlines()[-1]}")
-        (wheel,) = source.glob("dist/*.whl")
-        with replacing(_PACKAGES / wheel.name) as draft:
-            shutil.copyfile(wheel, draft)
-    return _PACKAGES / wheel.name
+
+def _copy_name(path: Path, split: str, number: int, folder: Path) -> str:
+    """Keep a file's name, unless it is taken or does not give the file's split."""
+    if named_split(path.name) == split and not (folder / path.name).exists():
+        return path.name
+    stem, conll, rest = path.name.lower().rpartition(".conll")
+    if not conll:
+        stem, conll, rest = path.stem, ".conllu", path.suffix if is_compressed(path) else ""
+    return f"{stem}.{number}.{split}{conll}{rest}"
 
 
 @configs.explaining_config_errors()
 def _read_config(name: str, lang: str, max_steps: int) -> Config:
     config = configs.read_config(name, {"training.max_steps": max_steps} if max_steps else {})
-    configs.set_language(config, lang, _TREEBANK)
+    configs.set_language(config, lang, find_files(_TREEBANK))
     return config
 
 
-def _save_config(config: Config, path: Path) -> None:
-    with writing(path) as file:
+def _save_config(config: Config, path: Path, source: str) -> None:
+    with generating_file(path, [source]) as draft, writing(draft) as file:
         # With the version in the file, an upgrade makes the model out of date.
         file.write(f"# Written by spacy-arcs {__version__}, and replaced on every run.\n\n")
         file.write(config.to_str(interpolate=False) + "\n")
@@ -156,3 +204,4 @@ def _label_sample(folder: Path) -> None:
     for split, remainders in ("train", range(8)), ("dev", [8]), ("test", [9]):
         with writing(folder / f"en_sample-{split}.conllu") as file:
             file.writelines(text for i, text in enumerate(sentences) if i % 10 in remainders)
+    Credit("The sample sentences of spacy-arcs, model-labelled", license="MIT").save_in(folder)

@@ -1,19 +1,26 @@
+import gc
 import json
+import logging
 import os
+import random
 import shutil
 import signal
 import subprocess
 import sys
+from itertools import count
 
 import numpy as np
 import pytest
 import spacy
+from spacy.language import Language
 from spacy.training import Example
 from support import ENGLISH, FRENCH, PORTUGUESE, arcs, conllu, run
 from thinc.api import Adam
 
 from spacy_arcs import InputError, convert, evaluate, read_conllu, to_conllu, train
 from spacy_arcs.pipeline.configs import CONFIG_FOLDER, by_treebank_size
+from spacy_arcs.pipeline.corpus import ConlluCorpus
+from spacy_arcs.pipeline.inspection import inspect_treebank
 
 QUICK = {
     "training.max_steps": 60,
@@ -24,6 +31,7 @@ QUICK = {
     "components.arc_parser.model.tok2vec.width": 32,
     "components.arc_parser.model.tok2vec.piece_rows": 500,
 }
+BRIEF = {"training.max_steps": 2}
 QUICK_OPTIONS = [item for key, value in QUICK.items() for item in (f"--{key}", str(value))]
 
 
@@ -47,20 +55,163 @@ def test_train_parse_evaluate(treebank, tmp_path):
     assert "3-4\tau\t" in to_conllu(spacy.load(best)("Il va au port."))
 
 
-def test_plain_spacy_train_runs_the_shipped_config(treebank, tmp_path):
-    train_file, dev_file = sorted(treebank.iterdir(), reverse=True)
-    paths = ["--paths.train", train_file, "--paths.dev", dev_file, "--nlp.lang", "fr"]
-    command = [
-        sys.executable,
-        "-m",
-        "spacy",
-        "train",
-        CONFIG_FOLDER / "default.cfg",
-        "-o",
-        tmp_path,
-    ]
-    subprocess.run([*command, *paths, *QUICK_OPTIONS], check=True)
-    assert spacy.load(tmp_path / "model-best").meta["performance"]["dep_las"] == 1
+PRIVATE = ["zelda.quorn@example.org", "https://example.org/zquorn/cv", "202-555-0147"]
+WITH_PRIVATE = FRENCH + "".join(
+    conllu(f"1 Voir voir VERB _ _ 0 root _ _\n2 {form} {form} X _ _ 1 obj _ _") for form in PRIVATE
+)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def assert_nothing_private(model, tmp_path):
+    for path, data in contents(model).items():
+        for text in [*PRIVATE, "zquorn", str(tmp_path)]:
+            assert text.encode() not in data.replace(b"\\/", b"/"), (path, text)
+
+
+def test_plain_spacy_train_saves_a_calibrated_model_with_nothing_private(write, tmp_path):
+    paths = {
+        "paths.train": str(write(WITH_PRIVATE * 10, "train.conllu")),
+        "paths.dev": str(write(WITH_PRIVATE + PORTUGUESE * 20, "dev.conllu")),
+        "nlp.lang": "fr",
+    }
+    options = [item for key, value in paths.items() for item in (f"--{key}", value)]
+    command = [sys.executable, "-m", "spacy", "train", CONFIG_FOLDER / "default.cfg", *options]
+    subprocess.run([*command, "-o", tmp_path / "out", *QUICK_OPTIONS], check=True)
+    nlp = spacy.load(tmp_path / "out" / "model-best")
+    assert nlp("Il va au port.")[0].dep_ == "nsubj"
+
+    def confidences():
+        return [token._.arc_confidence for token in nlp("Ela vai à praia")]
+
+    saved = confidences()
+    dev = ConlluCorpus(tmp_path / "dev.conllu", known_starts=1.0)
+    nlp.get_pipe("arc_parser").calibrate(dev(nlp))
+    assert None not in saved and saved == pytest.approx(confidences(), abs=1e-4)
+    assert_nothing_private(tmp_path / "out", tmp_path)
+    assert "sents_f" not in nlp.meta["performance"]
+
+
+@pytest.mark.parametrize("path", sorted(CONFIG_FOLDER.glob("*.cfg")), ids=lambda path: path.stem)
+def test_every_config_prepares_its_model_for_saving(path):
+    callback = spacy.util.load_config(path)["training"]["before_to_disk"]
+    assert callback == {"@callbacks": "spacy_arcs.HalfPrecision.v1"}
+
+
+@pytest.mark.parametrize("kind", ["default", "no callback", "fine-tuned", "vectors"])
+def test_no_saved_model_holds_addresses_or_the_trainers_paths(write, tmp_path, kind):
+    treebank = write(WITH_PRIVATE * 10, "bank/fr_toy-ud-train.conllu").parent
+    options = {"overrides": BRIEF}
+    if kind == "no callback":
+        config = spacy.util.load_config(CONFIG_FOLDER / "default.cfg")
+        config["training"]["before_to_disk"] = None
+        options["config"] = write(config.to_str(interpolate=False), "mine.cfg")
+    elif kind == "fine-tuned":
+        options["base_model"] = "spacy_arcs"
+    elif kind == "vectors":
+        options["vectors"] = save_vectors("fr", ["il", *PRIVATE], tmp_path / "donor")
+    best = train(treebank, tmp_path / "out", **options)
+    assert_nothing_private(best, tmp_path)
+    nlp = spacy.load(best)
+    assert "prix" not in nlp.vocab.strings
+    assert ("il" in nlp.vocab.strings) == nlp.vocab.has_vector(PRIVATE[0]) == (kind == "vectors")
+    assert nlp("Il va")[0].dep_
+
+
+def save_vectors(lang, words, folder):
+    donor = spacy.blank(lang)
+    for word in words:
+        donor.vocab.set_vector(word, np.random.normal(size=8).astype(np.float32))
+    donor.to_disk(folder)
+    return str(folder)
+
+
+def test_vectors_of_another_language_are_used(treebank, tmp_path):
+    donor = save_vectors("en", ["port"], tmp_path / "donor")
+    nlp = spacy.load(train(treebank, tmp_path / "out", vectors=donor, overrides=BRIEF))
+    assert nlp.lang == "fr"
+    assert np.array_equal(nlp("port").vector, spacy.load(donor)("port").vector)
+    assert "static_vectors" in [node.name for node in nlp.get_pipe("arc_parser").model.walk()]
+
+
+def test_spacys_own_components_survive_fine_tuning(write, tmp_path):
+    base = spacy.load("spacy_arcs")
+    base.add_pipe("entity_ruler").add_patterns([{"label": "BIRD", "pattern": "Owls", "id": "o1"}])
+    base.add_pipe("attribute_ruler").add([[{"ORTH": "Owls"}]], {"LEMMA": "strix"})
+    base.to_disk(tmp_path / "base")
+    treebank = write(ENGLISH * 10)
+    best = train(treebank, tmp_path / "out", base_model=str(tmp_path / "base"), overrides=BRIEF)
+    nlp = spacy.load(best)
+    owls = nlp("Owls hunt.")[0]
+    assert (owls.ent_type_, owls.ent_id_, owls.lemma_) == ("BIRD", "o1", "strix")
+    assert "ents_f" not in nlp.meta["performance"]
+
+
+@pytest.mark.parametrize(
+    ("name", "lang", "saved"),
+    [("pt_toy-train", None, "pt"), ("our_train", None, "en"), ("train", "es", "es")],
+)
+def test_a_fine_tuned_model_has_its_treebanks_language(write, tmp_path, name, lang, saved):
+    treebank = write(PORTUGUESE * 10, f"bank/{name}.conllu").parent
+    best = train(treebank, tmp_path / "out", lang=lang, base_model="spacy_arcs", overrides=BRIEF)
+    nlp = spacy.load(best)
+    assert nlp.lang == nlp.meta["lang"] == nlp("Ela vai").lang_ == saved
+
+
+def test_the_meta_gives_the_scores_setting_and_every_licence(treebank, write, tmp_path):
+    write("Under the Attribution-NonCommercial-\nShareAlike 2.5 License.", "bank/LICENSE.txt")
+    best = train(treebank, tmp_path / "out", base_model="spacy_arcs", overrides=BRIEF)
+    meta = json.loads((best / "meta.json").read_bytes())
+    assert meta["license"] == "CC BY-NC-SA 2.5 AND CC BY-SA 4.0"
+    assert [source["name"][:7] for source in meta["sources"][:2]] == ["bank", "en_arcs"]
+    texts = (best / "LICENSES_SOURCES").read_text("utf-8")
+    assert "ShareAlike 2.5" in texts and "UD English-EWT" in texts
+    assert not {"sents_f", "arc_parser_loss"} & set(meta["performance"])
+    assert "dev set" in meta["notes"] and "from gold words and sentences" in meta["notes"]
+
+
+def test_training_and_loading_leave_the_process_as_it_was(treebank, tmp_path):
+    def state():
+        loggers = [logging.getLogger(name) for name in (None, "spacy", "spacy_arcs")]
+        _, key, *position = np.random.get_state()
+        return (
+            (random.getstate(), key.tolist(), position),
+            (gc.get_threshold(), gc.isenabled(), sys.stdout),
+            [(logger.level, list(logger.handlers)) for logger in loggers],
+        )
+
+    before, frozen = state(), []
+    gc.freeze()
+    try:
+        spacy.load(train(treebank, tmp_path / "out", overrides=BRIEF))
+        assert gc.get_freeze_count() and not any(x is frozen for x in gc.get_objects())
+    finally:
+        gc.unfreeze()
+    assert state() == before
+
+
+def test_a_treebank_without_its_text_is_refused(write, tmp_path):
+    blank = conllu("1 _ _ NOUN _ _ 2 nsubj _ _\n2 _ _ VERB _ _ 0 root _ _")
+    path = write(blank * 200 + FRENCH, "bank/fr_toy-ud-train.conllu")
+    message = "fr_toy-ud-train.*FORM of 400 of its 41. words is _.*without its text"
+    with pytest.raises(InputError, match=message):
+        train(path.parent, tmp_path / "out", overrides=BRIEF)
+    convert(path, path.with_suffix(".spacy"))
+    for file in path, path.with_suffix(".spacy"):
+        with pytest.raises(InputError, match=message):
+            list(ConlluCorpus(file)(spacy.blank("fr")))
+    (fault,) = inspect_treebank(path)["faults"]
+    assert "without its text" in fault
+    assert inspect_treebank(write(blank + FRENCH))["faults"] == []
+
+
+def test_what_the_tokenizer_skips_is_reported(write, caplog):
+    spacy.load("spacy_arcs", exclude=["tokenizer"]).tokenizer.initialize(
+        path=write(FRENCH + "1\tbad\n\n"), skip_bad=True
+    )
+    assert "skipped 1 faulty" in caplog.text
 
 
 def test_the_seed_decides_the_weights(treebank, tmp_path):
@@ -156,8 +307,75 @@ def test_an_interrupted_run_leaves_a_usable_model(treebank, tmp_path):
         next(line for line in process.stderr if line.split()[1:2] == ["60"])
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read() and process.wait()
-    assert spacy.load(tmp_path / "out" / "model-best")("Il va").has_annotation("DEP")
-    assert not list(tmp_path.glob("out/.partial*"))
+    (model,) = (tmp_path / "out").iterdir()
+    assert model.name == "model-unfinished-1" and spacy.load(model)("Il va").has_annotation("DEP")
+
+
+def test_an_unfinished_run_changes_nothing(treebank, write, tmp_path, monkeypatch):
+    train(treebank, tmp_path / "out", overrides=BRIEF)
+    before, update, steps = contents(tmp_path / "out"), Language.update, count()
+
+    def update_until_interrupted(*arguments, **options):
+        if next(steps) == 40:
+            raise KeyboardInterrupt
+        return update(*arguments, **options)
+
+    monkeypatch.setattr(Language, "update", update_until_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(write(PORTUGUESE * 20), tmp_path / "out", lang="pt", overrides=QUICK)
+    assert contents(tmp_path / "out") == before
+
+
+def test_every_earlier_model_is_kept(treebank, tmp_path, caplog):
+    def weights(name):
+        return (tmp_path / "out" / name / "arc_parser" / "model").read_bytes()
+
+    trained = []
+    for seed in range(3):
+        train(treebank, tmp_path / "out", overrides={**BRIEF, "system.seed": seed})
+        trained.append(weights("model-best"))
+        # As release 0.1.0 left it.
+        (tmp_path / "out" / "corpus" / ".generated").write_text("")
+    assert len(set(trained)) == 3
+    assert [weights("model-earlier-1"), weights("model-earlier-2")] == trained[:2]
+    assert "model-earlier-2" in caplog.text and (tmp_path / "out/history-earlier-2.json").exists()
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["model-best", "model-best/notes.txt", "history.json", "corpus", "corpus/train.conllu"],
+)
+def test_the_users_own_files_are_never_replaced(treebank, write, tmp_path, name):
+    write("[1]", f"out/{name}")
+    before = contents(tmp_path / "out")
+    with pytest.raises(InputError, match=r"[Mm]ove"):
+        train(treebank, tmp_path / "out", overrides=BRIEF)
+    assert contents(tmp_path / "out") == before
+
+
+def test_nothing_added_to_an_earlier_run_or_read_from_it_is_lost(treebank, write, tmp_path):
+    out = tmp_path / "out"
+    train(treebank, out, overrides=BRIEF)
+
+    def assert_refused(message, treebank=treebank, overrides=BRIEF, **options):
+        before = contents(out)
+        with pytest.raises(InputError, match=message):
+            train(treebank, out, lang="fr", overrides=overrides, **options)
+        assert contents(out) == before
+
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links" / "train.conllu").symlink_to(out / "corpus" / "train.conllu")
+    (tmp_path / "alias").symlink_to(out / "model-best")
+    assert_refused("keep the input", tmp_path / "links")
+    assert_refused("keep the input", treebank / ".." / "out" / "corpus")
+    assert_refused("keep the input", overrides={**BRIEF, "paths.silver": str(tmp_path / "links")})
+    assert_refused("keep the input", config=tmp_path / "alias" / "config.cfg")
+    assert_refused("keep the input", vectors=save_vectors("fr", ["il"], tmp_path / "alias" / "v"))
+    assert_refused("is the base model", base_model=str(tmp_path / "alias"))
+    assert_refused("as silver data", overrides={**BRIEF, "paths.silver": str(out)})
+    write(ENGLISH, "out/corpus/dev.conllu")
+    write("mine", "out/corpus/notes.txt")
+    assert_refused("dev.conllu, notes.txt")
 
 
 def test_fine_tuning_learns_new_labels_and_keeps_the_old_skill(write, tmp_path, english):
@@ -224,7 +442,7 @@ def test_spacys_tokenizer_is_one_setting_away(treebank, tmp_path):
 def test_a_saved_pipeline_trains_further_without_its_treebank(treebank, tmp_path, bundled):
     name = "spacy_arcs"
     if not bundled:
-        name = train(treebank, tmp_path / "out", overrides={"training.max_steps": 2})
+        name = train(treebank, tmp_path / "out", overrides={"training.max_epochs": 1})
         shutil.rmtree(tmp_path / "out" / "corpus")
     nlp, path = spacy.load(name), treebank / "fr_toy-ud-dev.conllu"
     tokenizer = nlp.tokenizer.to_bytes()
@@ -236,10 +454,3 @@ def test_a_saved_pipeline_trains_further_without_its_treebank(treebank, tmp_path
     with nlp.select_pipes(enable="ner"):
         nlp.initialize()
     assert nlp.tokenizer.to_bytes() == tokenizer
-
-
-def test_the_users_own_corpus_folder_is_never_replaced(treebank, write, tmp_path):
-    mine = write(ENGLISH, "out/corpus/train.conllu")
-    with pytest.raises(InputError, match="holds other files"):
-        train(treebank, tmp_path / "out", overrides=QUICK)
-    assert mine.read_text() == ENGLISH

@@ -2,9 +2,11 @@
 
 import shutil
 import string
+from pathlib import Path
 
 import pytest
 import spacy
+from spacy.language import Language
 from support import ENGLISH, FRENCH, analysis, assert_well_formed
 
 from spacy_arcs import InputError, train
@@ -51,11 +53,38 @@ def test_it_trains_packages_and_parses_past_its_window(
     tiny_bert.rename(tmp_path / "gone")
     packaged = steps.package_model("toy", "1.0.0").resolve()
     shutil.unpack_archive(packaged, "site", "zip")
-    assert "spacy-transformers" in next(tmp_path.glob("site/*/METADATA")).read_text().replace(
-        "_", "-"
-    )
+    assert "spacy-arcs[transformers]" in next(tmp_path.glob("site/*/METADATA")).read_text("utf-8")
+    for path in filter(Path.is_file, tmp_path.glob("site/**/*")):
+        assert tmp_path.name.encode() not in path.read_bytes(), path
     installed = spacy.load(next(tmp_path.glob("site/fr_toy/fr_toy-*")))
     assert analysis(installed(texts[3])) == analysis(nlp(texts[3]))
+
+
+@pytest.mark.parametrize(
+    ("config", "extra"), [("transformer", "transformers"), ("biaffine", "torch")]
+)
+def test_torch_is_left_alone_and_the_extra_is_declared(
+    write, tiny_bert, tmp_path, monkeypatch, config, extra
+):
+    import torch
+
+    overrides, update, hooks = {"training.max_steps": 2}, Language.update, []
+    if config == "transformer":
+        overrides["paths.transformer"] = str(tiny_bert)
+
+    def update_and_look(*arguments, **options):
+        hooks.extend(torch.nn.modules.module._global_forward_hooks)
+        return update(*arguments, **options)
+
+    monkeypatch.setattr(Language, "update", update_and_look)
+    before = torch.get_rng_state()
+    best = train(
+        write(FRENCH * 10), tmp_path / "out", lang="fr", config=config, overrides=overrides
+    )
+    assert not hooks and torch.equal(torch.get_rng_state(), before)
+    (requirement,) = spacy.load(best).meta["requirements"]
+    assert requirement.startswith(f"spacy-arcs[{extra}]")
+    assert torch.equal(torch.get_rng_state(), before)
 
 
 def test_a_missing_gpu_is_an_error(write, tmp_path):
