@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .relations.relation import Relation
     from .render.pictures import draw, draw_errors
     from .scaling.corpus import extract_corpus_relations, parse_corpus
+    from .scaling.saved_docs import read_docs
     from .treebank.evaluation import evaluate
 
 __version__ = "0.1.0"
@@ -43,6 +44,7 @@ __all__ = [
     "noun_chunks",
     "parse_corpus",
     "read_conllu",
+    "read_docs",
     "to_conllu",
     "to_tokenlists",
     "trace",
@@ -64,6 +66,7 @@ _HOMES = {
     "noun_chunks": ".pipeline.noun_chunks",
     "parse_corpus": ".scaling.corpus",
     "read_conllu": ".pipeline.from_conllu",
+    "read_docs": ".scaling.saved_docs",
     "to_conllu": ".pipeline.to_conllu",
     "to_tokenlists": ".pipeline.to_conllu",
     "trace": ".pipeline.tracing",

@@ -1,5 +1,6 @@
 """Helpers and sample sentences for all the tests. The sentences were written for this project."""
 
+import io
 import multiprocessing
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import spacy
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.training import Example
+from udtools.validator import Validator
 
 from spacy_arcs.model.optimizer import make_adamw
 from spacy_arcs.transitions.scoring import MoveWeights
@@ -148,6 +150,16 @@ def run(*arguments, stdin=b"", **options):
     result = subprocess.run(command, input=stdin, capture_output=True, **options)
     result.out, result.err = result.stdout.decode(errors="replace"), result.stderr.decode()
     return result
+
+
+def assert_valid(conllu):
+    """The text, or the file at this path, passes the official validator at level 2."""
+    text = conllu.read_text("utf-8") if isinstance(conllu, Path) else conllu
+    report = io.StringIO()
+    validator = Validator(lang="en", level=2, output=report)
+    assert validator.validate_file_handle(io.StringIO(text, newline="\n")).passed(), (
+        report.getvalue()
+    )
 
 
 def is_one_tree(heads):

@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import os
+import signal
 import sys
 
 import typer
@@ -40,12 +41,21 @@ def main() -> None:
     logger = logging.getLogger("spacy_arcs")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
+    for name in "SIGTERM", "SIGHUP":
+        # One that is ignored, as under nohup, stays so.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _exit_tidily)
     try:
         app(prog_name="spacy-arcs")
     except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error.filename or 'cannot go on'}: {error.strerror or error}")
+
+
+def _exit_tidily(number: int, frame: object) -> None:
+    """Leave by an exception, so that drafts are removed on the way out."""
+    sys.exit(128 + number)
 
 
 def _show_version(wanted: bool) -> None:

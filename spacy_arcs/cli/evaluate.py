@@ -6,8 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, files_in, writing
-from ..treebank.collector import collecting_rarely
+from ..files import (
+    DEFAULT_ENCODING,
+    STANDARD_STREAM,
+    check_output,
+    choose_output_format,
+    files_in,
+    writing,
+)
+from ..host import collecting_rarely
 from .options import Encoding
 
 
@@ -41,16 +48,18 @@ def evaluate(
     from ..treebank.evaluation import read_gold, read_system, score
     from ..treebank.reader import CONLLU_TYPES
 
-    if html is not None:
-        if html == STANDARD_STREAM:
-            raise InputError("the scores go to standard output: give --html a file's name")
-        inputs = filter(None, [gold, system, against])
-        check_output(html, [file for path in inputs for file in files_in(path, CONLLU_TYPES)])
-    pair: list[Any] = [read_gold(gold, encoding), read_system(system, encoding)]
+    if html == STANDARD_STREAM:
+        raise InputError("the scores go to standard output: give --html a file's name")
+    choose_output_format(html, None, ["html"])
+    golds, systems = files_in(gold, CONLLU_TYPES), files_in(system, CONLLU_TYPES)
+    others = [] if against is None else files_in(against, CONLLU_TYPES)
+    for target in html, STANDARD_STREAM:
+        check_output(target, [*golds, *systems, *others])
+    pair: list[Any] = [read_gold(golds, encoding), read_system(systems, encoding)]
     if html is not None:  # only the page needs the sentences to be kept
         pair = [list(sentences) for sentences in pair]
     sides = Analysis(pair[0]), Analysis(pair[1])
-    other = None if against is None else Analysis(read_system(against, encoding))
+    other = None if against is None else Analysis(read_system(others, encoding))
     scores = score(*sides, by_relation, by_length, confusions, other)
     if html is not None:
         from ..render.error_page import error_page

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..files import DEFAULT_ENCODING, STANDARD_STREAM, files_in, writing
+from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, files_in, writing
 from .options import Encoding, Files
 
 
@@ -20,6 +20,7 @@ def inspect(
     from ..treebank.reader import CONLLU_TYPES
 
     paths = [path for name in files or [STANDARD_STREAM] for path in files_in(name, CONLLU_TYPES)]
+    check_output(None, paths)
     reports = [inspect_treebank(path, encoding=encoding) for path in paths]
     with writing(None) as output:
         if as_json:

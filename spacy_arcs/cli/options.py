@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ..errors import InputError
-from ..treebank.reader import FaultHandler
+from ..faults import FaultHandler, Skipped
 
 Files = Annotated[
     list[str] | None,
@@ -27,7 +26,8 @@ InputFormat = Annotated[
     ),
 ]
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help="A file to write; else standard output.")
+    str | None,
+    typer.Option("--output", "-o", metavar="PATH", help="A file to write; else standard output."),
 ]
 # Not a Path, which would drop a folder's last slash and one of a URL's.
 OutputOrShards = Annotated[
@@ -45,7 +45,7 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
-Compress = Annotated[Literal["gz", "xz"] | None, typer.Option(help="Compress the shards.")]
+Compress = Annotated[Literal["gz", "xz", "bz2"] | None, typer.Option(help="Compress the shards.")]
 ShardSize = Annotated[
     float | None, typer.Option(metavar="MB", help="The input for each shard; 8 by default.")
 ]
@@ -63,14 +63,17 @@ _FAULTS_SHOWN = 20
 @contextmanager
 def skipping(skip_bad: bool, unit: str = "sentence") -> Iterator[FaultHandler | None]:
     """The reader's `on_fault` for --skip-bad: it shows the first faults, and in the end a count."""
-    count = 0
+    count = n_characters = 0
 
     def skip(error: InputError) -> None:
-        nonlocal count
+        nonlocal count, n_characters
+        n_characters += error.n_characters if isinstance(error, Skipped) else 0
         count += 1
         if count <= _FAULTS_SHOWN:
             print(f"Skipped: {error}", file=sys.stderr)
 
     yield skip if skip_bad else None
     if count:
-        print(f"Skipped {count:,} faulty {unit}{'s' * (count > 1)}.", file=sys.stderr)
+        units = unit if count == 1 else f"{unit}s"
+        cost = f"That left out {n_characters:,} characters of the input."
+        print(f"Skipped {count:,} faulty {units}. {cost}", file=sys.stderr)

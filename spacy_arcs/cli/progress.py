@@ -1,13 +1,13 @@
 """What the commands that stream their results share."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-from ..treebank.reader import FaultHandler
+from ..faults import FaultHandler
+from ..files import format_named_by
 from .options import InputFormat, skipping
 
 
@@ -18,17 +18,13 @@ def reporting(
     """Yield an `on_fault` and an `on_progress` that write to standard error."""
     from tqdm import tqdm
 
-    from ..pipeline.streaming import format_of
-    from ..scaling.running import names_folder
-
     # A progress line would get tangled with results, or with typing, on the same terminal.
     shares_terminal = (not output and sys.stdout.isatty()) or (not files and sys.stdin.isatty())
     quiet = shares_terminal or not sys.stderr.isatty()
-    formats = {format_of(path, input_format) for path in files or [""]}
+    formats = {input_format or format_named_by(path) for path in files or [""]}
     unit = "sentence" if formats == {"conllu"} else "record"
     with (
-        ending_on_closed_pipe(),
-        skipping(skip_bad or names_folder(output), unit) as on_fault,
+        skipping(skip_bad, unit) as on_fault,
         ExitStack() as stack,
     ):
 
@@ -38,12 +34,3 @@ def reporting(
             return stack.enter_context(tqdm(unit=" tokens", unit_scale=True, disable=quiet))
 
         yield on_fault, lambda n_tokens: line().update(n_tokens)
-
-
-@contextmanager
-def ending_on_closed_pipe() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        # The reader has all that it wants. Python flushes once more on exit, so give it a sink.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

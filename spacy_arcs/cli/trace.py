@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, file_type, writing
+from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, choose_output_format, writing
 from .options import BeamWidth, Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
-from .progress import ending_on_closed_pipe
 
 
 def trace(
@@ -29,19 +28,21 @@ def trace(
     skip_bad: SkipBad = False,
 ) -> None:
     """Show each move: the oracle's for a gold tree, and the model's for anything else."""
-    from ..pipeline.loading import load_parser
+    from ..pipeline.loading import load_parser, model_files
     from ..pipeline.streaming import list_inputs
     from ..pipeline.tracing import trace_files
     from ..render.trace_page import trace_page
 
+    chosen = choose_output_format(output, output_format, ["text", "html"])
     inputs = list_inputs(files or [STANDARD_STREAM], input_format)
     check_output(output, inputs)
     nlp = load_parser(model, beam_width=beam_width)
-    with ending_on_closed_pipe(), skipping(skip_bad) as on_fault, writing(output) as file:
+    check_output(output, model_files(nlp))
+    with skipping(skip_bad) as on_fault, writing(output) as file:
         traces = trace_files(
             nlp, inputs, input_format, system, encoding=encoding, on_fault=on_fault
         )
-        if (output_format or file_type(output or "")[1:]) == "html":
+        if chosen == "html":
             file.writelines(trace_page(traces))
         else:
             for its_trace in traces:

@@ -55,10 +55,10 @@ def token_confidence(token: Token) -> float | None:
 
 
 def require_calibrated(token: Token) -> None:
-    """Refuse to filter by confidence if an uncalibrated parser made the token's tree."""
+    """Refuse a request for confidences if an uncalibrated parser made the token's tree."""
     if any(map(math.isnan, _run_around(token).values())):
         raise InputError(
-            "a minimum confidence needs a calibrated parser, and this one has not been calibrated "
+            "this needs a calibrated parser, and this one has not been calibrated "
             'since it was last trained: call nlp.get_pipe("arc_parser").calibrate(examples) with '
             "held-out examples"
         )

@@ -1,12 +1,10 @@
 """`.spacy` files, always with the user data that makes them lossless."""
 
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 from spacy import attrs
@@ -15,7 +13,16 @@ from spacy.vocab import Vocab
 from srsly.msgpack import Packer
 
 from ..errors import InputError
-from ..files import DEFAULT_ENCODING, STANDARD_STREAM, PathLike, file_type, files_in, replacing
+from ..files import (
+    DEFAULT_ENCODING,
+    PathLike,
+    display_name,
+    file_type,
+    files_in,
+    open_bytes,
+    reading,
+    writing_bytes,
+)
 from ..treebank.reader import CONLLU_TYPES, FaultHandler, read_sentences
 from ..treebank.sentence import Sentence
 from .to_conllu import to_sentences
@@ -85,34 +92,31 @@ def _packer() -> Packer:
 
 
 def read_doc_bin(path: PathLike) -> DocBin:
+    with reading(path), open_bytes(path) as file:
+        data = file.read()
     try:
-        return DocBin().from_disk(Path(path))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        return DocBin().from_bytes(data)
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path}: this is not a .spacy file, or it is damaged") from None
+        name = display_name(path)
+        raise InputError(f"{name}: this is not a .spacy file, or it is damaged") from None
 
 
 @contextmanager
 def writing_doc_bin(path: PathLike | None) -> Iterator[DocBin]:
     """Yield a DocBin to fill, then write it to `path` or to standard output."""
-    doc_bin = LosslessDocBin()
-    if path is None or path == STANDARD_STREAM:
-        if sys.stdout.isatty():
+    with writing_bytes(path) as file:
+        if file.isatty():
             raise InputError("a .spacy file is binary: name it with -o, or redirect the output")
+        doc_bin = LosslessDocBin()
         yield doc_bin
-        sys.stdout.buffer.write(doc_bin.to_bytes())
-        sys.stdout.buffer.flush()
-    elif Path(path).suffix.lower() in (".gz", ".xz"):
-        raise InputError(f"{path}: a .spacy file is compressed already, and spaCy reads no other")
-    else:
-        with replacing(path) as draft:
-            yield doc_bin
-            doc_bin.to_disk(draft)
+        file.write(doc_bin.to_bytes())
 
 
 def read_any_sentences(
-    source: PathLike, *, encoding: str = DEFAULT_ENCODING, on_fault: FaultHandler | None = None
+    source: PathLike,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    on_fault: FaultHandler | None = None,
 ) -> Iterator[Sentence]:
     """The sentences of a CoNLL-U or .spacy file, or of a folder of them."""
     for path in files_in(source, TREEBANK_TYPES):

@@ -40,7 +40,7 @@ def read_conllu(
     across `# newdoc`, `# newpar` or the end of a file. A faulty sentence raises `InputError`, or
     if `on_fault` is given, goes to that and is skipped.
     """
-    sentences = read_sentences(source, encoding=encoding, on_fault=on_fault)
+    sentences: Iterable[Sentence] = read_sentences(source, encoding=encoding, on_fault=on_fault)
     if not annotations:
         sentences = map(Sentence.without_annotation, sentences)
     return stream_docs(vocab, sentences, sentences_per_doc)
@@ -91,6 +91,8 @@ def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]], *, hide: bool = Fa
         user_data.put(doc, user_data.WORDS_GIVEN, 0)
         for sentence, offset in zip(group, sentence_offsets, strict=False):
             user_data.put(doc, user_data.SOURCE, offset - start, sentence.to_text(), hide)
+            if sentence.plus:
+                user_data.put(doc, user_data.OTHER_COLUMNS, offset - start, *sentence.plus)
         docs.append(doc)
     n_words = len(table.words)
     starts = np.full(n_words, NO_START, np.int8)

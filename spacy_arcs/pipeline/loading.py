@@ -1,6 +1,7 @@
 """Loading a pipeline that a user has named."""
 
 import zlib
+from pathlib import Path
 from typing import Any
 
 import spacy
@@ -32,3 +33,9 @@ def load_parser(name: str, *, beam_width: int | None = None) -> Language:
         check_width("--beam-width", beam_width)
         SplitPipeline.of(nlp).parser.beam_width = beam_width
     return nlp
+
+
+def model_files(nlp: Language) -> list[Path]:
+    """List the files that a pipeline was loaded from."""
+    paths = sorted(nlp.path.rglob("*")) if nlp.path else []
+    return [path for path in paths if path.is_file() and path.suffix != ".pyc"]

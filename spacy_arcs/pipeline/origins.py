@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.strings import get_string_id
+from spacy.tokens import Doc
 
 from ..treebank.sentence import (
+    COLUMN_NAMES,
     CONFIDENCE,
+    COPIED_COMMENT,
     DEPREL,
-    DEPS,
     EMPTY,
     FEATS,
     FORM,
@@ -24,6 +26,7 @@ from ..treebank.sentence import (
     RANK_COMMENT,
     UPOS,
     XPOS,
+    Plus,
     Row,
     Sentence,
     comment_key,
@@ -36,6 +39,7 @@ from ..trees import Bools, Ints, ranges
 from . import user_data
 from .batch import DEP, DocBatch
 from .from_conllu import doc_labels
+from .graphs import derive_graph, fill_graph
 from .words import Words
 
 # The column that each of a word's labels goes to, in the order of `Words.labels`.
@@ -54,6 +58,7 @@ class Origins:
 
     def __init__(self, batch: DocBatch, words: Words, token_rows: list[list[Row]]) -> None:
         self._token_rows = token_rows
+        self._docs = batch.docs
         self._sources = _read_sources(batch)
         self._source_of = [-1] * len(batch)  # for each token, an index into `_sources`
         self._opening: set[int] = set()  # tokens that are the first unit of their source
@@ -71,7 +76,7 @@ class Origins:
         source = self._sources[index].sentence
         new_rows = [row for rows in self._token_rows[first:stop] for row in rows]
         pairs = list(zip(source.words(), new_rows, strict=True))
-        same_tree = self._tree_is_hidden[index] or all(
+        same_tree = self._unset[index][DEP] or all(
             old[HEAD] == new[HEAD] and old[DEPREL] == new[DEPREL] for old, new in pairs
         )
         # The enhanced graph would contradict a new tree, but not one whose gaps have been filled.
@@ -83,14 +88,25 @@ class Origins:
             old[LEMMA:HEAD] = new[LEMMA:HEAD]
             if not same_tree:
                 old[HEAD], old[DEPREL] = new[HEAD], new[DEPREL]
-                old[DEPS] = old[DEPS] if keeps_graph else EMPTY
                 if CONFIDENCE in old[MISC]:
                     old[MISC] = with_misc(old[MISC], CONFIDENCE, None)
         if not same_tree:
             source.comments = [line for line in source.comments if not RANK_COMMENT.match(line)]
-        if not keeps_graph:
+        language = self._docs[self._sources[index].doc].lang_
+        if not keeps_graph and source.has_graph():
+            derive_graph(source, language)
+        elif not keeps_graph:
             source.rows = [row for row in source.rows if "." not in row[ID]]
+        elif not same_tree and source.has_graph():
+            fill_graph(source, language)
+        if self._sources[index].is_hidden:
+            _note_copied_columns(source, self._unset[index])
         return source
+
+    def had_graph(self, first: int, stop: int) -> bool:
+        """Say whether these tokens are from a sentence that was read with DEPS."""
+        indices = set(self._source_of[first:stop]) - {-1}
+        return any(self._sources[index].sentence.has_graph() for index in indices)
 
     def comments(self, token: int) -> list[str]:
         """Those of a source sentence that began at `token`, less its text."""
@@ -117,7 +133,7 @@ class Origins:
         # A column that was hidden from a Doc, which has since got none of its own, stays as read.
         unset = _unset_columns(batch, words)[[source.doc for source in self._sources]]
         unset[[not source.is_hidden for source in self._sources]] = False
-        self._tree_is_hidden: list[bool] = unset[:, DEP].tolist()
+        self._unset: list[list[bool]] = unset.tolist()
 
         sizes = units.sizes[found]
         old = [table.words[word] for word in ranges(units.word_bounds[found], sizes).tolist()]
@@ -134,11 +150,30 @@ class Origins:
 def _read_sources(batch: DocBatch) -> list[_Source]:
     """The sentences that the Docs were read from, if a token still begins where they did."""
     return [
-        _Source(Sentence.from_text(text), index, token, hidden)
+        _Source(_source_sentence(doc, offset, text), index, token, hidden)
         for index, doc in enumerate(batch.docs)
         for offset, (text, hidden) in user_data.items(doc, user_data.SOURCE)
         if (token := batch.token_at_offset(index, offset)) is not None
     ]
+
+
+def _source_sentence(doc: Doc, offset: int, text: str) -> Sentence:
+    sentence = Sentence.from_text(text)
+    if user_data.has(doc, user_data.OTHER_COLUMNS, offset):
+        sentence.plus = Plus(*user_data.get(doc, user_data.OTHER_COLUMNS, offset))
+    return sentence
+
+
+def _note_copied_columns(sentence: Sentence, unset: list[bool]) -> None:
+    """Name the tags that were kept for want of a prediction, so that they earn no score."""
+    copied = [
+        COLUMN_NAMES[column]
+        for column in sorted(compress(_COLUMNS, unset))
+        if any(row[column] != EMPTY for row in sentence.rows)
+    ]
+    sentence.comments = [line for line in sentence.comments if not line.startswith(COPIED_COMMENT)]
+    if copied and not unset[DEP]:
+        sentence.comments.append(COPIED_COMMENT + " ".join(copied))
 
 
 def _match_units(

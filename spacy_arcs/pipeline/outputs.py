@@ -2,16 +2,15 @@
 
 import json
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from ..errors import InputError
-from ..files import PathLike, file_type, writing_bytes
-from ..graph.enhanced import write_deps
-from ..graph.word_lists import word_lists_for
+from ..faults import FaultHandler
+from ..files import PathLike, choose_output_format, writing_bytes
+from ..treebank.columns import format_sentences, header, other_cells
 from ..treebank.sentence import (
     COLUMN_NAMES,
     EMPTY,
@@ -22,12 +21,14 @@ from ..treebank.sentence import (
     Sentence,
     comment_key,
 )
-from .doc_bins import DOC_BIN_TYPE, LosslessDocBin, writing_doc_bin
+from .confidence import require_calibrated
+from .doc_bins import LosslessDocBin, writing_doc_bin
+from .graphs import derive_graph
+from .sentence_ids import id_stem
 from .streaming import ParsedBatch
 from .to_conllu import Naming, SentenceWriter
 
-_FORMAT_OF = {".jsonl": "jsonl", DOC_BIN_TYPE: "spacy", ".html": "html"}
-_UNFIT_FOR_SENT_ID = re.compile(r"[\s%/]")
+PARSE_FORMATS = ("conllu", "jsonl", "spacy", "html")
 # This is encoded as a byte that UTF-8 never holds.
 _BLANK, _BLANK_BYTE = "\udcff", b"\xff"
 
@@ -49,29 +50,50 @@ class ParseEncoder:
         if self.format == "spacy" and self.enhanced:
             raise InputError("a Doc has no place for enhanced arcs: write conllu or jsonl")
 
-    def encode(self, batch: ParsedBatch, n_before: int | None, prefix: str = "") -> Encoded:
+    @property
+    def command(self) -> str:
+        return f"parse --to {self.format}"
+
+    @property
+    def names_sentences(self) -> bool:
+        return self.format != "spacy"
+
+    def encode(
+        self,
+        batch: ParsedBatch,
+        n_before: int | None,
+        prefix: str = "",
+        on_fault: FaultHandler | None = None,
+    ) -> Encoded:
         """A sentence's id is `prefix` and its number in the file, unless its input names it.
 
         If the sentences before the batch are not counted yet, the numbers wait for `fill_numbers`.
         """
         if self.format == "spacy":
             return Encoded(_doc_bin(batch), 0)
+        style = batch.source.style
+        top = header(style.columns) if style.is_top and self.format == "conllu" else ""
         if not batch.docs:
-            return Encoded(b"", 0)
-        naming, by_rank = _naming(batch, n_before is not None, prefix), []
+            return Encoded(top.encode(), 0)
+        if self.confidence and self.format != "html":  # a page shows any that there are
+            for token in islice((x for x in batch.docs[0] if not x.is_space), 1):
+                require_calibrated(token)
+        naming, by_rank = _naming(batch, n_before is not None, prefix or style.id_prefix), []
         ranks = zip(*(x.docs for x in batch.rankings), strict=False) if batch.rankings else None
         writer = SentenceWriter(confidence=self.confidence, naming=naming)
         for docs in ranks or [batch.docs]:
             writer.n_sentences = n_before or 0
             by_rank.append(writer.convert(docs, batch.openings))
         trees = _ranked(by_rank, batch) if batch.rankings else list(enumerate(by_rank[0]))
-        for _, sentence in trees if self.enhanced else ():
-            write_deps(sentence, word_lists_for("en"))
+        for _, sentence in trees:
+            if self.enhanced or (style.has_graph and not sentence.has_graph()):
+                derive_graph(sentence, batch.docs[0].lang_)
         if self.format == "jsonl":
             ids = [batch.records and batch.records[doc].record_id for doc in writer.doc_of]
             texts = [_json_line(sentence, ids[place]) for place, sentence in trees]
         else:
-            texts = [sentence.to_text() for _, sentence in trees]
+            columns = style.columns if self.format == "conllu" else COLUMN_NAMES
+            texts = [top, *format_sentences((sentence for _, sentence in trees), columns)]
         return Encoded("".join(texts).encode(errors="surrogateescape"), len(by_rank[0]))
 
     def write(self, pieces: Iterable[Any], path: PathLike | None) -> None:
@@ -84,13 +106,9 @@ class ParseEncoder:
                 doc_bin.merge(piece)
 
 
-def choose_format(path: PathLike | None, given: str | None) -> str:
-    return given or _FORMAT_OF.get(file_type(path or ""), "conllu")
-
-
 def write_parses(batches: Iterable[ParsedBatch], path: PathLike | None) -> None:
     """Write in the format of the file's name."""
-    encoder, n_before = ParseEncoder(choose_format(path, None)), 0
+    encoder, n_before = ParseEncoder(choose_output_format(path, None, PARSE_FORMATS)), 0
 
     def encode(batch: ParsedBatch) -> Any:
         nonlocal n_before
@@ -126,12 +144,9 @@ def _doc_bin(batch: ParsedBatch) -> LosslessDocBin:
 def _naming(batch: ParsedBatch, is_counted: bool, prefix: str) -> Naming:
     def name(number: int, doc: int, number_in_doc: int) -> str:
         if not batch.records:
-            return f"{prefix}{number}" if is_counted else f"{_BLANK}{number}{_BLANK}"
+            return f"{prefix}{number}" if is_counted else f"{prefix}{_BLANK}{number}{_BLANK}"
         passage = batch.records[doc]
-        stem = _UNFIT_FOR_SENT_ID.sub(
-            lambda match: quote(match[0], safe=""), str(passage.record_id)
-        )
-        return f"{stem}-p{passage.number}-s{number_in_doc}"
+        return f"{id_stem(passage.record_id)}-p{passage.number}-s{number_in_doc}"
 
     return name
 
@@ -163,6 +178,8 @@ def _json_line(sentence: Sentence, record_id: Any) -> str:
         values[ID], values[FORM] = int(row[ID]), row[FORM]
         values[HEAD] = values[HEAD] and int(row[HEAD])
         words.append(dict(zip(map(str.lower, COLUMN_NAMES), values, strict=True)))
+        if sentence.plus:
+            words[-1] = other_cells(sentence, row) | words[-1]
     metadata = sentence.metadata()
     record: dict[str, Any] = {} if record_id is None else {"id": record_id}
     record.update(sent_id=metadata.get("sent_id"), text=metadata.get("text"), words=words)

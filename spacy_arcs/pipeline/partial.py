@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..treebank.reader import FaultHandler
+from ..faults import FaultHandler, skip_or_raise
 from ..treebank.sentence import DEPREL, EMPTY, FEATS, UPOS, Sentence
 from ..trees import NONE
 from . import user_data
@@ -22,7 +22,7 @@ def complete(
     docs: list[Doc],
     sentences: list[Sentence],
     on_fault: FaultHandler | None,
-) -> list[Ranking]:
+) -> list[tuple[Sentence, Ranking]]:
     """Parse the bare Docs made from these sentences, keeping all that the sentences have."""
     _fix_arcs(docs, sentences)
     try:
@@ -32,15 +32,13 @@ def complete(
             halves = slice(len(docs) // 2), slice(len(docs) // 2, None)
             return [x for h in halves for x in complete(parse, docs[h], sentences[h], on_fault)]
         fault = InputError.at(sentences[0].source, sentences[0].line, str(error))
-        if on_fault is None:
-            raise fault from None
-        on_fault(fault)
+        skip_or_raise(fault, len(sentences[0].to_text()), on_fault)
         return []
     for ranked in zip(*(ranking.docs for ranking in rankings), strict=True):
         _restore_tags(ranked, sentences)
         for doc in ranked:
             user_data.clear(doc, user_data.CONSTRAINTS)
-    return rankings
+    return list(zip(sentences, rankings, strict=True))
 
 
 def _fix_arcs(docs: Sequence[Doc], sentences: Sequence[Sentence]) -> None:

@@ -7,8 +7,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..files import PathLike, check_decoded, check_whole, display_name, read_lines, would_wait
-from ..treebank.reader import FaultHandler
+from ..faults import FaultHandler, skip_or_raise
+from ..files import (
+    PathLike,
+    check_decoded,
+    check_whole,
+    display_name,
+    first_line_of,
+    read_lines,
+    would_wait,
+)
+from .sentence_ids import SeenIds, id_stem
 
 # A longer paragraph is cut, so that memory stays flat on a file with no blank line.
 MAX_PASSAGE = 100_000
@@ -22,15 +31,10 @@ RecordId = str | int
 class Passage(NamedTuple):
     text: str
     opens_paragraph: bool
-
-
-class RecordPassage(NamedTuple):
-    """A passage of a JSON Lines record."""
-
-    text: str
-    opens_paragraph: bool
-    record_id: RecordId
-    number: int  # within the record, from 1
+    line: int = 1  # of its file
+    # These are for a passage of a JSON Lines record.
+    record_id: RecordId | None = None
+    number: int = 1  # within the record
 
 
 def read_paragraphs(
@@ -38,13 +42,17 @@ def read_paragraphs(
 ) -> Iterator[Passage]:
     """Each paragraph with the blank lines after it. Joined, they give the file back.
 
-    With `terminate`, the last one is given a line break if it has none. With `on_fault`, one
-    that cannot be decoded is left out.
+    With `terminate`, the last one is given a line break if it has none.
     """
-    passages = _paragraphs(_checked_lines(path, encoding, on_fault), "\n" * terminate, path)
-    if on_fault is None:
-        return passages
-    return (x for x in passages if x.text.isascii() or not _SURROGATE.search(x.text))
+    source, line = display_name(path), first_line_of(path)
+    for text, opens in _paragraphs(read_lines(path, encoding), "\n" if terminate else "", path):
+        try:
+            check_decoded(text, source, line)
+        except InputError as error:
+            skip_or_raise(error, len(text), on_fault)
+        else:
+            yield Passage(text, opens, line)
+        line += text.count("\n")
 
 
 def read_sentence_lines(
@@ -52,36 +60,45 @@ def read_sentence_lines(
 ) -> Iterator[Passage]:
     """Each line that is not blank, with a space in place of its line break."""
     source, opens, lines = display_name(path), False, read_lines(path, encoding)
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line_of(path)):
         try:
             check_decoded(line, source, number)
             check_whole(line, source, number)
         except InputError as error:
-            _report(error, on_fault)
-            while not line.endswith("\n"):  # the rest of a long line
-                line = next(lines, "\n")
+            size = len(line)
+            while on_fault and not line.endswith("\n") and (line := next(lines, "")):
+                size += len(line)  # the rest of a long line
+            skip_or_raise(error, size, on_fault)
             continue
         if not line.isspace():
-            yield Passage(line.strip() + " ", opens)
+            yield Passage(line.strip() + " ", opens, number)
         opens = line.isspace()
 
 
 def read_records(
-    path: PathLike, encoding: str, *, on_fault: FaultHandler | None = None
-) -> Iterator[RecordPassage]:
-    """The paragraphs of each line's `text`, with its `id`."""
+    path: PathLike,
+    encoding: str,
+    *,
+    on_fault: FaultHandler | None = None,
+    seen: SeenIds | None = None,
+) -> Iterator[Passage]:
+    """The paragraphs of each line's `text`, with its `id`. An id in `seen` is a fault."""
     source = display_name(path)
-    for number, line in enumerate(_joined(read_lines(path, encoding)), 1):
+    for number, line in enumerate(_joined(read_lines(path, encoding)), first_line_of(path)):
         if line.isspace():
             continue
         try:
             record_id, text = _parse_record(line, source, number)
+            if seen and text.strip() and not seen.add(id_stem(record_id)):
+                cause = f"an earlier record has the id {record_id!r} too, so sent_ids would repeat"
+                raise InputError.at(source, number, cause)
         except InputError as error:
-            _report(error, on_fault)
+            skip_or_raise(error, len(line), on_fault)
             continue
-        passages = _paragraphs(io.StringIO(text, newline=None), " ")
-        for place, passage in enumerate((x for x in passages if x.text.strip()), 1):
-            yield RecordPassage(*passage, record_id, place)
+        paragraphs = _paragraphs(io.StringIO(text, newline=None), " ")
+        with_words = ((text, opens) for text, opens in paragraphs if text.strip())
+        for place, (paragraph, opens) in enumerate(with_words, 1):
+            yield Passage(paragraph, opens, number, record_id, place)
 
 
 def _parse_record(line: str, source: str, number: int) -> tuple[RecordId, str]:
@@ -103,14 +120,19 @@ def _parse_record(line: str, source: str, number: int) -> tuple[RecordId, str]:
     raise InputError.at(source, number, cause)
 
 
-def _paragraphs(source: Iterable[str], ending: str, path: PathLike = "") -> Iterator[Passage]:
-    """`ending` is added if the text does not end in whitespace."""
+def _paragraphs(
+    source: Iterable[str], ending: str, path: PathLike = ""
+) -> Iterator[tuple[str, bool]]:
+    """Give each stretch of text, and whether it opens a paragraph.
+
+    `ending` is added if the text does not end in whitespace.
+    """
     lines: list[str] = []
     size, has_words, has_ended, opens, previous = 0, False, False, True, "\n"
 
-    def flush() -> Passage:
+    def flush() -> tuple[str, bool]:
         nonlocal lines, size, has_words, has_ended, opens
-        passage = Passage("".join(lines), opens)
+        passage = "".join(lines), opens
         lines, size, has_words, has_ended, opens = [], 0, False, False, True
         return passage
 
@@ -126,7 +148,7 @@ def _paragraphs(source: Iterable[str], ending: str, path: PathLike = "") -> Iter
         if size > MAX_PASSAGE:
             *whole, rest = _cut("".join(lines))
             for text in whole:
-                yield Passage(text, opens)
+                yield text, opens
                 opens &= text.isspace()
             lines, size = [rest], len(rest)
         if has_ended and would_wait(path):
@@ -134,17 +156,6 @@ def _paragraphs(source: Iterable[str], ending: str, path: PathLike = "") -> Iter
     lines += [ending] * (not previous[-1].isspace())
     if has_words:
         yield flush()
-
-
-def _checked_lines(path: PathLike, encoding: str, on_fault: FaultHandler | None) -> Iterator[str]:
-    source, number = display_name(path), 1
-    for line in read_lines(path, encoding):
-        try:
-            check_decoded(line, source, number)
-        except InputError as error:
-            _report(error, on_fault)
-        number += line.endswith("\n")
-        yield line
 
 
 def _joined(pieces: Iterable[str]) -> Iterator[str]:
@@ -157,12 +168,6 @@ def _joined(pieces: Iterable[str]) -> Iterator[str]:
             line = ""
     if line:
         yield line
-
-
-def _report(error: InputError, on_fault: FaultHandler | None) -> None:
-    if on_fault is None:
-        raise error
-    on_fault(error)
 
 
 def _cut(text: str) -> Iterator[str]:

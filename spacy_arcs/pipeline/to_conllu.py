@@ -2,16 +2,16 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
-from unicodedata import normalize
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
-from ..treebank.collector import collecting_rarely
+from ..host import collecting_rarely
+from ..treebank.columns import columns_for, format_sentences, header
 from ..treebank.sentence import (
     COLUMN_NAMES,
     CONFIDENCE,
@@ -31,10 +31,14 @@ from ..treebank.sentence import (
 )
 from ..treebank.spacing import count_line_breaks, layout_misc
 from ..trees import ROOT, Bools, Ints
+from ..unicode import normalize
 from . import user_data
 from .batch import START, DocBatch, group_docs
 from .confidence import read_confidences
+from .graphs import derive_graph
 from .origins import Origins
+from .sentence_ids import set_numbers_apart
+from .spans import as_docs
 from .words import Words, read_words, word_types
 
 if TYPE_CHECKING:
@@ -42,37 +46,44 @@ if TYPE_CHECKING:
 
 _GAPS = np.array(["", " "], object)
 
+Docs = Doc | Span | Iterable[Doc | Span]
 # A new sent_id, from the sentence's number, its Doc's place in the batch, and its number in that.
 Naming = Callable[[int, int, int], str]
 
 _misc = lru_cache(maxsize=1024)(layout_misc)
 
 
-def to_conllu(docs: Doc | Iterable[Doc], *, confidence: bool = False) -> str:
-    """A Doc, or several, as CoNLL-U. One from `read_conllu` comes back as read, plus any edits.
+def to_conllu(docs: Docs, *, confidence: bool = False) -> str:
+    """Write Docs, or the sentences that Spans touch, as CoNLL-U.
 
-    With `confidence`, each predicted arc's is written in MISC.
+    A Doc from `read_conllu` comes back as it was read, plus any edits. With `confidence`, each
+    predicted arc's is written in MISC.
     """
     with collecting_rarely():
-        return "".join(sentence.to_text() for sentence in to_sentences(docs, confidence=confidence))
+        sentences = to_sentences(docs, confidence=confidence)
+        columns = columns_for(sentences)
+        return "".join([header(columns), *format_sentences(sentences, columns)])
 
 
-def to_tokenlists(docs: Doc | Iterable[Doc], *, confidence: bool = False) -> "list[TokenList]":
-    """The same as `to_conllu`, as the `conllu` package's objects."""
-    return [sentence.to_tokenlist() for sentence in to_sentences(docs, confidence=confidence)]
+def to_tokenlists(docs: Docs, *, confidence: bool = False) -> "list[TokenList]":
+    """Return what `to_conllu` does, as the `conllu` package's objects."""
+    import conllu
+
+    return list(conllu.parse(to_conllu(docs, confidence=confidence)))
 
 
-def to_sentences(
-    docs: Doc | Iterable[Doc], *, as_gold: bool = False, confidence: bool = False
-) -> Iterator[Sentence]:
+def to_sentences(docs: Docs, *, as_gold: bool = False, confidence: bool = False) -> list[Sentence]:
     """Each Doc that did not come from CoNLL-U becomes a document."""
     writer = SentenceWriter(as_gold=as_gold, confidence=confidence)
-    groups = group_docs([docs] if isinstance(docs, Doc) else docs)
-    group = next(groups, None)
+    groups = group_docs(as_docs(docs))
+    group, sentences, numbered = next(groups, None), [], []
     while group:
         following = next(groups, None)
-        yield from writer.convert(group, [("newdoc", "newpar")] * len(group), bool(following))
+        sentences += writer.convert(group, [("newdoc", "newpar")] * len(group), bool(following))
+        numbered += writer.numbered
         group = following
+    set_numbers_apart(numbered, sentences)
+    return sentences
 
 
 class SentenceWriter:
@@ -83,6 +94,7 @@ class SentenceWriter:
     ) -> None:
         self.naming: Naming = naming or (lambda number, doc, number_in_doc: str(number))
         self.doc_of: list[int] = []  # for each sentence of the latest batch
+        self.numbered: list[Sentence] = []  # those of the latest batch that got a new sent_id
         self.as_gold = as_gold
         self.confidence = confidence
         self.n_sentences = 0
@@ -103,7 +115,7 @@ class SentenceWriter:
             token_rows = [rows[first:stop] for first, stop in pairwise(firsts)]
         origins = Origins(batch, words, token_rows)
         layout = None
-        sentences = []
+        sentences, self.numbered = [], []
         bounds = np.append(words.token_of, len(batch))[words.sentence_bounds()].tolist()
         owners = batch.doc_of[bounds[:-1]]
         numbers = (np.arange(len(owners)) + 1 - owners.searchsorted(owners)).tolist()
@@ -114,10 +126,14 @@ class SentenceWriter:
             if sentence is None:
                 layout = layout or _Layout(batch, words, rows, origins.joined, openings, next_opens)
                 sentence = layout.sentence(first, stop)
-                sentence.comments[:0] = origins.comments(first) or [
-                    *(f"# {key}" for key in layout.opening(first)),
-                    f"# sent_id = {self.naming(self.n_sentences, doc, number)}",
-                ]
+                comments = origins.comments(first)
+                if not comments:
+                    comments = [f"# {key}" for key in layout.opening(first)]
+                    comments.append(f"# sent_id = {self.naming(self.n_sentences, doc, number)}")
+                    self.numbered.append(sentence)
+                sentence.comments[:0] = comments
+                if origins.had_graph(first, stop):
+                    derive_graph(sentence, docs[doc].lang_)
             sentences.append(sentence)
         if self.confidence:
             written = (row for sentence in sentences for row in sentence.words())

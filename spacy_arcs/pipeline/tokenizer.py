@@ -109,6 +109,7 @@ class ArcTokenizer:
         if self.segmenter.weights.any():
             return
         faults: list[InputError] = []
+        sentences: Iterable[Sentence]
         if path is None:
             sentences = to_sentences(example.reference for example in get_examples())
         else:

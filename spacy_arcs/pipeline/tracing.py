@@ -8,11 +8,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError
+from ..faults import FaultHandler, skip_or_raise
 from ..files import DEFAULT_ENCODING, PathLike
 from ..transitions.state import MAX_WORDS
 from ..transitions.systems import System
 from ..transitions.trace import Trace, trace_moves, trace_oracle
-from ..treebank.reader import FaultHandler
 from ..treebank.sentence import EMPTY, Sentence, opening_words
 from ..trees import NONE, ROOT
 from .alternatives import SplitPipeline, own_copy
@@ -86,9 +86,7 @@ def _fits(sentence: Sentence, on_fault: FaultHandler | None) -> bool:
     if len(sentence.words()) <= MAX_WORDS:
         return True
     fault = InputError.at(sentence.source, sentence.line, f"{sentence.describe()} {_TOO_LONG}")
-    if on_fault is None:
-        raise fault
-    on_fault(fault)
+    skip_or_raise(fault, len(sentence.to_text()), on_fault)
     return False
 
 

@@ -15,6 +15,8 @@ FORMAT = 1
 
 # On a sentence's first token: (its CoNLL-U text, whether its annotation was kept off the Doc).
 SOURCE = "arc_source"
+# Beside it, for CoNLL-U Plus: (the file's columns, the values in those that are not standard).
+OTHER_COLUMNS = "arc_other_columns"
 # On a token that holds several words, or hangs from a lesser word of one that does: see `words`.
 WORDS = "arc_words"
 # At offset 0, with no value: the Doc's words are gold, and no further token is to be expanded.
@@ -50,6 +52,13 @@ def get(doc: Doc, name: str, offset: int) -> list[Any]:
 def items(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:
     """The character offset and the values of each entry called `name`."""
     return ((key[2], get(doc, name, key[2])) for key in _keys(doc, name))
+
+
+def copy(doc: Doc, offset: int, target: Doc, target_offset: int) -> None:
+    """Give `target` what describes the words of the token at `offset`."""
+    for name in SOURCE, OTHER_COLUMNS, WORDS, JOINED, CONFIDENCES:
+        if has(doc, name, offset):
+            put(target, name, target_offset, *get(doc, name, offset))
 
 
 def clear(doc: Doc, name: str) -> None:

@@ -1,21 +1,16 @@
 """Pictures of trees, derivations and errors, for a file or a notebook."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING
-from ..pipeline.batch import DocBatch
 from ..pipeline.to_conllu import to_sentences
-from ..pipeline.words import read_words
 from ..transitions.trace import Trace
 from ..treebank.evaluation import read_pair
 from ..treebank.reader import Source
-from ..treebank.sentence import Sentence
-from ..trees import Ints
 from .error_page import error_page
 from .page import Page
 from .trace_page import trace_page
@@ -30,10 +25,8 @@ def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable
     def all_are(kind: type) -> bool:
         return all(isinstance(item, kind) for item in items)
 
-    if all_are(Doc):
+    if all_are(Doc) or all_are(Span):
         pieces = tree_page(to_sentences(items, confidence=True))
-    elif all_are(Span):
-        pieces = tree_page(_touched_sentences(items))
     elif all_are(Trace):
         pieces = trace_page(items)
     else:
@@ -45,19 +38,3 @@ def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable
 def draw_errors(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING) -> Page:
     """Each gold tree over the system's, wherever `evaluate` counts an attachment error."""
     return Page("".join(error_page(*read_pair(gold, system, encoding))))
-
-
-def _touched_sentences(spans: Iterable[Span]) -> Iterator[Sentence]:
-    # `Span.as_doc` would cut the arcs that leave a Span, and lose multiword tokens.
-    @cache
-    def convert(doc: Doc) -> tuple[list[Sentence], Ints, Ints]:
-        words = read_words(batch := DocBatch([doc]))
-        sentences = list(to_sentences(doc, confidence=True))
-        return sentences, batch.positions[words.token_of], words.sentence_bounds()
-
-    for span in spans:
-        sentences, positions, bounds = convert(span.doc)
-        first, stop = positions.searchsorted([span.start, span.end])
-        if first < stop:
-            start = bounds.searchsorted(first, "right") - 1
-            yield from sentences[start : bounds.searchsorted(stop)]

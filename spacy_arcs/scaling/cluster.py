@@ -3,13 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 from ..errors import InputError
-from .workers import Future, Workers, limit_threads
-
-_limit_threads_once = cache(limit_threads)
+from ..host import one_blas_thread, shared_setting
+from .workers import Future, Workers
 
 
 @contextmanager
@@ -61,12 +59,19 @@ def _closing_quietly(client: Any) -> Iterator[None]:
     try:
         yield
     finally:
-        level = logging.root.manager.disable
-        logging.disable()
-        try:
+        with _logging_disabled():
             client.close()
-        finally:
-            logging.disable(level)
+
+
+@shared_setting
+@contextmanager
+def _logging_disabled() -> Iterator[None]:
+    level = logging.root.manager.disable
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(level)
 
 
 class _Task:
@@ -74,5 +79,5 @@ class _Task:
         self.function, self.item = function, item
 
     def run(self) -> Any:
-        _limit_threads_once()
-        return self.function(self.item)
+        with one_blas_thread():
+            return self.function(self.item)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from ..errors import InputError
-from ..files import PathLike, check_output
-from ..pipeline.outputs import ParseEncoder, choose_format
+from ..files import PathLike, check_output, choose_output_format
+from ..pipeline.outputs import PARSE_FORMATS, ParseEncoder
 from ..pipeline.streaming import GoldUse
 from .running import Options, Paths, Run, names_folder
 
@@ -26,13 +26,14 @@ def parse_corpus(
 
     docs/parsing.md and docs/scaling.md describe the options.
     """
-    chosen = choose_format(None if names_folder(output) else output, output_format)
-    if chosen not in ("conllu", "jsonl", "spacy", "html"):
-        raise InputError(f"the output format should be conllu, jsonl, spacy or html, not {chosen}")
+    file = None if names_folder(output) else output
+    chosen = choose_output_format(file, output_format, PARSE_FORMATS)
     if k_best and (keep_trees or chosen == "spacy"):
         raise InputError("--k-best goes with neither --keep-trees nor --to spacy")
     if chosen == "spacy" and options.get("compress"):
         raise InputError("a .spacy file is compressed already: leave out --compress")
+    if chosen == "html" and enhanced:
+        raise InputError("a page does not draw enhanced arcs: write conllu or jsonl")
     gold: GoldUse = "complete" if keep_arcs else "use" if keep_trees else "hide"
     if chosen == "html":
         from .pages import PageEncoder
@@ -60,6 +61,7 @@ def extract_corpus_relations(
     from .relations import RelationEncoder
 
     if not names_folder(output):
+        choose_output_format(output, None, ["jsonl"])
         check_output(output, filter(None, (patterns, words)))
     extractor = RelationExtractor(
         predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence

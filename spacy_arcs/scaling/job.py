@@ -2,7 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
@@ -12,11 +13,21 @@ from spacy.language import Language
 from .. import __version__
 from ..errors import InputError
 from ..files import PathLike
-from ..pipeline.loading import load_parser
+from ..host import collecting_rarely
+from ..pipeline.loading import load_parser, model_files
+from ..pipeline.mixing import fit_together
 from ..pipeline.outputs import Encoded
 from ..pipeline.passages import Passage
-from ..pipeline.streaming import GoldUse, InputBatch, ParsedBatch, forgetting_new_words, parse_batch
-from ..treebank.collector import collecting_rarely
+from ..pipeline.sentence_ids import SeenIds
+from ..pipeline.streaming import (
+    GoldUse,
+    InputBatch,
+    InputFormat,
+    ParsedBatch,
+    forgetting_new_words,
+    parse_batch,
+    read_batches,
+)
 from ..treebank.reader import FaultHandler
 
 ProgressHandler = Callable[[int], object]
@@ -31,7 +42,21 @@ class Encoder(Protocol):
     @property
     def format(self) -> str: ...
 
-    def encode(self, batch: ParsedBatch, n_before: int | None, prefix: str = "") -> Encoded: ...
+    @property
+    def command(self) -> str:
+        """The command that writes this kind, for a folder of shards to record."""
+
+    @property
+    def names_sentences(self) -> bool:
+        """Whether the output has sent_ids."""
+
+    def encode(
+        self,
+        batch: ParsedBatch,
+        n_before: int | None,
+        prefix: str = "",
+        on_fault: FaultHandler | None = None,
+    ) -> Encoded: ...
 
     def write(self, pieces: Iterable[Any], path: PathLike | None) -> None: ...
 
@@ -64,6 +89,23 @@ class Job(NamedTuple):
     skips_faults: bool
     digest: str | None = None  # the model's, where a worker on another machine must have the same
 
+    def read(
+        self,
+        paths: Sequence[PathLike],
+        input_format: InputFormat | None,
+        encoding: str,
+        on_fault: FaultHandler | None,
+        taken_ids: Iterable[str] = (),
+    ) -> Iterator[InputBatch]:
+        """Read the inputs of one output, in which no JSON Lines id may stand twice."""
+        options: dict[str, Any] = {"encoding": encoding, "on_fault": on_fault}
+        if not self.encoder.names_sentences:
+            yield from read_batches(paths, input_format, **options)
+            return
+        with closing(SeenIds(taken_ids)) as record_ids:
+            batches = read_batches(paths, input_format, record_ids=record_ids, **options)
+            yield from fit_together(batches, paths, input_format, encoding)
+
     def run(self, batch: InputBatch, n_before: int | None = None, prefix: str = "") -> Result:
         faults: list[InputError] = []
         on_fault = faults.append if self.skips_faults else None
@@ -76,7 +118,7 @@ class Job(NamedTuple):
                 )
             with forgetting_new_words(nlp), collecting_rarely():
                 parsed = parse_batch(nlp, batch, gold=self.gold, k=self.k, on_fault=on_fault)
-                encoded = self.encoder.encode(parsed, n_before, prefix)
+                encoded = self.encoder.encode(parsed, n_before, prefix, on_fault)
                 return Result(encoded, sum(map(len, parsed.docs)), faults)
 
     def run_in_turn(
@@ -108,10 +150,8 @@ def load_model(model: Model) -> Language:
 @lru_cache(maxsize=2)
 def model_digest(model: Model) -> str:
     """Of the pipeline's files, and the versions of the code that runs it."""
-    folder = load_model(model).path
     digest = hashlib.sha256(f"{__version__} {spacy.__version__}".encode())
-    for path in sorted(folder.rglob("*")) if folder else ():
-        if path.is_file() and path.suffix != ".pyc":
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+    for path in model_files(load_model(model)):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()

@@ -105,6 +105,7 @@ class _Worker:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and stops us
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork inherits the parent's handler
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     gc.freeze()  # or the collector would touch, and so copy, all the pages shared with the parent
     limit_threads()

@@ -1,26 +1,31 @@
 """A run over a corpus: who does the work, and whether it goes to one output or to shards."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from spacy.util import is_package
-from threadpoolctl import threadpool_limits
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, PathLike, check_output, is_url, would_wait
+from ..host import one_blas_thread
+from ..pipeline.loading import model_files
 from ..pipeline.outputs import fill_numbers
-from ..pipeline.streaming import GoldUse, InputBatch, InputFormat, list_inputs, read_batches
+from ..pipeline.streaming import GoldUse, InputBatch, InputFormat, list_inputs
 from ..treebank.reader import FaultHandler
+from .cores import count_cores
 from .job import Encoder, Job, Model, ProgressHandler, load_model, model_digest
 
 if TYPE_CHECKING:
     from .workers import Workers
 
 Paths = PathLike | Sequence[PathLike]
+
+logger = logging.getLogger("spacy_arcs")
 
 
 class Options(TypedDict, total=False):
@@ -56,8 +61,8 @@ class Run:
             raise InputError(f"--jobs should be a count, or 0 for one a core, not {self.jobs}")
         if self.scheduler and self.jobs != 1:
             raise InputError("--jobs does not go with --scheduler, which uses all its workers")
-        if self.compress not in (None, "gz", "xz"):
-            raise InputError(f"--compress should be gz or xz, not {self.compress}")
+        if self.compress not in (None, "gz", "xz", "bz2"):
+            raise InputError(f"--compress should be gz, xz or bz2, not {self.compress}")
         if self.shard_size is not None and not 0 < self.shard_size < float("inf"):
             raise InputError(f"--shard-size should be a number over 0, not {self.shard_size}")
 
@@ -67,10 +72,9 @@ class Run:
         given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         paths = list_inputs(given, self.input_format)
         model = Model(self._model_name(), self.beam_width, os.urandom(16))
-        job = Job(model, encoder, gold, k, bool(self.on_fault) or names_folder(output))
+        job = Job(model, encoder, gold, k, self.on_fault is not None)
         try:
-            # As in the workers, since the last bits of a product depend on the number of threads.
-            with threadpool_limits(1, "blas"):
+            with one_blas_thread():
                 if output and names_folder(output):
                     self._write_shards(job, paths, output)
                 else:
@@ -83,9 +87,8 @@ class Run:
             raise InputError("--compress and --shard-size are for shards: give -o a FOLDER/")
         check_output(output, paths)
         job = self._prepare(job)
-        batches = read_batches(
-            paths, self.input_format, encoding=self.encoding, on_fault=self.on_fault
-        )
+        check_output(output, model_files(load_model(job.model)))
+        batches = job.read(paths, self.input_format, self.encoding, self.on_fault)
         with self._start_workers(job) as workers:
             self.on_progress(0)
             if workers:
@@ -111,9 +114,13 @@ class Run:
         folder = ShardFolder.at(output, paths)
         suffix = ".".join(filter(None, [job.encoder.format, self.compress]))
         shards = plan_shards(paths, self.input_format, self.encoding, self.shard_size, suffix)
+        folder.check_contents(job.encoder.command, shards)
         job = self._prepare(job)
         shard_job = ShardJob.of(job, folder, self.encoding)
-        with self._start_workers(job) as workers:
+        # The workers stop first, so that none leaves a draft behind.
+        with ExitStack() as claim, self._start_workers(job) as workers:
+            if n_removed := claim.enter_context(folder.claiming(job.encoder.command, shards)):
+                logger.warning("Removed shards that belong to an earlier run: %d.", n_removed)
             self.on_progress(0)
             mapper = workers.map if workers else map
             write_shards(shard_job, shards, mapper, self.on_fault, self.on_progress)
@@ -135,7 +142,7 @@ class Run:
             from .cluster import cluster_workers
 
             return cluster_workers(self.scheduler)
-        count = self.jobs if self.jobs > 0 else _count_cores()
+        count = self.jobs if self.jobs > 0 else count_cores()
         if count == 1:
             return nullcontext()
         from .processes import local_workers
@@ -149,7 +156,3 @@ def names_folder(output: PathLike | None) -> bool:
     if not output or output == STANDARD_STREAM:
         return False
     return is_url(output) or os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir()
-
-
-def _count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

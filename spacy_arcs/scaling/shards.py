@@ -2,13 +2,16 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..files import open_bytes, reading
-from ..pipeline.streaming import read_batches
-from ..treebank.reader import FaultHandler
+from ..faults import FaultHandler, Skipped
+from ..files import display_name, open_bytes, read_lines, reading
+from ..pipeline.passages import read_records
+from ..pipeline.sentence_ids import SeenIds, id_stem
 from .folder import Receipt, ShardFolder
 from .job import Job, ProgressHandler, model_digest
 from .planning import Shard
@@ -18,10 +21,18 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 _logger = logging.getLogger("spacy_arcs")
 
 
-class Checked(NamedTuple):
+class Survey(NamedTuple):
+    """What a first reading shows of a shard's input."""
+
+    digest: str
+    n_lines: int
+    record_ids: list[str]
+
+
+class Task(NamedTuple):
     shard: Shard
     fingerprint: str
-    receipt: Receipt | None  # if it is finished
+    taken_ids: list[str]  # those of its records that an earlier shard has too
 
 
 class ShardJob(NamedTuple):
@@ -35,34 +46,44 @@ class ShardJob(NamedTuple):
         model = model_digest(job.model), job.model.beam_width
         return cls(job, folder, encoding, _hash(model, job.encoder, job.gold, job.k, encoding))
 
-    def check(self, shard: Shard) -> Checked:
-        """Remove the shard if it is stale. The input's bytes decide, whatever its date says."""
+    def survey(self, shard: Shard) -> Survey:
         source = shard.source
         with reading(source), open_bytes(source) as file:
-            content = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-        fingerprint = _hash(self.settings, source.name, source.start, shard.format, content)
-        receipt = self.folder.receipt(shard.name)
-        if receipt and receipt.fingerprint == fingerprint:
-            return Checked(shard, fingerprint, receipt)
-        self.folder.discard(shard.name)
-        return Checked(shard, fingerprint, None)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+        n_lines, ids = 0, []
+        with suppress(InputError):  # it comes up again when the shard is written
+            if not shard.is_last:
+                n_lines = sum(line.endswith("\n") for line in read_lines(source, self.encoding))
+            if shard.format == "jsonl" and self.job.encoder.names_sentences:
+                passages = read_records(source, self.encoding, on_fault=lambda fault: None)
+                ids = [*dict.fromkeys(id_stem(passage.record_id) for passage in passages)]
+        return Survey(digest, n_lines, ids)
 
-    def write(self, checked: Checked) -> Receipt | InputError:
+    def check(self, task: Task) -> Receipt | None:
+        """Return the shard's receipt if it is finished, and otherwise remove it."""
+        receipt = self.folder.receipt(task.shard.name)
+        if receipt and receipt.fingerprint == task.fingerprint:
+            return receipt
+        self.folder.discard(task.shard.name)
+        return None
+
+    def write(self, task: Task) -> Receipt | InputError:
         """An error is returned, so that one damaged file does not stop the others."""
-        shard = checked.shard
-        faults: list[InputError] = []
+        shard = task.shard
+        faults: list[Any] = []
         counts: list[int] = []
-        batches = read_batches(
-            [shard.source], shard.format, encoding=self.encoding, on_fault=faults.append
+        on_fault = faults.append if self.job.skips_faults else None
+        batches = self.job.read(
+            [shard.source], shard.format, self.encoding, on_fault, task.taken_ids
         )
-        pieces = self.job.run_in_turn(batches, faults.append, counts.append, f"{shard.stem}-")
-        with self.folder.drafting(shard.name) as draft:
+        pieces = self.job.run_in_turn(batches, on_fault, counts.append, f"{shard.stem}-")
+        with self.folder.store.drafting(shard.name) as draft:
             try:
                 self.job.encoder.write(pieces, draft)
             except InputError as error:
                 return error
-            size = draft.stat().st_size
-            receipt = Receipt(checked.fingerprint, size, sum(counts), [*map(str, faults)])
+            skipped = [(str(fault), fault.n_characters) for fault in faults]
+            receipt = Receipt(task.fingerprint, draft.stat().st_size, sum(counts), skipped)
             self.folder.publish(draft, receipt)
         return receipt
 
@@ -75,27 +96,42 @@ def write_shards(
     on_progress: ProgressHandler,
 ) -> None:
     """Every stale shard is gone before the first new one comes, so the two are never mixed."""
-    names = [shard.name for shard in shards]
-    if n_removed := job.folder.begin(names):
-        _logger.warning("Removed shards that belong to an earlier run: %d.", n_removed)
-    checks: list[Checked] = list(mapper(job.check, shards))
-    missing = [checked for checked in checks if not checked.receipt]
+    tasks = list(_plan_tasks(job, shards, mapper(job.survey, shards)))
+    receipts: list[Receipt | None] = list(mapper(job.check, tasks))
+    missing = [task for task, receipt in zip(tasks, receipts, strict=True) if not receipt]
     outcomes, errors = iter(mapper(job.write, missing)), []
-    for checked in checks:
-        outcome = checked.receipt or next(outcomes)
+    for receipt in receipts:
+        outcome = receipt or next(outcomes)
         if isinstance(outcome, InputError):
             errors.append(str(outcome))
             continue
-        for fault in map(InputError, outcome.faults):
-            on_fault(fault) if on_fault else _logger.warning("Skipped: %s", fault)
-        on_progress(0 if checked.receipt else outcome.n_tokens)
+        if on_fault:
+            for message, n_characters in outcome.skipped:
+                on_fault(Skipped(message, n_characters))
+        elif outcome.skipped:  # by an earlier run, which was asked to
+            errors.append(outcome.skipped[0][0])
+        on_progress(0 if receipt else outcome.n_tokens)
     if errors:
         summary = f"{len(errors):,} of {len(shards):,} shards could not be made:"
         raise InputError("\n".join([summary, *dict.fromkeys(errors)]))
-    job.folder.finish(names)
+    job.folder.finish(shard.name for shard in shards)
     _logger.info(
         "Shards: %d written, %d finished before.", len(missing), len(shards) - len(missing)
     )
+
+
+def _plan_tasks(job: ShardJob, shards: list[Shard], surveys: Iterable[Survey]) -> Iterator[Task]:
+    """Tell each shard what it cannot see for itself: its first line, and which ids are taken."""
+    line = 1
+    with closing(SeenIds()) as seen:
+        for shard, survey in zip(shards, surveys, strict=True):
+            source = replace(shard.source, first_line=line)
+            line = 1 if shard.is_last else line + survey.n_lines
+            taken = [name for name in survey.record_ids if not seen.add(name)]
+            # The input's bytes decide whether a shard is stale, whatever its date says.
+            place = display_name(source), source.start, shard.format
+            fingerprint = _hash(job.settings, place, survey.digest, taken)
+            yield Task(shard._replace(source=source), fingerprint, taken)
 
 
 def _hash(*values: object) -> str:

@@ -1,5 +1,6 @@
 """Handing tasks to workers of any kind, and taking the results back in order."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -63,3 +64,11 @@ def _drain(pending: deque[Future], n_left: int) -> Iterator[Any]:
 def limit_threads() -> None:
     """The workers fill the cores between them, so BLAS and OpenMP get one thread in each."""
     threadpool_limits(1)
+    # That reaches only the libraries that are loaded. The others read these when they load.
+    for name in (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+    ):
+        os.environ[name] = "1"

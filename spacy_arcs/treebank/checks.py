@@ -5,7 +5,8 @@ import sys
 from functools import lru_cache
 
 from ..trees import ROOT, CycleError, depths
-from .sentence import EMPTY, FORM, HEAD, ID, Sentence, head_index
+from ..unicode import normalize
+from .sentence import EMPTY, FORM, HEAD, ID, Sentence, comment_key, head_index
 from .spacing import without_spaces
 
 _NUMBER = re.compile(r"[0-9]+")
@@ -43,13 +44,22 @@ def check_structure(sentence: Sentence) -> None:
 
 
 def check_text(sentence: Sentence) -> None:
+    """Compare `# text` with the forms. If just its accents are composed otherwise, mend it."""
     text = sentence.metadata().get("text")
     if not text or text == EMPTY:
         return
     forms = [row[FORM] for row in sentence.token_rows()]
-    text = without_spaces(text)
-    if text == without_spaces("".join(forms)):
+    spelling = without_spaces("".join(forms))
+    if without_spaces(text) == spelling:
         return
+    if normalize("NFD", without_spaces(text)) == normalize("NFD", spelling):
+        text = normalize("NFC" if normalize("NFC", spelling) == spelling else "NFD", text)
+        sentence.comments = [
+            f"# text = {text}" if comment_key(line) == "text" else line
+            for line in sentence.comments
+        ]
+        return
+    text = without_spaces(text)
     start = 0
     for form in map(without_spaces, forms):
         if not text.startswith(form, start):

@@ -8,12 +8,12 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING
+from ..host import collecting_rarely
 from ..trees import NONE
 from .alignment import Analysis
-from .collector import collecting_rarely
 from .metrics import Comparison, Score
 from .reader import Source, read_sentences
-from .sentence import Sentence
+from .sentence import EMPTY, Sentence
 
 _LENGTH_NAMES = ("root", "1", "2", "3-6", "7-14", "15+")
 _LENGTH_FLOORS = (1, 2, 3, 7, 15)
@@ -51,12 +51,23 @@ def read_gold(source: Source, encoding: str) -> Iterator[Sentence]:
         has_arcs = has_arcs or max(sentence.heads()) != NONE
         yield sentence
     if not has_arcs:
-        raise InputError(f"{name or source}: there are no gold arcs to score against")
+        raise InputError(f"{name or _describe(source)}: there are no gold arcs to score against")
+
+
+def _describe(source: Source) -> str:
+    return ", ".join(map(str, source)) if isinstance(source, list) and source else str(source)
 
 
 def read_system(source: Source, encoding: str) -> Iterator[Sentence]:
-    """A system's forms answer to the gold text, whatever its own `# text` lines say."""
-    return read_sentences(source, encoding=encoding, trust_text=True)
+    """Read what a system has predicted, less any column that it only copied from its input.
+
+    Its forms answer to the gold text, whatever its own `# text` lines say.
+    """
+    for sentence in read_sentences(source, encoding=encoding, trust_text=True):
+        for column in sentence.copied_columns():
+            for row in sentence.rows:
+                row[column] = EMPTY
+        yield sentence
 
 
 def score(

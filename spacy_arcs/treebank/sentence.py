@@ -1,15 +1,13 @@
 """A CoNLL-U sentence, kept as the strings that were read so that it writes back unchanged."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..trees import NONE
-
-if TYPE_CHECKING:
-    from conllu import TokenList
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 COLUMN_NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -17,6 +15,8 @@ EMPTY = "_"
 CONFIDENCE = "ArcConfidence"  # a key in MISC
 # Those of one of a sentence's k best trees.
 RANK_COMMENT = re.compile(r"# (rank|probability) = ((?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e-[0-9]+)?)$")
+# It opens the list of the columns that a parser has copied from its input.
+COPIED_COMMENT = "# not_predicted = "
 
 Row = list[str]
 
@@ -36,12 +36,20 @@ class Token(NamedTuple):
         return "".join(word[FORM] for word in self.words) == self.row[FORM]
 
 
+class Plus(NamedTuple):
+    """What a sentence of CoNLL-U Plus has beyond the standard columns."""
+
+    columns: Sequence[str]  # all of the file's, in its order
+    values: dict[str, dict[str, str]]  # by a row's ID, then by the column's name
+
+
 @dataclass(slots=True)
 class Sentence:
     comments: list[str]
     rows: list[Row]  # words, range lines and empty nodes, in file order
     source: str = ""  # where it was read, for messages
     line: int = 0
+    plus: Plus | None = None
 
     @classmethod
     def from_text(cls, block: str) -> "Sentence":
@@ -52,11 +60,6 @@ class Sentence:
 
     def to_text(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "\n"])
-
-    def to_tokenlist(self) -> "TokenList":
-        import conllu
-
-        return conllu.parse(self.to_text())[0]
 
     def words(self) -> list[Row]:
         return [row for row in self.rows if row[ID].isdigit()]
@@ -88,6 +91,16 @@ class Sentence:
         matches = map(_METADATA.fullmatch, self.comments)
         return {match[1]: match[2] or "" for match in matches if match}
 
+    def copied_columns(self) -> list[int]:
+        """List the columns of tags that a parser did not predict, but kept from its input."""
+        lists = (line for line in self.comments if line.startswith(COPIED_COMMENT))
+        names = {name for line in lists for name in line.split()}
+        return [column for column in (LEMMA, UPOS, XPOS, FEATS) if COLUMN_NAMES[column] in names]
+
+    def has_graph(self) -> bool:
+        """Say whether DEPS is filled in."""
+        return any(row[DEPS] != EMPTY for row in self.rows)
+
     def describe(self) -> str:
         """A few words by which a person can find the sentence."""
         if name := self.metadata().get("sent_id"):
@@ -99,7 +112,7 @@ class Sentence:
         rows = [
             [row[ID], row[FORM], *[EMPTY] * 7, row[MISC]] for row in self.rows if "." not in row[ID]
         ]
-        return Sentence(self.comments, rows, self.source, self.line)
+        return Sentence(self.comments, rows, self.source, self.line, self.plus)
 
 
 @lru_cache(maxsize=1024)

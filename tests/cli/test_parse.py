@@ -56,7 +56,11 @@ def test_lines_are_sentences(english, write):
 
 
 def test_conllu_keeps_what_is_not_predicted_and_hides_the_rest(english, write):
-    wrong = ENGLISH.replace("NOUN\tNNS", "X\tGOLD").replace("4\tnsubj\t", "2\tgold\t")
+    wrong = (
+        ENGLISH.replace("NOUN\tNNS", "X\tGOLD")
+        .replace("4\tnsubj\t", "2\tgold\t")
+        .replace("4:nsubj", "2:gold")
+    )
     first, _ = read_sentences(write(parse(english, write(wrong))))
     assert first.comments == ENGLISH.split("\n")[:4]
     assert first.rows[0] == [
@@ -68,7 +72,7 @@ def test_conllu_keeps_what_is_not_predicted_and_hides_the_rest(english, write):
         "Number=Plur",
         "4",
         "nsubj",
-        "_",
+        "4:nsubj",
         "_",
     ]
     assert first.rows[1][:2] == ["2-3", "don't"] and first.rows[4][9] == "SpaceAfter=No"
@@ -89,11 +93,11 @@ def test_a_paragraph_of_any_length_is_cut_without_loss(write, monkeypatch, unit)
     assert "".join(passage.text for passage in found) == text
     assert max(len(passage.text) for passage in found) <= 50
     assert all(passage.text.endswith(unit) for passage in found[:-2])
-    assert sum(opens for text, opens in found if text.strip()) == 2
+    assert sum(opens for text, opens, *_ in found if text.strip()) == 2
 
 
 def test_a_line_that_is_too_long_is_skipped_whole(write, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE_LENGTH", 10)
+    monkeypatch.setattr(files.read, "MAX_LINE_LENGTH", 10)
     path, faults = write(b"Yes\n" + b"x" * 25 + b"\nNo\n\xe9", "in.txt"), []
     found = passages.read_sentence_lines(path, "utf-8", on_fault=faults.append)
     assert [passage.text for passage in found] == ["Yes ", "No "]
@@ -133,7 +137,7 @@ def test_skip_bad_counts_what_it_skips():
 
 
 @posix_only
-def test_it_answers_before_its_input_ends_and_survives_a_closed_pipe():
+def test_it_answers_before_its_input_ends_and_fails_quietly_on_a_closed_pipe():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(COMMAND, **pipes) as process:
         process.stdin.write(b"Rain fell.\n\n")
@@ -142,7 +146,7 @@ def test_it_answers_before_its_input_ends_and_survives_a_closed_pipe():
         process.stdout.close()
         process.stdin.write(b"Owls hunt.\n\n" * 1000)
         process.stdin.close()
-        assert b"Error" not in process.stderr.read() and process.wait() == 0
+        assert b"Error" not in process.stderr.read() and process.wait() == 1
 
 
 @posix_only

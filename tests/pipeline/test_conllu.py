@@ -111,10 +111,11 @@ def test_edited_tags_show_and_keep_the_enhanced_graph(read):
     assert to_conllu(docs) == ENGLISH.replace(old, new)
 
 
-def test_an_edited_tree_shows_and_drops_the_enhanced_graph(read):
+def test_an_edited_tree_shows_and_renews_the_enhanced_graph(read):
     doc = read(ENGLISH)[1]
     doc[4].head = doc[1]
-    assert columns(to_conllu(doc), 0, 6, 8) == ["1 2 _", "2 0 _", "3 4 _", "4 2 _", "5 2 _"]
+    expected = ["1 2 2:nsubj", "2 0 0:root", "3 4 4:cc", "4 2 2:conj:and", "5 2 2:orphan"]
+    assert columns(to_conllu(doc), 0, 6, 8) == expected
     assert "Gloss=a=b" in to_conllu(doc) and "# valueless" in to_conllu(doc)
 
 

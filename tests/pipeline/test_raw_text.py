@@ -1,6 +1,5 @@
 """The bundled pipeline from raw text to complete CoNLL-U."""
 
-import io
 import pickle
 import re
 import textwrap
@@ -11,14 +10,11 @@ import pytest
 import spacy
 from hypothesis import example, given
 from hypothesis import strategies as st
-from support import ENGLISH, FRENCH
-from udtools.validator import Validator
+from support import ENGLISH, FRENCH, assert_valid
 
 import spacy_arcs
 from spacy_arcs import InputError, to_conllu
 from spacy_arcs.pipeline.corpus import ConlluCorpus
-from spacy_arcs.pipeline.streaming import parse_files
-from spacy_arcs.pipeline.to_conllu import SentenceWriter
 from spacy_arcs.treebank.augmentation import vary
 from spacy_arcs.treebank.reader import read_sentences
 
@@ -46,14 +42,6 @@ texts = st.lists(st.sampled_from(BITS) | st.characters(codec="utf-8"), max_size=
 STORY = (
     "\"We didn't see the café,\" she said. The owner's dog, a poodle, barked at Zoë for 1.5 hours."
 )
-
-
-def assert_valid(conllu):
-    report = io.StringIO()
-    state = Validator(lang="en", level=2, output=report).validate_file_handle(
-        io.StringIO(conllu, newline="\n")
-    )
-    assert state.passed(), report.getvalue()
 
 
 def rebuild(conllu):
@@ -96,15 +84,15 @@ def test_any_text_gives_valid_conllu_from_which_it_can_be_rebuilt(english, text)
 
 
 @given(first=texts, second=texts)
-def test_files_too(english, write, first, second):
-    contents = [text.replace("\r", "").lstrip("\ufeff") for text in (first, second)]
+def test_files_too(write, first, second):
+    contents = [
+        text.replace("\r", "").replace("\0", "").lstrip("\ufeff") for text in (first, second)
+    ]
     paths = [write(text, f"{index}.txt") for index, text in enumerate(contents)]
 
     def output(paths):
-        writer = SentenceWriter()
-        return "".join(
-            s.to_text() for b in parse_files(english, paths) for s in writer.convert(*b[:2])
-        )
+        spacy_arcs.parse_corpus(paths, paths[0].with_name("out.conllu"))
+        return paths[0].with_name("out.conllu").read_text("utf-8")
 
     assert_valid(output(paths))
     assert rebuild(output(paths[:1])) == (contents[0] if contents[0].strip() else "")

@@ -85,6 +85,34 @@ def test_workers_use_one_thread():
         assert list(workers.map(blas_threads, [0])) == [{1}]
 
 
+def test_spawned_workers_use_one_thread(monkeypatch):
+    monkeypatch.setattr(processes, "_START_METHOD", "spawn")
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    code = "__import__('numpy') and __import__('threadpoolctl').threadpool_info()"
+    with processes.local_workers(1) as workers:
+        (pools,) = workers.map(eval, [code])
+    assert {pool["num_threads"] for pool in pools} == {1}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"pod/cpu.max": "150000 100000", "pod/box/cpu.max": "max 100000"}, 2),
+        ({"cpu/cpu.cfs_quota_us": "300000", "cpu/cpu.cfs_period_us": "100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
+    ],
+)
+def test_a_containers_quota_limits_the_cores(write, tmp_path, monkeypatch, files, expected):
+    from spacy_arcs.scaling import cores
+
+    for name, text in files.items():
+        write(text, name)
+    monkeypatch.setattr(cores, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(cores, "_MEMBERSHIP", write("0::/pod/box\n", "membership"))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    assert cores.count_cores() == expected
+
+
 @pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 @pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
 def test_it_answers_a_slow_writer_and_leaves_no_workers_behind(stop):

@@ -66,7 +66,7 @@ def test_a_bad_record_is_placed_or_skipped(write, line, cause):
 
 
 def test_a_record_may_be_of_any_length(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE_LENGTH", 40)
+    monkeypatch.setattr(files.read, "MAX_LINE_LENGTH", 40)
     monkeypatch.setattr(passages, "MAX_PASSAGE", 50)
     path = write(json.dumps({"id": "x", "text": "Owls hunt at night. " * 20}), "in.jsonl")
     parse_corpus(path, tmp_path / "out.jsonl")

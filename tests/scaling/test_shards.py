@@ -122,7 +122,7 @@ def test_faults_cost_no_more_than_they_must(corpus, write):
     write(b'{"id": 1, "text": "Yes"}\nno\n{"id": 3, "text": "Maybe"}', "bad/a.jsonl")
     write(gzip.compress(b"Rain fell." * 100)[:-9], "bad/b.txt.gz")
     write(b"Owls hunt.\n\nA\ncaf\xe9\n\nMice hide.", "bad/c.txt")
-    result = run("parse", "bad", "-o", "out/")
+    result = run("parse", "bad", "-o", "out/", "--skip-bad")
     assert result.returncode == 1 and "Traceback" not in result.err
     for message in "a.jsonl, line 2: not JSON", "b.txt.gz: cannot be read", "c.txt, line 4":
         assert message in result.err

@@ -3,9 +3,10 @@ import lzma
 
 import conllu as conllu_package
 import pytest
+from spacy.vocab import Vocab
 from support import ENGLISH, FRENCH, conllu
 
-from spacy_arcs import InputError
+from spacy_arcs import InputError, read_conllu, to_tokenlists
 from spacy_arcs.treebank.reader import read_sentences
 
 CLEAN = ENGLISH + FRENCH
@@ -58,7 +59,7 @@ def test_compressed_files_folders_and_odd_paths(write):
 
 def test_token_lists_go_in_and_come_out(write):
     assert reread(conllu_package.parse(FRENCH)) == FRENCH
-    tokens = next(read_sentences(write(FRENCH))).to_tokenlist()
+    tokens = to_tokenlists(read_conllu(write(FRENCH), Vocab()))[0]
     assert tokens[2]["id"] == (3, "-", 4) and tokens.metadata["sent_id"] == "port"
 
 
