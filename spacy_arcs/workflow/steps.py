@@ -13,7 +13,7 @@ from thinc.api import Config
 
 from .. import __version__, load
 from ..errors import InputError
-from ..files import is_compressed, replacing, writing
+from ..files import compression_of, replacing, writing
 from ..generated import (
     check_folder,
     generating_file,
@@ -172,7 +172,7 @@ def _copy_name(path: Path, split: str, number: int, folder: Path) -> str:
         return path.name
     stem, conll, rest = path.name.lower().rpartition(".conll")
     if not conll:
-        stem, conll, rest = path.stem, ".conllu", path.suffix if is_compressed(path) else ""
+        stem, conll, rest = path.stem, ".conllu", compression_of(path)
     return f"{stem}.{number}.{split}{conll}{rest}"
 
 
