@@ -35,6 +35,6 @@ nlp.meta.update(
     version=spacy_arcs.__version__,
     description="The English pipeline of spacy-arcs. README.md is its model card.",
     license="CC BY-SA 4.0",
-    spacy_version=">=3.8.7,<3.9.0",
+    spacy_version=">=3.8.3,<3.9.0",
 )
 nlp.to_disk(BUNDLE)
