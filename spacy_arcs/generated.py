@@ -17,9 +17,6 @@ from .files import PathLike, replacing
 
 RECORD = ".generated"
 
-# Release 0.1.0 left its records empty, and wrote these files.
-_CORPUS_FILES = [f"{x}.{end}" for x in ("train", "dev", "test") for end in ("conllu", "spacy")]
-
 
 @contextmanager
 def generating_folder(folder: Path, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
@@ -46,8 +43,6 @@ def check_folder(folder: Path, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a folder that holds one of the inputs, or anything but our own files."""
     if folder.is_dir():
         digests = _read_record(folder)
-        if has_empty_record(folder):
-            digests = {p.name: _digest(p) for p in folder.iterdir() if p.name in _CORPUS_FILES}
         entries = (path for path in sorted(folder.iterdir()) if path.name != RECORD)
         if others := [path.name for path in entries if not _is_ours(path, digests)]:
             raise InputError(
@@ -87,10 +82,6 @@ def unused_paths(folder: Path, *patterns: str) -> list[Path]:
     """Put into patterns such as "model-{}" the lowest number with which none of them exists."""
     candidates = ([folder / pattern.format(n) for pattern in patterns] for n in count(1))
     return next(paths for paths in candidates if not any(map(os.path.lexists, paths)))
-
-
-def has_empty_record(folder: Path) -> bool:
-    return (folder / RECORD).is_file() and not (folder / RECORD).stat().st_size
 
 
 def holds_only_ours(folder: Path) -> bool:

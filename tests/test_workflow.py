@@ -203,18 +203,6 @@ def test_a_config_is_not_written_over_itself(trained):
         steps.write_config("bank/../assets/config.cfg", lang="", vectors="", max_steps=7)
 
 
-def test_a_project_of_the_first_release_runs_again(trained, write):
-    for folder in "assets/treebank", "corpus":
-        write("", f"{folder}/.generated")
-        Path(folder, ".credit.json").unlink()
-    config, scores = write("old", "assets/config.cfg"), write("old", "metrics/scores.json")
-    FETCH()
-    WRITE_CONFIG()
-    steps.convert_treebank()
-    steps.evaluate_model(-1)
-    assert "old" not in (config.read_text(), scores.read_text())
-
-
 def test_a_treebank_without_its_text_is_refused(trained, write):
     write("1\t_\t_\tX\t_\t_\t0\troot\t_\t_\n\n" * 40, "bank/fr_toy-train.conllu")
     FETCH()

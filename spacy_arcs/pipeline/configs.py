@@ -104,10 +104,15 @@ def start_from(config: Config, base: Language, scratch: Path) -> None:
         if "Listener" in base.get_pipe_config(name)["model"]["tok2vec"]["@architectures"]:
             config["components"][name]["replace_listeners"] = ["model.tok2vec"]
     config["training"]["frozen_components"] = [n for n in base.pipe_names if n not in parsers]
-    config["nlp"]["tokenizer"] = base.config["nlp"]["tokenizer"]
     config["nlp"]["pipeline"] = list(base.pipe_names)
-    copy = {"@callbacks": "spacy.copy_from_base_model.v1", "tokenizer": source, "vocab": source}
-    config.setdefault("initialize", {})["before_init"] = copy
+    initialize = config.setdefault("initialize", {})
+    initialize["before_init"] = {"@callbacks": "spacy.copy_from_base_model.v1", "vocab": source}
+    if lang == base.lang:
+        config["nlp"]["tokenizer"] = base.config["nlp"]["tokenizer"]
+        initialize["before_init"]["tokenizer"] = source
+    else:
+        config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_arcs.Tokenizer.v1"}
+        initialize["tokenizer"] = {"path": config["paths"]["train"]}
 
 
 def add_static_vectors(config: Config, pipeline: str) -> None:

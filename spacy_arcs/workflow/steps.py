@@ -18,8 +18,6 @@ from ..generated import (
     check_folder,
     generating_file,
     generating_folder,
-    has_empty_record,
-    record_files,
 )
 from ..pipeline import configs
 from ..pipeline.conversion import convert
@@ -68,7 +66,6 @@ def check_vars() -> None:
 
 
 def fetch_treebank(treebank: str, release: str, mirror: str) -> None:
-    _record_older_outputs()
     source = Path(treebank).expanduser()
     check_folder(_CORPUS, [source])
     if treebank == "sample" and not source.exists():
@@ -155,15 +152,6 @@ def _score_model(gpu_id: int) -> dict[str, Any]:
         setting = condition.replace("_", " ")
         logger.info(f"{gold.name}, from {setting}: LAS {100 * result['LAS']['f1']:.2f}")
     return scores
-
-
-def _record_older_outputs() -> None:
-    """Take over what release 0.1.0 left in a project, as it kept no record of its files."""
-    if has_empty_record(_TREEBANK):
-        record_files(_TREEBANK, _TREEBANK.glob("*.conll*"))
-        for path in _CONFIG, _TEACHER_CONFIG, _SILVER, _SCORES, _CURVE, *_PACKAGES.glob("*.whl"):
-            if path.is_file():
-                record_files(path.parent, [path])
 
 
 def _copy_name(path: Path, split: str, number: int, folder: Path) -> str:

@@ -158,6 +158,8 @@ def test_a_fine_tuned_model_has_its_treebanks_language(write, tmp_path, name, la
     best = train(treebank, tmp_path / "out", lang=lang, base_model="spacy_arcs", overrides=BRIEF)
     nlp = spacy.load(best)
     assert nlp.lang == nlp.meta["lang"] == nlp("Ela vai").lang_ == saved
+    keeps_tokenizer = nlp.tokenizer.to_bytes() == spacy.load("spacy_arcs").tokenizer.to_bytes()
+    assert keeps_tokenizer == (saved == "en")
 
 
 def test_the_meta_gives_the_scores_setting_and_every_licence(treebank, write, tmp_path):
@@ -334,8 +336,6 @@ def test_every_earlier_model_is_kept(treebank, tmp_path, caplog):
     for seed in range(3):
         train(treebank, tmp_path / "out", overrides={**BRIEF, "system.seed": seed})
         trained.append(weights("model-best"))
-        # As release 0.1.0 left it.
-        (tmp_path / "out" / "corpus" / ".generated").write_text("")
     assert len(set(trained)) == 3
     assert [weights("model-earlier-1"), weights("model-earlier-2")] == trained[:2]
     assert "model-earlier-2" in caplog.text and (tmp_path / "out/history-earlier-2.json").exists()
