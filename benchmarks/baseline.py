@@ -13,7 +13,7 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.util import load_model_from_config, registry
 from thinc.api import Optimizer
 
-from spacy_arcs.pipeline.corpus import ConlluCorpus
+from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.treebank.reader import read_sentences
 from spacy_arcs.treebank.sentence import DEPREL, FORM, HEAD, Sentence
 

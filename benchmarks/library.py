@@ -22,10 +22,11 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.util import load_model_from_config
 
 import spacy_arcs
-from spacy_arcs.model.calibration import Calibrator
-from spacy_arcs.pipeline import parser, predict
-from spacy_arcs.pipeline.configs import read_config
-from spacy_arcs.pipeline.corpus import ConlluCorpus
+from spacy_arcs.layers.calibration import Calibrator
+from spacy_arcs.parser import predict
+from spacy_arcs.pipeline import parser
+from spacy_arcs.training.configs import read_config
+from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.treebank.reader import read_sentences
 
 WORDS = 200_000

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import spacy_arcs
-from spacy_arcs.pipeline.alternatives import rank_parses
+from spacy_arcs.corpus.streaming import parse_files
+from spacy_arcs.formats.to_conllu import to_sentences
+from spacy_arcs.pipeline.k_best import rank_parses
 from spacy_arcs.pipeline.loading import load_parser
-from spacy_arcs.pipeline.streaming import parse_files
-from spacy_arcs.pipeline.to_conllu import to_sentences
 from spacy_arcs.treebank.reader import read_sentences
 from spacy_arcs.treebank.sentence import CONFIDENCE, DEPREL, EMPTY, HEAD, MISC
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import spacy
 
 import spacy_arcs
-from spacy_arcs.pipeline.corpus import ConlluCorpus
-from spacy_arcs.pipeline.saving import calibrate
-from spacy_arcs.pipeline.survey import survey_examples
+from spacy_arcs.parser.survey import survey_examples
+from spacy_arcs.training.examples import ConlluCorpus
+from spacy_arcs.training.saving import calibrate
 
 BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
 

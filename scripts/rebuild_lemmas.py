@@ -8,9 +8,9 @@ from pathlib import Path
 
 import spacy
 
-from spacy_arcs.pipeline.corpus import ConlluCorpus
-from spacy_arcs.pipeline.inventory import Inventory
-from spacy_arcs.pipeline.survey import survey_examples
+from spacy_arcs.parser.inventory import Inventory
+from spacy_arcs.parser.survey import survey_examples
+from spacy_arcs.training.examples import ConlluCorpus
 
 BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
 

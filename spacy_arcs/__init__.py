@@ -8,29 +8,31 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .about import __version__
+
 if TYPE_CHECKING:
     from spacy.language import Language
 
+    from .corpus.commands import extract_corpus_relations, parse_corpus
+    from .corpus.saved_docs import read_docs
+    from .doc.constraints import constrain
+    from .doc.noun_chunks import follow_ud_labels, noun_chunks
     from .errors import InputError
-    from .pipeline.alternatives import k_best
-    from .pipeline.constraints import constrain
-    from .pipeline.conversion import convert
-    from .pipeline.from_conllu import read_conllu
-    from .pipeline.noun_chunks import follow_ud_labels, noun_chunks
-    from .pipeline.to_conllu import to_conllu, to_tokenlists
+    from .formats.conversion import convert
+    from .formats.from_conllu import read_conllu
+    from .formats.to_conllu import to_conllu, to_tokenlists
+    from .pipeline.k_best import k_best
     from .pipeline.tracing import trace
-    from .pipeline.training import train
     from .relations.extractor import extract_relations
     from .relations.relation import Relation
     from .render.pictures import draw, draw_errors
-    from .scaling.corpus import extract_corpus_relations, parse_corpus
-    from .scaling.saved_docs import read_docs
+    from .training.run import train
     from .treebank.evaluation import evaluate
 
-__version__ = "0.1.0"
 __all__ = [
     "InputError",
     "Relation",
+    "__version__",
     "constrain",
     "convert",
     "draw",
@@ -54,23 +56,23 @@ __all__ = [
 _HOMES = {
     "InputError": ".errors",
     "Relation": ".relations.relation",
-    "constrain": ".pipeline.constraints",
-    "convert": ".pipeline.conversion",
+    "constrain": ".doc.constraints",
+    "convert": ".formats.conversion",
     "draw": ".render.pictures",
     "draw_errors": ".render.pictures",
     "evaluate": ".treebank.evaluation",
-    "extract_corpus_relations": ".scaling.corpus",
+    "extract_corpus_relations": ".corpus.commands",
     "extract_relations": ".relations.extractor",
-    "follow_ud_labels": ".pipeline.noun_chunks",
-    "k_best": ".pipeline.alternatives",
-    "noun_chunks": ".pipeline.noun_chunks",
-    "parse_corpus": ".scaling.corpus",
-    "read_conllu": ".pipeline.from_conllu",
-    "read_docs": ".scaling.saved_docs",
-    "to_conllu": ".pipeline.to_conllu",
-    "to_tokenlists": ".pipeline.to_conllu",
+    "follow_ud_labels": ".doc.noun_chunks",
+    "k_best": ".pipeline.k_best",
+    "noun_chunks": ".doc.noun_chunks",
+    "parse_corpus": ".corpus.commands",
+    "read_conllu": ".formats.from_conllu",
+    "read_docs": ".corpus.saved_docs",
+    "to_conllu": ".formats.to_conllu",
+    "to_tokenlists": ".formats.to_conllu",
     "trace": ".pipeline.tracing",
-    "train": ".pipeline.training",
+    "train": ".training.run",
 }
 
 

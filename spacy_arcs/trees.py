@@ -1,25 +1,18 @@
 """Head arrays, the form in which trees travel through the package.
 
 `heads[i]` is the index of word i's head, `ROOT` if it is a root, or `NONE` if that is unknown.
-One array may hold many sentences. Its `bounds` then give the index at which each one begins,
-followed by the array's length.
+One array may hold many sentences. Its heads are then indices into the whole array, unless they are
+called *local*: those count from the first word of their own sentence.
 """
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
+from .arrays import Bools, Ints
 
 ROOT = -1
 NONE = -2
-
-_TRUE = np.array([True])
-
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
-Floats = NDArray[np.float32]
 
 
 class CycleError(ValueError):
@@ -59,6 +52,15 @@ def contract(heads: Ints, groups: Ints) -> tuple[Ints, Ints]:
     return tops, renumber(heads[tops], groups)
 
 
+def shift(heads: Ints, distance: Ints | int) -> Ints:
+    """Add `distance` to each head, leaving `ROOT` and `NONE` as they are.
+
+    Adding the index of each word's sentence's first word makes local heads into those of a batch,
+    and subtracting it does the reverse.
+    """
+    return np.where(heads >= 0, heads + distance, heads)
+
+
 def renumber(heads: Ints, new_index: Ints) -> Ints:
     """Map heads through `new_index`, leaving `ROOT` and `NONE` as they are."""
     return np.where(heads >= 0, new_index.take(heads, mode="clip"), heads)
@@ -70,30 +72,3 @@ def spanned(heads: Ints) -> Bools:
     opened = np.bincount(np.minimum(words, heads[words]) + 1, minlength=len(heads) + 1)
     closed = np.bincount(np.maximum(words, heads[words]) + 1, minlength=len(heads) + 1)
     return np.cumsum(opened - closed)[:-1] > 0
-
-
-def with_end(starts: Bools) -> Bools:
-    """With one more item, which is true."""
-    return np.concatenate((starts, _TRUE))
-
-
-def bounds_of(starts: Bools) -> Ints:
-    """The bounds of the stretches that begin wherever `starts` is true."""
-    return with_end(starts).nonzero()[0]
-
-
-def ranges(firsts: Ints, lengths: Ints) -> Ints:
-    """The indices of stretches with these starts and lengths, end to end."""
-    return np.arange(lengths.sum()) + (firsts - lengths.cumsum() + lengths).repeat(lengths)
-
-
-def pack(bounds: Ints, limit: int) -> Iterator[tuple[int, int]]:
-    """Group stretches, as (first, last + 1), into runs of at most `limit` items.
-
-    A stretch over the limit forms a run of its own.
-    """
-    first, edges = 0, bounds.tolist()
-    while first < len(edges) - 1:
-        stop = max(first + 1, bisect_right(edges, edges[first] + limit) - 1)
-        yield first, stop
-        first = stop

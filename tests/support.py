@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from udtools.validator import Validator
 
-from spacy_arcs.model.optimizer import make_adamw
+from spacy_arcs.layers.optimizer import make_adamw
 from spacy_arcs.transitions.scoring import MoveWeights
 from spacy_arcs.transitions.state import N_MOVES, N_SLOTS
 from spacy_arcs.trees import ROOT

@@ -139,7 +139,7 @@ def test_imports_follow_the_layers():
 def test_no_kernel_reads_out_of_bounds():
     """Compiled code checks no index, so run the kernels' tests once more as plain Python."""
     slow = "exhaustive small_tree longest wide_beam holds_different any_scores refused_exactly"
-    tests = "transitions", "model", "text", "-k", f"not ({' or '.join(slow.split())})"
+    tests = "transitions", "layers", "text", "-k", f"not ({' or '.join(slow.split())})"
     command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "HYPOTHESIS_EXAMPLES": "6"}
     result = subprocess.run(command, cwd=PROJECT / "tests", env=environment, capture_output=True)

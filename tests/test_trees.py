@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import is_one_tree, trees
 
-from spacy_arcs.trees import NONE, ROOT, CycleError, contract, depths, pack, spanned
+from spacy_arcs.arrays import pack
+from spacy_arcs.trees import NONE, ROOT, CycleError, contract, depths, spanned
 
 
 @given(trees())

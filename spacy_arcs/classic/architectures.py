@@ -10,14 +10,14 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..errors import InputError
-from ..model.encoder import Encoder
-from ..model.move_scorer import MoveScorer
-from ..model.pair_features import PairFeatures
-from ..model.torch_state import restoring_torch_generators
-from ..model.type_embed import TypeEmbed
-from ..pipeline.arc_model import ArcModel
-from ..pipeline.architectures import assemble
-from ..pipeline.encoders import as_tok2vec
+from ..layers.encoder import Encoder
+from ..layers.move_scorer import MoveScorer
+from ..layers.pair_features import PairFeatures
+from ..layers.torch_state import restoring_torch_generators
+from ..layers.type_embed import TypeEmbed
+from ..parser.arc_model import ArcModel
+from ..parser.architectures import assemble
+from ..parser.encoders import as_tok2vec
 
 Tok2Vec = Model[list[Doc], list[Any]]
 

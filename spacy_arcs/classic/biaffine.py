@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..arrays import Floats, Ints
 from ..transitions.spanning import best_tree
-from ..trees import NONE, ROOT, Floats, Ints
+from ..trees import NONE, ROOT
 from .head_selection import HeadSelector
 from .wrapping import Group, Network, choice_loss
 

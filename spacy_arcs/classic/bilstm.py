@@ -6,9 +6,9 @@ import torch
 from thinc.api import Model
 from torch import Tensor, nn
 
+from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..model.common import CPU, Backprop, Layer
-from ..trees import Floats, Ints
+from ..layers.common import CPU, Backprop, Layer
 from .wrapping import Given, Network, group_by_length, run_lstm, wrap
 
 

@@ -4,13 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..model.common import Layer
-from ..model.pair_features import PairFeatures
-from ..pipeline.arc_model import ArcModel, Lesson
-from ..pipeline.architectures import assemble
+from ..arrays import Floats, Ints
+from ..layers.common import Layer
+from ..layers.pair_features import PairFeatures
+from ..parser.arc_model import ArcModel, Lesson
+from ..parser.architectures import assemble
 from ..transitions.evidence import ATTACHED, no_evidence
 from ..transitions.rollout import local_heads
-from ..trees import NONE, ROOT, Floats, Ints
+from ..trees import NONE, ROOT
 from .wrapping import Given, Group, Network, group_by_length, unwrap, wrap
 
 

@@ -11,7 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..trees import NONE, ROOT, Floats, Ints
+from ..arrays import Floats, Ints
+from ..trees import NONE, ROOT
 from .biaffine import Biaffine
 from .head_selection import HeadSelector
 from .wrapping import Group, choice_loss

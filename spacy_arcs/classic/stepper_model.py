@@ -10,21 +10,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..arrays import Floats, Ints, ranges
+from ..doc.words import word_types
 from ..errors import InputError
-from ..model.common import Layer
-from ..model.losses import UNKNOWN_CLASS
-from ..model.type_embed import WordTypes
-from ..pipeline.arc_model import ArcModel, Lesson
-from ..pipeline.architectures import assemble
-from ..pipeline.inventory import TAG_TASKS
-from ..pipeline.words import word_types
+from ..layers.common import Layer
+from ..layers.losses import UNKNOWN_CLASS
+from ..layers.type_embed import WordTypes
+from ..parser.arc_model import ArcModel, Lesson
+from ..parser.architectures import assemble
+from ..parser.inventory import TAG_TASKS
 from ..transitions.beam import Beam, Frontier, Scorer, beam_search
 from ..transitions.evidence import no_evidence
 from ..transitions.oracle import canonical_move, cheapest_moves, follow, start_with_gold
 from ..transitions.rollout import local_heads, unpack_moves
 from ..transitions.state import LEFT, N_MOVES, RIGHT, is_final, new_gold, new_state
 from ..transitions.systems import System, valid_moves
-from ..trees import NONE, ROOT, Floats, Ints, ranges
+from ..trees import NONE, ROOT
 from .stepping import LABEL_WIDTH, Paths, Stepper, View, Viewer, inherit, tag_rows
 from .wrapping import Given, group_by_length, unwrap, wrap
 

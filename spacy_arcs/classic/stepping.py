@@ -11,10 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..pipeline.inventory import TAG_TASKS
+from ..arrays import Bools, Ints
+from ..parser.inventory import TAG_TASKS
 from ..transitions.beam import Frontier
 from ..transitions.state import LEFT, N_MOVES, RIGHT, SHIFT
-from ..trees import NONE, Bools, Ints
+from ..trees import NONE
 from .growing_embedding import GrowingEmbedding
 from .wrapping import Given, Group, Network, choice_loss
 

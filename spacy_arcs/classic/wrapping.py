@@ -11,8 +11,9 @@ from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3, torch2xp, xp2torch
 from thinc.util import convert_recursive, is_torch_array, is_xp_array
 from torch import Tensor, nn
 
-from ..model.common import CPU, Layer
-from ..trees import NONE, Ints
+from ..arrays import Ints
+from ..layers.common import CPU, Layer
+from ..trees import NONE
 
 _MOST_PADDED_WORDS = 4096
 

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from .. import __version__
+from ..about import __version__
 from ..errors import InputError
 
 

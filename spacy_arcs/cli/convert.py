@@ -18,7 +18,7 @@ def convert(
     skip_bad: SkipBad = False,
 ) -> None:
     """Convert between .conllu and .spacy, with nothing lost."""
-    from ..pipeline import conversion
+    from ..formats import conversion
 
     with skipping(skip_bad) as on_fault:
         conversion.convert(

@@ -15,8 +15,8 @@ def inspect(
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Describe a treebank and list its faults. The exit status is 1 if there are any."""
-    from ..pipeline.inspection import inspect_treebank
     from ..render.reports import format_inspection
+    from ..training.inspection import inspect_treebank
     from ..treebank.reader import CONLLU_TYPES
 
     paths = [path for name in files or [STANDARD_STREAM] for path in files_in(name, CONLLU_TYPES)]

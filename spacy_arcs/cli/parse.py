@@ -54,7 +54,7 @@ def parse(
     shard_size: ShardSize = None,
 ) -> None:
     """Parse text, JSON Lines or CoNLL-U."""
-    from ..scaling.corpus import parse_corpus
+    from ..corpus.commands import parse_corpus
 
     with reporting(files, input_format, output, skip_bad) as (on_fault, on_progress):
         parse_corpus(

@@ -55,7 +55,7 @@ def relations(
     shard_size: ShardSize = None,
 ) -> None:
     """Extract relations, as JSON Lines. CoNLL-U that has trees and lemmas is not parsed again."""
-    from ..scaling.corpus import extract_corpus_relations
+    from ..corpus.commands import extract_corpus_relations
 
     with reporting(files, input_format, output, skip_bad) as (on_fault, on_progress):
         extract_corpus_relations(

@@ -28,9 +28,9 @@ def trace(
     skip_bad: SkipBad = False,
 ) -> None:
     """Show each move: the oracle's for a gold tree, and the model's for anything else."""
+    from ..corpus.streaming import list_inputs
+    from ..corpus.traces import trace_files
     from ..pipeline.loading import load_parser, model_files
-    from ..pipeline.streaming import list_inputs
-    from ..pipeline.tracing import trace_files
     from ..render.trace_page import trace_page
 
     chosen = choose_output_format(output, output_format, ["text", "html"])

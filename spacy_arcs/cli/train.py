@@ -43,7 +43,7 @@ def train(
 
     Further options of the form --section.key VALUE override the config, as in `spacy train`.
     """
-    from ..pipeline import training
+    from ..training import run as training
 
     overrides = _parse_overrides(context.args)
     # spaCy reports on standard output, which is for results.

@@ -1,1 +1,4 @@
-"""All that touches a Doc or an Example. Every spaCy pipeline imports this file: keep it empty."""
+"""What spaCy registers, and what one asks of a loaded pipeline.
+
+Every spaCy pipeline imports this file, so it stays empty.
+"""

@@ -18,7 +18,7 @@ DEFAULT_MODEL = {
 
 
 def get_confidence(token: Token) -> float | None:
-    from .confidence import token_confidence
+    from ..doc.confidence import token_confidence
 
     return token_confidence(token)
 
@@ -79,7 +79,7 @@ def make_arc_parser(
     overwrite_tags: bool,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
-    from .curriculum import Curriculum
+    from ..parser.curriculum import Curriculum
     from .parser import ArcParser
 
     return ArcParser(

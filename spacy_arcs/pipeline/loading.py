@@ -1,15 +1,37 @@
 """Loading a pipeline that a user has named."""
 
 import zlib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import spacy
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..transitions.beam import check_width
-from .alternatives import SplitPipeline
+from .parser import ArcParser
+
+
+class SplitPipeline(NamedTuple):
+    """A pipeline around its `arc_parser`, for those that ask more of that than one parse."""
+
+    nlp: Language
+    before: list[str]
+    parser: ArcParser
+    after: list[str]
+
+    @classmethod
+    def of(cls, nlp: Language) -> "SplitPipeline":
+        for place, (_, component) in enumerate(nlp.pipeline):
+            if isinstance(component, ArcParser):
+                return cls(nlp, nlp.pipe_names[:place], component, nlp.pipe_names[place + 1 :])
+        raise InputError(f"this needs an arc_parser, but the pipeline holds {nlp.pipe_names}")
+
+    def run(self, names: Sequence[str], inputs: Iterable[str | Doc]) -> list[Doc]:
+        others = [name for name in self.nlp.pipe_names if name not in names]
+        return list(self.nlp.pipe(inputs, disable=others))
 
 
 def load_pipeline(name: str, **options: Any) -> Language:

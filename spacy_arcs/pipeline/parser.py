@@ -17,24 +17,24 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..doc.batch import DEP, DocBatch, group_docs
+from ..doc.confidence import write_confidences
+from ..doc.given_tags import keep_given
+from ..doc.noun_chunks import follow_ud_labels, follows_ud_labels
+from ..doc.words import ROOT_LABEL, write_words
 from ..errors import InputError, refusing_damage
-from ..model import type_embed
-from ..model.storage import unpack
+from ..layers import type_embed
+from ..layers.storage import unpack
+from ..parser.curriculum import Curriculum
+from ..parser.inventory import LABEL_TASKS, TASKS, Inventory
+from ..parser.learn import accumulate_gradients, fit_layer
+from ..parser.predict import Prediction, predict_words
+from ..parser.saving import MODEL_FORMAT, PARTS, read_parts, write_parts
+from ..parser.survey import WordTally, survey_examples
+from ..parser.targets import judge_arcs, read_targets
+from ..text.expansions import NO_EXPANSION
 from ..transitions.beam import check_width
 from ..transitions.systems import System
-from .batch import DEP, DocBatch, group_docs
-from .confidence import write_confidences
-from .curriculum import Curriculum
-from .expansions import NO_EXPANSION
-from .given_tags import keep_given
-from .inventory import LABEL_TASKS, TASKS, Inventory
-from .learn import accumulate_gradients, fit_layer
-from .noun_chunks import follow_ud_labels, follows_ud_labels
-from .predict import Prediction, predict_words
-from .saved_parser import MODEL_FORMAT, PARTS, read_parts, write_parts
-from .survey import WordTally, survey_examples
-from .targets import judge_arcs, read_targets
-from .words import ROOT_LABEL, write_words
 
 logger = logging.getLogger("spacy_arcs")
 

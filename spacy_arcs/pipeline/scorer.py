@@ -7,10 +7,10 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..doc import user_data
+from ..formats.to_conllu import to_sentences
 from ..treebank.metrics import Comparison, Score
 from ..treebank.sentence import FEATS, LEMMA, UPOS, XPOS
-from . import user_data
-from .to_conllu import to_sentences
 
 
 def make_scorer() -> Callable[..., dict[str, Any]]:

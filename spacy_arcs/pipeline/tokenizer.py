@@ -17,9 +17,14 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..doc import user_data
+from ..doc.words import PLACEHOLDER_TEXT
 from ..errors import InputError, check_format, refusing_damage
 from ..files import DEFAULT_ENCODING
-from ..model.storage import unpack
+from ..formats.doc_bins import read_any_sentences
+from ..formats.from_conllu import group_sentences
+from ..formats.to_conllu import to_sentences
+from ..layers.storage import unpack
 from ..text.characters import CASELESS, DIGIT, LOWER, UPPER, read_characters
 from ..text.protected import force_token, protect
 from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, train_segmenter
@@ -27,11 +32,6 @@ from ..treebank.sentence import Sentence
 from ..treebank.spacing import gaps_around
 from ..treebank.table import Table
 from ..treebank.units import Units
-from . import user_data
-from .doc_bins import read_any_sentences
-from .from_conllu import group_sentences
-from .to_conllu import to_sentences
-from .words import PLACEHOLDER_TEXT
 
 TOKENIZER_FORMAT = 1
 

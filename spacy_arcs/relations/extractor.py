@@ -9,15 +9,15 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..doc import user_data
+from ..doc.confidence import require_calibrated
+from ..doc.syntax_trees import DocTree, read_tree
 from ..errors import InputError, check_format
 from ..files import PathLike
-from ..graph.allowance import AllowanceError
-from ..graph.enhanced import Graph
-from ..graph.language import language_of
-from ..graph.word_lists import WordLists, read_changes, word_lists_for
-from ..pipeline import user_data
-from ..pipeline.confidence import require_calibrated
-from ..pipeline.doc_trees import DocTree, read_tree
+from ..syntax.allowance import AllowanceError
+from ..syntax.enhanced import Graph
+from ..syntax.language import language_of
+from ..syntax.word_lists import WordLists, read_changes, word_lists_for
 from .limits import MOST_STEPS, check_lengths, too_many_relations
 from .migration import migrate_rules
 from .patterns import PatternRules, Patterns

@@ -36,7 +36,7 @@ def make_arc_relations(
     clausal: bool,
     min_confidence: float,
 ) -> Any:
-    from ..pipeline.noun_chunks import follow_ud_labels
+    from ..doc.noun_chunks import follow_ud_labels
     from .extractor import RelationExtractor
 
     follow_ud_labels(nlp.vocab)

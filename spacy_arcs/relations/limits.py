@@ -1,7 +1,7 @@
 """How large a sentence may be. Each relation quotes its sentence, so the two sizes multiply."""
 
+from ..doc.syntax_trees import DocTree
 from ..errors import InputError
-from ..pipeline.doc_trees import DocTree
 from ..treebank.sentence import opening_words
 
 MOST_WORDS = 10_000

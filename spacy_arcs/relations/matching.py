@@ -10,7 +10,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..graph.enhanced import Graph
+from ..syntax.enhanced import Graph
 from ..trees import ROOT
 
 # An operator names the kin to look among, and perhaps how far from the first word they must lie.

@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..files import PathLike, read_json
-from ..graph.enhanced import Graph
+from ..syntax.enhanced import Graph
 from ..trees import NONE
 from .matching import ArcFollower
 from .rules import Frame

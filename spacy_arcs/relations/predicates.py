@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Container, Iterable
 
 from ..errors import InputError
-from ..graph.tree import Tree
+from ..syntax.tree import Tree
 from .inflection import past_forms, verb_forms
 
 _AUXILIARIES = verb_forms("be") | verb_forms("have") | {"to", "will"}

@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from ..graph.enhanced import Graph, once_a_word
-from ..graph.phrases import find_name, find_phrase, is_name_part
+from ..syntax.enhanced import Graph, once_a_word
+from ..syntax.phrases import find_name, find_phrase, is_name_part
 from ..trees import NONE
 from .relation import Argument, Record
 from .rules import Frame

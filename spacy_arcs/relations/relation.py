@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from ..pipeline.confidence import token_confidence
+from ..doc.confidence import token_confidence
 
 # Character offsets, which outlast retokenizing: the name's start and end, then the phrase's.
 Argument = tuple[int, int, int, int]

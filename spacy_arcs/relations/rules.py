@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..graph.enhanced import SUBJECTS, Graph, once_a_word
-from ..graph.tree import NOMINAL, without_subtype
+from ..syntax.enhanced import SUBJECTS, Graph, once_a_word
+from ..syntax.tree import NOMINAL, without_subtype
 from ..trees import NONE, ROOT
 
 _HAS_DEPENDENT_CLAUSE = frozenset({"ccomp", "xcomp"})

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..graph.enhanced import SUBJECTS, Graph
+from ..syntax.enhanced import SUBJECTS, Graph
 from ..trees import ROOT
 
 MODAL, QUESTION, CONDITIONAL, REPORTED = "modal", "question", "conditional", "reported"

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING
-from ..pipeline.to_conllu import to_sentences
+from ..formats.to_conllu import to_sentences
 from ..transitions.trace import Trace
 from ..treebank.evaluation import read_pair
 from ..treebank.reader import Source

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import Ints
 from .characters import (
     CASELESS,
     DIGIT,

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import Ints
 from ..unicode import normalize
 
 # The kinds of character. In those from HAN to UNSPACED, a run of letters need not be a word.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import Ints
 
 
 @kernel

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import NONE, Ints
+from ..trees import NONE
 from .characters import lower, lower_word
 from .hashing import mix
 

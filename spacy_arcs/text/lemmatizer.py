@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..trees import NONE, Ints
+from ..arrays import Ints
+from ..trees import NONE
 from .characters import lower_word, plain_spelling
 from .lemma_index import LemmaIndex
 from .private import is_private

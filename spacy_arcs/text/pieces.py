@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import Ints
 from ..unicode import normalize
 from .characters import MARK, PUNCTUATION, read_characters
 from .hashing import bucket, mix

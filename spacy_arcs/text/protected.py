@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..trees import Ints
+from ..arrays import Ints
 from .segmenter import INSIDE, TOKEN, UNDECIDED
 
 # No pattern here can backtrack far.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..jit import kernel
-from ..trees import Floats, Ints
 from .boundary_features import (
     COUNT,
     KIND,

@@ -7,8 +7,9 @@ takes cubic time, but only in the few words whose arcs are still in doubt.
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import NONE, ROOT, Ints
+from ..trees import NONE, ROOT
 from .state import LEFT, SHIFT, Gold, State, buffer, stack
 
 # The table's worst case sets this limit. A longer sentence gets the static oracle.

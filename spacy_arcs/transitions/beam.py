@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..jit import kernel
-from ..trees import NONE, Floats, Ints
+from ..trees import NONE
 from .forest import Forest
 from .scoring import MoveWeights, activate, find_rows, is_forced, score_moves
 from .state import N_MOVES, N_SLOTS, States, are_alike, copy, is_final, new_states, work_left

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..trees import NONE, ROOT, Ints
+from ..arrays import Ints
+from ..trees import NONE, ROOT
 from .spanning import Scores, best_projective_tree, best_tree
 
 

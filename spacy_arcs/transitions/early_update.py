@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Bools, Ints
 from ..jit import kernel
-from ..trees import NONE, Bools, Ints
+from ..trees import NONE
 from .beam import Beam, Frontier, Paths, Scorer, slot_rows, start_beams, table_scorer
 from .oracle import cheapest_moves, resume, start_with_gold
 from .rollout import local_heads, unpack_moves

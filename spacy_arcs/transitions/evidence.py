@@ -6,8 +6,8 @@ the move that attached it, and the least margin of the other moves at which it w
 
 import numpy as np
 
+from ..arrays import Floats
 from ..jit import kernel
-from ..trees import Floats
 from .scoring import best_move
 from .state import SHIFT, State, buffer, stack
 from .systems import apply

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, Ints, ranges
 from ..jit import kernel
-from ..trees import Floats, Ints, ranges
 from .evidence import apply_and_note, no_evidence
 from .state import N_MOVES, State, new_state
 from .systems import System, start

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..jit import kernel
-from ..trees import Floats, Ints
 from .evidence import apply_and_note, no_evidence
 from .scoring import MoveWeights, activate, best_move, find_rows, is_forced, score_moves
 from .state import N_MOVES, N_SLOTS, State, is_final, new_state

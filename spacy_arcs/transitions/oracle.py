@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import NONE, Ints, depths
+from ..trees import NONE, depths
 from . import arc_eager, arc_standard
 from .arc_standard_costs import MAX_EXACT_WORDS, arcs_missed
 from .projectivity import is_tree, lift, projective_order

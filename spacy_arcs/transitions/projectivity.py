@@ -5,8 +5,9 @@ All but `is_tree` take the heads of one whole tree.
 
 import numpy as np
 
+from ..arrays import Bools, Ints
 from ..jit import kernel
-from ..trees import NONE, ROOT, Bools, Ints
+from ..trees import NONE, ROOT
 
 
 @kernel

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Bools, Floats, Ints
 from ..jit import kernel
-from ..trees import NONE, Bools, Floats, Ints
+from ..trees import NONE
 from .oracle import canonical_move, cheapest_moves, follow, start_with_gold
 from .scoring import MoveWeights, activate, best_move, find_rows, score_moves
 from .state import MAX_WORDS, N_MOVES, N_SLOTS, SWAP, Gold, State, is_final, new_gold, new_state

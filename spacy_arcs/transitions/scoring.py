@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..jit import kernel
-from ..trees import Floats, Ints
 from .state import N_MOVES, N_SLOTS, State
 from .systems import slots
 

@@ -7,8 +7,9 @@ the root. The scores must be finite.
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import NONE, ROOT, Ints
+from ..trees import NONE, ROOT
 
 Scores = NDArray[np.float64]
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Ints
 from ..jit import kernel
-from ..trees import NONE, ROOT, Ints
+from ..trees import NONE, ROOT
 from .arc_hybrid import will_be_swapped
 from .beam import Frontier, Scorer, beam_search
 from .constraints import Conflict, Constraint, FixedHead, Subtree, honours, nearest_trees

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..trees import NONE, ROOT, Floats
+from ..arrays import Floats
+from ..trees import NONE, ROOT
 from .oracle import oracle_path
 from .state import MOVE_NAMES, new_state
 from .systems import System, apply, start

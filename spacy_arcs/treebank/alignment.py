@@ -16,8 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ..arrays import Ints
 from ..errors import InputError
-from ..trees import NONE, Ints
+from ..trees import NONE
 from .sentence import DEPREL, FEATS, FORM, LEMMA, UPOS, XPOS, Sentence
 from .table import Memo, Table, column, text_bounds
 

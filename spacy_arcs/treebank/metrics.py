@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..trees import NONE, Bools, Ints, renumber
+from ..arrays import Bools, Ints
+from ..trees import NONE, renumber
 from .alignment import Analysis, align_words
 from .sentence import DEPREL, EMPTY, FEATS, LEMMA, UPOS, XPOS, Sentence
 

@@ -7,10 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..errors import InputError
+from ..faults import FaultHandler
 from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in, writing
-from ..generated import RECORD, holds_only_ours
+from ..files.generated import RECORD, holds_only_ours
 from ..trees import NONE
-from .reader import CONLLU_TYPES, FaultHandler, read_sentences
+from .reader import CONLLU_TYPES, read_sentences
 from .sentence import FORM, Sentence
 from .wordless import FormTally
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..trees import Ints
+from ..arrays import Ints
 from .sentence import HEAD, ID, Row, Sentence, head_index, token_size
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..trees import Bools, Ints, bounds_of
+from ..arrays import Bools, Ints, bounds_of
 from .sentence import FORM, Token
 from .table import Table, column
 

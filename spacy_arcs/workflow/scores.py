@@ -6,8 +6,8 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..pipeline.outputs import write_parses
-from ..pipeline.streaming import parse_files
+from ..corpus.outputs import write_parses
+from ..corpus.streaming import parse_files
 from ..treebank.evaluation import evaluate
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from spacy.language import Language
 from tqdm import tqdm
 
+from ..corpus.streaming import parse_files
 from ..errors import InputError
 from ..files import PathLike, writing
-from ..pipeline.streaming import parse_files
-from ..pipeline.to_conllu import SentenceWriter
+from ..formats.to_conllu import SentenceWriter
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import FORM, Sentence
 

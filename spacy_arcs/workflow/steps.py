@@ -11,21 +11,18 @@ import srsly
 from spacy.language import Language
 from thinc.api import Config
 
-from .. import __version__, load
+from .. import load
+from ..about import __version__
+from ..corpus.outputs import write_parses
+from ..corpus.streaming import list_inputs, parse_files
 from ..errors import InputError
 from ..files import compression_of, replacing, writing
-from ..generated import (
-    check_folder,
-    generating_file,
-    generating_folder,
-)
-from ..pipeline import configs
-from ..pipeline.conversion import convert
-from ..pipeline.devices import choose_device
+from ..files.generated import check_folder, generating_file, generating_folder
+from ..formats.conversion import convert
 from ..pipeline.loading import load_parser
-from ..pipeline.outputs import write_parses
-from ..pipeline.streaming import list_inputs, parse_files
 from ..render.learning_curve import plot_learning_curve
+from ..training import configs
+from ..training.devices import choose_device
 from ..treebank.credit import Credit, read_credit
 from ..treebank.reader import read_sentences
 from ..treebank.spacing import raw_text
@@ -130,7 +127,7 @@ def evaluate_model(gpu_id: int) -> None:
 
 
 def package_model(name: str, version: str, gpu_id: int = -1) -> Path:
-    from .packaging import build_wheel  # which imports all of spaCy's commands
+    from .packaging import build_wheel
 
     # The scores in metrics/ may be those of an earlier model.
     scores = _score_model(gpu_id) if _CORPUS.exists() else None

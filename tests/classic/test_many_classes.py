@@ -9,8 +9,8 @@ from thinc.api import SGD
 
 torch = pytest.importorskip("torch", reason="needs the torch extra")
 
-from spacy_arcs.classic.stack_lstm import StackLSTM  # noqa: E402
-from spacy_arcs.classic.wrapping import unwrap, wrap  # noqa: E402
+from spacy_arcs.classic.stack_lstm import StackLSTM
+from spacy_arcs.classic.wrapping import unwrap, wrap
 
 TAGS = [f"T{number:04}" for number in range(1100)]
 RELATIONS = [f"dep:{number:04}" for number in range(600)]

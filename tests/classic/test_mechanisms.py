@@ -7,16 +7,16 @@ from support import all_trees, is_one_tree, trees
 
 torch = pytest.importorskip("torch", reason="needs the torch extra")
 
-from spacy_arcs.classic import architectures, stack_pointer  # noqa: E402
-from spacy_arcs.classic.biaffine import GraphParser  # noqa: E402
-from spacy_arcs.classic.bilstm import BiLSTM  # noqa: E402
-from spacy_arcs.classic.chen_manning import N_LABELS, N_WORDS, ChenManning  # noqa: E402
-from spacy_arcs.classic.stack_lstm import StackLSTM  # noqa: E402
-from spacy_arcs.classic.stack_transformer import StackTransformer, find_places  # noqa: E402
-from spacy_arcs.classic.stepper_model import follow_oracle  # noqa: E402
-from spacy_arcs.classic.stepping import Stepper, inherit  # noqa: E402
-from spacy_arcs.classic.wrapping import Given, group_by_length, wrap  # noqa: E402
-from spacy_arcs.trees import NONE, ROOT  # noqa: E402
+from spacy_arcs.classic import architectures, stack_pointer
+from spacy_arcs.classic.biaffine import GraphParser
+from spacy_arcs.classic.bilstm import BiLSTM
+from spacy_arcs.classic.chen_manning import N_LABELS, N_WORDS, ChenManning
+from spacy_arcs.classic.stack_lstm import StackLSTM
+from spacy_arcs.classic.stack_transformer import StackTransformer, find_places
+from spacy_arcs.classic.stepper_model import follow_oracle
+from spacy_arcs.classic.stepping import Stepper, inherit
+from spacy_arcs.classic.wrapping import Given, group_by_length, wrap
+from spacy_arcs.trees import NONE, ROOT
 
 WIDTH = 8
 # "the big old dog barks at night", with a head for "the" so that there is a grandchild.

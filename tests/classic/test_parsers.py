@@ -10,7 +10,7 @@ from support import FRENCH, TREES, analysis, arcs, assert_well_formed, fit, make
 
 import spacy_arcs
 from spacy_arcs import InputError, constrain, k_best, trace
-from spacy_arcs.pipeline.configs import CONFIG_FOLDER
+from spacy_arcs.training.configs import CONFIG_FOLDER
 
 pytest.importorskip("torch", reason="needs the torch extra")
 

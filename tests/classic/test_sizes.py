@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_arcs.pipeline.configs import CONFIG_FOLDER
+from spacy_arcs.training.configs import CONFIG_FOLDER
 
 pytest.importorskip("torch", reason="needs the torch extra")
 

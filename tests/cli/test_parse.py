@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 from support import ENGLISH, run
 
 from spacy_arcs import InputError, files, to_conllu
-from spacy_arcs.pipeline import passages, streaming
+from spacy_arcs.corpus import passages, streaming
 from spacy_arcs.treebank.reader import read_sentences
 
 TEXT = "Owls hunt at night. Mice\nhide.\n\n\nRain fell\n"

@@ -6,7 +6,7 @@ from spacy.vocab import Vocab
 from support import FRENCH, fit, make_examples, run, small_pipeline
 from support import conllu as table
 
-from spacy_arcs.pipeline import user_data
+from spacy_arcs.doc import user_data
 
 TELESCOPE = "I saw the star with the telescope"
 PARTIAL = table("""

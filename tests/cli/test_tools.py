@@ -8,8 +8,8 @@ from spacy.training import Corpus
 from support import ENGLISH, FRENCH, conllu, run
 
 from spacy_arcs import InputError, convert, evaluate
-from spacy_arcs.pipeline.corpus import ConlluCorpus
-from spacy_arcs.pipeline.inspection import inspect_treebank
+from spacy_arcs.training.examples import ConlluCorpus
+from spacy_arcs.training.inspection import inspect_treebank
 
 CROSSING = conllu("""
     1 A    _ _ _ _ 2 det   _ _

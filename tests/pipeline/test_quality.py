@@ -11,8 +11,8 @@ from spacy.training import Example
 from support import small_pipeline
 
 import spacy_arcs
-from spacy_arcs.model.common import param
-from spacy_arcs.model.optimizer import make_adamw
+from spacy_arcs.layers.common import param
+from spacy_arcs.layers.optimizer import make_adamw
 from spacy_arcs.text.lemmatizer import Lemmatizer
 from spacy_arcs.text.segmenter import Segmenter
 

@@ -14,7 +14,7 @@ from support import ENGLISH, FRENCH, assert_valid
 
 import spacy_arcs
 from spacy_arcs import InputError, to_conllu
-from spacy_arcs.pipeline.corpus import ConlluCorpus
+from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.treebank.augmentation import vary
 from spacy_arcs.treebank.reader import read_sentences
 

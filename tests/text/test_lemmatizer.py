@@ -4,8 +4,8 @@ import srsly
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_arcs.pipeline.expansions import apply_rule, find_rule
 from spacy_arcs.text.characters import lower
+from spacy_arcs.text.expansions import apply_rule, find_rule
 from spacy_arcs.text.hashing import distinct
 from spacy_arcs.text.lemmatizer import Edit, Lemmatizer
 

@@ -1,0 +1,17 @@
+"""A page of trees as the output of a run."""
+
+from collections.abc import Iterable
+
+from ..files import PathLike, writing
+from ..render.tree_page import tree_page
+from ..treebank.sentence import Sentence
+from .outputs import ParseEncoder
+
+
+class PageEncoder(ParseEncoder):
+    """The pieces are CoNLL-U, and are drawn as they are written."""
+
+    def write(self, pieces: Iterable[bytes], path: PathLike | None) -> None:
+        blocks = (block for piece in pieces for block in piece.decode().split("\n\n") if block)
+        with writing(path) as file:
+            file.writelines(tree_page(map(Sentence.from_text, blocks)))

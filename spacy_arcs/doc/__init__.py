@@ -1,0 +1,1 @@
+"""A Doc's annotation as arrays, and all that a Doc keeps beyond its Tokens."""

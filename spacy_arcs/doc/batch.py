@@ -1,0 +1,186 @@
+"""A batch of Docs as flat arrays, with whitespace set aside."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from spacy import attrs
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..arrays import Bools, Ints
+from ..text.hashing import distinct
+from ..treebank.spacing import count_line_breaks
+
+# spaCy's values for SENT_START.
+START, FREE, NO_START = 1, 0, -1
+
+UNKNOWN_SPACING = 8
+
+# The attributes that a word's labels fill, and the column of each in an array of labels.
+LABEL_ATTRS = (attrs.DEP, attrs.POS, attrs.TAG, attrs.MORPH, attrs.LEMMA)
+DEP, POS, TAG, MORPH, LEMMA = range(len(LABEL_ATTRS))
+
+_OTHER_ATTRS = (attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX)
+_ATTRS = [*LABEL_ATTRS, *_OTHER_ATTRS]
+_ORTH, _SPACY, _SENT_START, _HEAD, _IDX = range(len(LABEL_ATTRS), len(_ATTRS))
+
+
+class DocBatch:
+    """Arrays run over all the Docs end to end, on one of two axes.
+
+    *Positions* count every spaCy Token. *Tokens* count those that are not whitespace, which are
+    all that the network sees: `positions[token]` joins the two.
+    """
+
+    def __init__(self, docs: Sequence[Doc], *, ignore_starts: bool = False) -> None:
+        self.docs = docs
+        self.ignore_starts = ignore_starts
+        self.bounds: Ints = np.array([0, *accumulate(map(len, docs))])
+        self._table: Ints = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
+        self.doc_at: Ints = np.arange(len(docs)).repeat(self.bounds[1:] - self.bounds[:-1])
+        self.vocabs: list[Vocab] = list({id(doc.vocab): doc.vocab for doc in docs}.values())
+        self.forms, self._type_at = self.strings(self._table[:, _ORTH])
+        is_space = np.fromiter(map(str.isspace, self.forms), bool, len(self.forms))[self._type_at]
+        self.spaces: Ints = is_space.nonzero()[0]
+        self.positions: Ints = (~is_space).nonzero()[0]
+        self.type_of: Ints = self._type_at[self.positions]
+        self.token_bounds: Ints = self.positions.searchsorted(self.bounds)
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @property
+    def labels_at(self) -> Ints:
+        """(positions, 5) string ids; 0 where unset."""
+        return self._table[:, : len(LABEL_ATTRS)]
+
+    @property
+    def heads_at(self) -> Ints:
+        """The position of each position's head."""
+        return self._table[:, _HEAD].view(np.int64) + np.arange(len(self._table))
+
+    @property
+    def has_space_at(self) -> Bools:
+        return self._table[:, _SPACY] != 0
+
+    @property
+    def orths(self) -> Ints:
+        return self._table[:, _ORTH][self.positions]
+
+    @cached_property
+    def doc_of(self) -> Ints:
+        return self.doc_at[self.positions]
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Where each token begins in its Doc's text."""
+        return self._table[:, _IDX][self.positions].view(np.int64)
+
+    def form(self, token: int) -> str:
+        return self.forms[self.type_of[token]]
+
+    def forms_at(self) -> list[str]:
+        return [self.forms[index] for index in self._type_at.tolist()]
+
+    def space_texts(self) -> list[str]:
+        """That of each whitespace position, with any space after it."""
+        types, flags = self._type_at[self.spaces].tolist(), self.has_space_at[self.spaces].tolist()
+        return [self.forms[index] + " " * flag for index, flag in zip(types, flags, strict=True)]
+
+    def token_at_offset(self, doc: int, offset: int) -> int | None:
+        first, stop = self.token_bounds[doc : doc + 2]
+        token = int(first + self.offsets[first:stop].searchsorted(offset))
+        return token if token < stop and self.offsets[token] == offset else None
+
+    def strings(self, keys: Ints) -> tuple[list[str], Ints]:
+        """The different strings with these ids, and which of them each id has."""
+        sample, index_of = distinct(np.ascontiguousarray(keys))
+        find: Any = self.vocabs[0].strings.__getitem__ if len(self.vocabs) == 1 else self.string
+        return list(map(find, keys[sample].tolist())), index_of
+
+    def string(self, key: int) -> str:
+        """The string with this id, from whichever of the Docs' vocabularies has it."""
+        stores: list[Any] = [vocab.strings for vocab in self.vocabs]
+        return next(store[key] for store in stores if key in store)
+
+    def any_in_doc(self, flags: Bools) -> Bools:
+        """For each token, whether any token of its Doc has the flag."""
+        return np.bincount(self.doc_of[flags], minlength=len(self.docs))[self.doc_of] > 0
+
+    @cached_property
+    def starts(self) -> Ints:
+        """What is known before parsing of whether each token starts a sentence.
+
+        A start that is preset on whitespace passes to the next token. A blank line makes a start
+        where nothing is preset.
+        """
+        starts = self._presets[self.positions]
+        if len(self.spaces):
+            following, has_next = self._following
+            spaces, following = self.spaces[has_next], following[has_next]
+            types, type_of = np.unique(self._type_at[spaces], return_inverse=True)
+            line_breaks = np.array([count_line_breaks(self.forms[t]) for t in types], np.int64)
+            after_blank = np.bincount(following, line_breaks[type_of], len(self)) >= 2
+            starts[after_blank & (starts == FREE)] = START
+            starts[following[self._presets[spaces] == START]] = START
+        starts[self.token_bounds[self.token_bounds < len(self)]] = START
+        return starts
+
+    @cached_property
+    def spacing(self) -> Ints:
+        """For each token, three bits: whether whitespace follows it, and the two tokens before it.
+
+        It is `UNKNOWN_SPACING` in a Doc that was made from words alone.
+        """
+        after = self.has_space_at[self.positions]
+        after[:-1] |= np.diff(self.positions) > 1
+        after[self.token_bounds[self.token_bounds > 0] - 1] = True
+        padded = np.concatenate([[1, 1], after])
+        unknown = np.array([doc.has_unknown_spaces for doc in self.docs])[self.doc_of]
+        return np.where(unknown, UNKNOWN_SPACING, padded[:-2] + 2 * padded[1:-1] + 4 * padded[2:])
+
+    def anchor_spaces(self) -> Ints:
+        """The position that each whitespace position hangs from.
+
+        That is the token before it, unless it opens its Doc or follows a preset start that the
+        next token does not repeat. In a Doc of nothing else it is the first position.
+        """
+        following, has_next = self._following
+        doc_start = self.bounds[self.doc_at[self.spaces]]
+        padded = np.concatenate([self.positions, [-1]])
+        after, before = padded[following], padded[following - 1]
+        latest_start = np.maximum.accumulate(
+            np.where(self._presets == START, np.arange(len(self._presets)), -1)
+        )[after]
+        opens_sentence = (before < latest_start) & (latest_start <= self.spaces)
+        forward = has_next & ((before < doc_start) | opens_sentence)
+        return np.where(forward, after, np.maximum(before, doc_start))
+
+    @cached_property
+    def _presets(self) -> Ints:
+        presets = self._table[:, _SENT_START].astype(np.int8)
+        return np.full_like(presets, FREE) if self.ignore_starts else presets
+
+    @cached_property
+    def _following(self) -> tuple[Ints, Bools]:
+        """The next token after each whitespace position, and whether it is in the same Doc."""
+        following = self.positions.searchsorted(self.spaces)
+        return following, following < self.token_bounds[self.doc_at[self.spaces] + 1]
+
+
+def group_docs(
+    docs: Iterable[Doc], *, max_docs: int = 1000, enough_tokens: int = 24_000
+) -> Iterator[list[Doc]]:
+    """Gather Docs into lists big enough to share most word types, reading no Doc ahead."""
+    group, size = [], 0
+    for doc in docs:
+        group.append(doc)
+        size += len(doc)
+        if size >= enough_tokens or len(group) >= max_docs:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

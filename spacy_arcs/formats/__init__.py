@@ -1,0 +1,1 @@
+"""Docs to and from files: CoNLL-U and .spacy."""

@@ -1,0 +1,70 @@
+"""Converting between CoNLL-U and spaCy's binary format, with nothing lost."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from spacy.vocab import Vocab
+
+from ..errors import InputError
+from ..faults import FaultHandler
+from ..files import (
+    DEFAULT_ENCODING,
+    STANDARD_STREAM,
+    PathLike,
+    check_output,
+    choose_output_format,
+    file_type,
+    files_in,
+    writing,
+)
+from ..host import collecting_rarely
+from ..treebank.columns import check_columns, columns_for, format_sentences, header
+from ..treebank.sentence import COLUMN_NAMES, Sentence
+from .doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_any_sentences, writing_doc_bin
+from .from_conllu import stream_docs
+
+
+@collecting_rarely()
+def convert(
+    source: PathLike,
+    target: PathLike,
+    *,
+    sentences_per_doc: int = 10,
+    encoding: str = DEFAULT_ENCODING,
+    on_fault: FaultHandler | None = None,
+) -> None:
+    """Each path's extension gives its format; "-" is CoNLL-U, and `source` may be a folder.
+
+    Docs hold several sentences by default, so that a parser can learn where sentences end.
+    """
+    if target != STANDARD_STREAM and file_type(target) not in TREEBANK_TYPES:
+        raise InputError(f"{target}: the name should end in .conllu or .spacy")
+    to_docs = choose_output_format(target, None, ["conllu", "spacy"]) == "spacy"
+    paths = files_in(source, TREEBANK_TYPES)
+    check_output(target, paths)
+    if to_docs and DOC_BIN_TYPE in map(file_type, paths):
+        raise InputError(
+            "both sides are .spacy: going through CoNLL-U would lose entities and more"
+        )
+    sentences = chain.from_iterable(
+        read_any_sentences(path, encoding=encoding, on_fault=on_fault) for path in paths
+    )
+    if to_docs:
+        with writing_doc_bin(target) as doc_bin:
+            for doc in stream_docs(Vocab(), sentences, sentences_per_doc):
+                doc_bin.add(doc)
+    else:
+        with writing(target) as file:
+            file.writelines(_in_first_columns(sentences))
+
+
+def _in_first_columns(sentences: Iterator[Sentence]) -> Iterator[str]:
+    """Write the sentences in the columns of the first, which all the others must fit."""
+    columns = None
+    for sentence in sentences:
+        if columns is None:
+            columns = columns_for([sentence])
+            yield header(columns)
+        if sentence.plus or columns != COLUMN_NAMES:
+            check_columns(sentence, columns)
+        yield from format_sentences([sentence], columns)

@@ -1,0 +1,127 @@
+"""`.spacy` files, always with the user data that makes them lossless."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import chain
+
+import numpy as np
+from spacy import attrs
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+from srsly.msgpack import Packer
+
+from ..errors import InputError
+from ..faults import FaultHandler
+from ..files import (
+    DEFAULT_ENCODING,
+    PathLike,
+    display_name,
+    file_type,
+    files_in,
+    open_bytes,
+    reading,
+    writing_bytes,
+)
+from ..treebank.reader import CONLLU_TYPES, read_sentences
+from ..treebank.sentence import Sentence
+from .to_conllu import to_sentences
+
+DOC_BIN_TYPE = ".spacy"
+TREEBANK_TYPES = (*CONLLU_TYPES, DOC_BIN_TYPE)
+
+
+# Twice as fast as zlib's default, for a file a fifth larger.
+_COMPRESSION_LEVEL = 3
+_MSGPACK_BYTES = b"\xc6"  # "bin 32": a length in four bytes, then the bytes
+# The attributes whose values are strings that a file must carry.
+_STRING_ATTRS = ("ORTH", "NORM", "TAG", "DEP", "LEMMA", "MORPH", "ENT_TYPE", "ENT_KB_ID", "ENT_ID")
+
+
+class LosslessDocBin(DocBin):
+    """A DocBin with user data, and no Python for each Token: spaCy's builds nine strings."""
+
+    def __init__(self, docs: Iterable[Doc] = ()) -> None:
+        super().__init__(store_user_data=True)
+        self._string_columns = [self.attrs.index(attrs.IDS[name]) for name in _STRING_ATTRS]
+        self._string_ids = {0}
+        for doc in docs:
+            self.add(doc)
+
+    def add(self, doc: Doc) -> None:
+        tokens: np.ndarray = doc.to_array(self.attrs)
+        self.tokens.append(tokens)
+        self.spaces.append(doc.to_array([attrs.SPACY]).astype(bool).reshape(-1, 1))
+        self.cats.append(doc.cats)
+        self.flags.append({"has_unknown_spaces": doc.has_unknown_spaces})
+        self.span_groups.append(doc.spans.to_bytes())
+        self.user_data.append(_packer().pack(doc.user_data))
+        strings, values = doc.vocab.strings, tokens[:, self._string_columns]
+        ids = set(values[values != 0].tolist()) - self._string_ids
+        for span in chain(*doc.spans.values()):
+            ids.update(key for key in (span.label, span.kb_id, span.id) if key in strings)
+        self._string_ids |= ids
+        self.strings.update(strings[key] for key in ids)
+
+    def to_bytes(self) -> bytes:
+        compressor = zlib.compressobj(_COMPRESSION_LEVEL)
+        return b"".join([*map(compressor.compress, self._message()), compressor.flush()])
+
+    def _message(self) -> Iterator[bytes]:
+        """The msgpack map that spaCy documents, in pieces: whole, it takes three copies."""
+        packer = _packer()
+        lengths = np.array([len(tokens) for tokens in self.tokens], np.int32)
+        small = {"version": self.version, "attrs": self.attrs, "strings": sorted(self.strings)}
+        arrays = {"tokens": self.tokens, "spaces": self.spaces, "lengths": [lengths]}
+        lists = "cats", "flags", "span_groups", "user_data"
+        yield packer.pack_map_header(len(small) + len(arrays) + len(lists))
+        yield from map(packer.pack, chain(*small.items()))
+        for name, parts in arrays.items():
+            size = sum(part.nbytes for part in parts)
+            yield packer.pack(name) + _MSGPACK_BYTES + size.to_bytes(4, "big")
+            yield from (part.tobytes() for part in parts)
+        for name in lists:
+            yield packer.pack(name) + packer.pack_array_header(len(getattr(self, name)))
+            yield from map(packer.pack, getattr(self, name))
+
+
+@cache
+def _packer() -> Packer:
+    """`srsly.msgpack_dumps` looks through the entry points at each call."""
+    return Packer(use_bin_type=True)
+
+
+def read_doc_bin(path: PathLike) -> DocBin:
+    with reading(path), open_bytes(path) as file:
+        data = file.read()
+    try:
+        return DocBin().from_bytes(data)
+    except (ValueError, KeyError, TypeError):
+        name = display_name(path)
+        raise InputError(f"{name}: this is not a .spacy file, or it is damaged") from None
+
+
+@contextmanager
+def writing_doc_bin(path: PathLike | None) -> Iterator[DocBin]:
+    """Yield a DocBin to fill, then write it to `path` or to standard output."""
+    with writing_bytes(path) as file:
+        if file.isatty():
+            raise InputError("a .spacy file is binary: name it with -o, or redirect the output")
+        doc_bin = LosslessDocBin()
+        yield doc_bin
+        file.write(doc_bin.to_bytes())
+
+
+def read_any_sentences(
+    source: PathLike,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    on_fault: FaultHandler | None = None,
+) -> Iterator[Sentence]:
+    """The sentences of a CoNLL-U or .spacy file, or of a folder of them."""
+    for path in files_in(source, TREEBANK_TYPES):
+        if file_type(path) == DOC_BIN_TYPE:
+            yield from to_sentences(read_doc_bin(path).get_docs(Vocab()))
+        else:
+            yield from read_sentences(path, encoding=encoding, on_fault=on_fault)

@@ -1,0 +1,90 @@
+"""The encoder: the type embedding, then a stack of gated scans."""
+
+from typing import Any
+
+import numpy as np
+from thinc.api import Model
+
+from ..arrays import Bools, Floats, pack
+from .common import CPU, Backprop, Layer
+from .gated_scan import GatedScan
+from .normalize import normalize
+from .type_embed import WordTypes
+
+# At inference, a longer stretch with no known sentence start is read in windows, each with this
+# much context on either side. That bounds memory, and keeps the work in the CPU's cache.
+WINDOW = 2048
+_CONTEXT = 128
+
+
+def Encoder(embed: Layer, *, depth: int) -> Layer:
+    """(WordTypes, breaks, extra) -> (words, width), with `breaks` as in `convolve`.
+
+    `extra` is None, or (words, width) to add to the embedding; the backward pass returns its
+    gradient.
+    """
+    width = embed.get_dim("nO")
+    layers = [embed, *(GatedScan(width) for _ in range(depth))]
+    return Model("encoder", forward, init=init, layers=layers, dims={"nO": width}, ops=CPU)
+
+
+def forward(
+    model: Layer, inputs: tuple[WordTypes, Bools, Floats | None], is_train: bool
+) -> tuple[Floats, Backprop]:
+    types, breaks, extra = inputs
+    embed, *scans = model.layers
+    X, backprop_embed = embed(types, is_train)
+    if extra is not None:
+        X += extra
+    if not is_train and len(X) > WINDOW:
+        _encode_in_windows(scans, X, breaks)
+        return X, backprop_embed
+    Y, backprop_scans = _encode(scans, X, breaks, is_train)
+
+    def backprop(dY: Floats) -> Floats:
+        dX = backprop_scans(dY)
+        backprop_embed(dX)
+        return dX
+
+    return Y, backprop
+
+
+def init(model: Layer, X: Any = None, Y: Any = None) -> None:
+    for layer in model.layers:
+        layer.initialize()
+
+
+def _encode(
+    scans: list[Layer], X: Floats, breaks: Bools, is_train: bool
+) -> tuple[Floats, Backprop]:
+    callbacks = []
+    for scan in scans:
+        X, callback = scan((X, breaks), is_train)
+        if is_train:
+            callbacks.append(callback)
+        del callback  # frees the layer's arrays for the next one, while they are in the cache
+    Y, backprop_normalize = normalize(X)
+
+    def backprop(dY: Floats) -> Floats:
+        dX = backprop_normalize(dY)
+        for callback in reversed(callbacks):
+            dX = callback(dX)
+        return dX
+
+    return Y, backprop
+
+
+def _encode_in_windows(scans: list[Layer], X: Floats, breaks: Bools) -> None:
+    """Encode `X` in place. Windows count from their stretch's start, whatever the batch."""
+    bounds = breaks.nonzero()[0]
+    for first, last in pack(bounds, WINDOW):
+        begin, end = bounds[first], bounds[last]
+        context = X[:0]
+        for start in range(begin, end, WINDOW):
+            stop = min(start + WINDOW, end)
+            window = np.concatenate([context, X[start : min(stop + _CONTEXT, end)]])
+            skip = len(context)
+            window_breaks = breaks[start - skip : start - skip + len(window) + 1].copy()
+            window_breaks[[0, -1]] = True
+            context = X[start:stop][-_CONTEXT:].copy()
+            X[start:stop] = _encode(scans, window, window_breaks, False)[0][skip:][: stop - start]

@@ -1,0 +1,137 @@
+"""An embedding that is computed once for each distinct word of a batch.
+
+A word's vector is the sum of a row for the lower-cased word, if training saw it, and of hashed
+rows for its pieces.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from thinc.api import Model
+
+from ..arrays import Floats, Ints
+from ..jit import kernel
+from ..text.pieces import NO_PIECE, hash_pieces
+from .affine import Affine
+from .common import CPU, Backprop, Layer, param, scatter_add, set_param
+from .dropout import dropout, random_mask
+from .normalize import normalize
+
+NAME = "type_embed"
+_UNKNOWN_WORD = 0
+_INITIAL_SCALE = 0.05
+
+
+class WordTypes(NamedTuple):
+    """A run of words, as its distinct types."""
+
+    forms: Sequence[str]
+    type_of: Ints  # (words,) an index into the types
+
+
+def TypeEmbed(width: int, *, embed_width: int, piece_rows: int, min_count: int) -> Layer:
+    """WordTypes -> (words, width)"""
+    return Model(
+        NAME,
+        forward,
+        init=init,
+        layers=[Affine(width, embed_width)],
+        dims={"nO": width, "embed_width": embed_width, "piece_rows": piece_rows},
+        params={"words": None, "pieces": None},
+        # Row i + 1 of "words" belongs to keys[i], a word that training saw counts[i] times.
+        attrs={"dropout_rate": 0.0, "min_count": min_count, "keys": None, "counts": None},
+        ops=CPU,
+    )
+
+
+def forward(model: Layer, types: WordTypes, is_train: bool) -> tuple[Floats, Backprop]:
+    keys, pieces = hash_pieces(types.forms, model.get_dim("piece_rows"))
+    words = _find_words(model, keys)
+    if is_train:
+        # Each occurrence gets its own noise, so here nothing can be shared.
+        words, pieces = words[types.type_of], pieces[types.type_of]
+        if model.attrs["dropout_rate"]:
+            _drop_features(model, words, pieces)
+    summed = param(model, "words").take(words, axis=0)
+    _add_pieces(param(model, "pieces"), pieces, summed)
+    dropped, backprop_dropout = dropout(model, summed, is_train)
+    normalized, backprop_normalize = normalize(dropped)
+    Y, backprop_affine = model.layers[0](normalized, is_train)
+
+    def backprop(dY: Floats) -> None:
+        d_summed = backprop_dropout(backprop_normalize(backprop_affine(dY)))
+        scatter_add(_gradient(model, "words"), words, d_summed)
+        _spread_to_pieces(d_summed, pieces, _gradient(model, "pieces"))
+
+    return Y if is_train else Y.take(types.type_of, axis=0), backprop
+
+
+def init(model: Layer, X: Any = None, Y: Any = None) -> None:
+    width = model.get_dim("embed_width")
+    model.attrs.update(keys=np.zeros(0, np.uint64), counts=np.zeros(0, np.uint8))
+    for name, n_rows in ("words", 1), ("pieces", model.get_dim("piece_rows")):
+        set_param(model, name, np.random.normal(0, _INITIAL_SCALE, (n_rows, width)))
+    model.layers[0].initialize()
+
+
+def learn_words(model: Layer, forms: Sequence[str], counts: Sequence[int]) -> None:
+    """Give each word that is frequent enough a row, in place of those known so far.
+
+    The rows start as that of the unknown word. Call it before the optimizer's first step.
+    """
+    hashes = hash_pieces(forms, 1).keys
+    keys, key_of = np.unique(hashes, return_inverse=True)
+    totals = np.bincount(key_of, counts, len(keys))
+    frequent = totals >= model.attrs["min_count"]
+    model.attrs.update(keys=keys[frequent], counts=totals[frequent].clip(0, 255).astype(np.uint8))
+    unknown = param(model, "words")[_UNKNOWN_WORD]
+    set_param(model, "words", np.tile(unknown, (frequent.sum() + 1, 1)))
+
+
+def _find_words(model: Layer, keys: Ints) -> Ints:
+    known = model.attrs["keys"]
+    stops = known.searchsorted(keys, "right")
+    return np.where(known[stops - 1] == keys, stops, _UNKNOWN_WORD) if len(known) else stops
+
+
+def _drop_features(model: Layer, words: Ints, pieces: Ints) -> None:
+    """Hide words, the rare ones most often (Kiperwasser and Goldberg 2016), and pieces.
+
+    Now and then all but the shape is hidden, so that the context has to do the work.
+    """
+    rate = model.attrs["dropout_rate"]
+    counts = np.append(0, model.attrs["counts"])[words]
+    words[np.random.random(len(words)) < 0.05 + 2.5 * rate / (2.5 * rate + counts)] = _UNKNOWN_WORD
+    affixes = pieces[:, 1:]  # the shape always stays: nothing else tells of case
+    affixes[~random_mask(affixes.shape, 0.1 + 0.4 * rate)] = NO_PIECE
+    blanked = np.random.random(len(words)) < rate / 4
+    words[blanked], affixes[blanked] = _UNKNOWN_WORD, NO_PIECE
+
+
+def _gradient(model: Layer, name: str) -> Any:
+    """The table's running gradient. Adding to it in place avoids a dense array for each batch."""
+    table = param(model, name)
+    if not model.has_grad(name) or model.get_grad(name).shape != table.shape:
+        model.set_grad(name, np.zeros_like(table))  # type: ignore[arg-type]
+    return model.get_grad(name)
+
+
+@kernel
+def _add_pieces(table: Floats, pieces: Ints, summed: Floats) -> None:
+    for i in range(len(pieces)):
+        for k in range(pieces.shape[1]):
+            row = pieces[i, k]
+            if row != NO_PIECE:
+                for j in range(summed.shape[1]):
+                    summed[i, j] += table[row, j]
+
+
+@kernel
+def _spread_to_pieces(d_summed: Floats, pieces: Ints, d_table: Floats) -> None:
+    for i in range(len(pieces)):
+        for k in range(pieces.shape[1]):
+            row = pieces[i, k]
+            if row != NO_PIECE:
+                for j in range(d_summed.shape[1]):
+                    d_table[row, j] += d_summed[i, j]

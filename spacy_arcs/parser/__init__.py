@@ -1,0 +1,1 @@
+"""The network at work on a batch of Docs: predicting, and learning."""

@@ -1,0 +1,119 @@
+"""Our encoder as a spaCy tok2vec, and any tok2vec as a source of token vectors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..arrays import Floats, with_end
+from ..doc.batch import START, DocBatch
+from ..layers.affine import Affine
+from ..layers.common import Backprop, Layer
+from ..layers.dropout import dropout
+from ..layers.encoder import Encoder
+from ..layers.type_embed import TypeEmbed, WordTypes
+
+_NAME = "gated_scan_encoder"
+
+
+def build_encoder(
+    width: int = 128,
+    depth: int = 3,
+    embed_width: int = 64,
+    piece_rows: int = 20_000,
+    min_count: int = 1,
+    pretrained: Model | None = None,
+) -> Model[list[Doc], list[Any]]:
+    """A tok2vec for any component. Whitespace tokens are skipped, and get zero vectors.
+
+    `pretrained` is another tok2vec, such as static vectors or a transformer. Its output is
+    projected and added to the embedding.
+    """
+    embed = TypeEmbed(width, embed_width=embed_width, piece_rows=piece_rows, min_count=min_count)
+    return as_tok2vec(Encoder(embed, depth=depth), pretrained)
+
+
+def as_tok2vec(encoder: Layer, pretrained: Model | None) -> Layer:
+    """`encoder` takes what an `Encoder` does."""
+    width = encoder.get_dim("nO")
+    layers = [encoder, *([pretrained, Affine(width)] if pretrained else [])]
+    attrs = {"dropout_rate": 0.0}
+    return Model(_NAME, forward, init=init, layers=layers, dims={"nO": width}, attrs=attrs)
+
+
+def forward(model: Layer, docs: Sequence[Doc], is_train: bool) -> tuple[list[Any], Any]:
+    if not docs:
+        return [], lambda d_vectors: []
+    batch = DocBatch(docs)
+    X, backprop_tokens = encode_tokens(model, batch, is_train)
+
+    def backprop(d_vectors: list[Any]) -> list[Any]:
+        backprop_tokens(_token_rows(model, batch, d_vectors))
+        return []
+
+    return doc_arrays(model, batch, X), backprop
+
+
+def init(model: Layer, X: Any = None, Y: Any = None) -> None:
+    encoder, *pretrained = model.layers
+    encoder.initialize()
+    if pretrained:
+        tok2vec, projection = pretrained
+        projection.set_dim("nI", initialize_tok2vec(tok2vec, X))
+        projection.initialize()
+
+
+def initialize_tok2vec(tok2vec: Layer, docs: list[Doc]) -> int:
+    """Returns its width, which a transformer shows only in its output."""
+    tok2vec.initialize(X=docs)
+    return tok2vec.maybe_get_dim("nO") or max(array.shape[1] for array in tok2vec.predict(docs))
+
+
+def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floats, Backprop]:
+    """A row for each token, on the CPU. Our own encoder works on the flat arrays throughout."""
+    if tok2vec.name != _NAME and not is_train:
+        return _token_rows(tok2vec, batch, _predict_by_length(tok2vec, batch.docs)), lambda dX: []
+    if tok2vec.name != _NAME:
+        vectors, backprop = tok2vec(batch.docs, is_train)
+        X = _token_rows(tok2vec, batch, vectors)
+        return X, lambda dX: backprop(doc_arrays(tok2vec, batch, dX))
+    encoder, *pretrained = tok2vec.layers
+    types = WordTypes(batch.forms, batch.type_of)
+    breaks = with_end(batch.starts == START)
+    if not pretrained:
+        return encoder((types, breaks, None), is_train)
+    X, backprop_pretrained = encode_tokens(pretrained[0], batch, is_train)
+    X, backprop_dropout = dropout(tok2vec, X, is_train)
+    X, backprop_projection = pretrained[1](X, is_train)
+    X, backprop_encoder = encoder((types, breaks, X), is_train)
+    return X, lambda dX: backprop_pretrained(
+        backprop_dropout(backprop_projection(backprop_encoder(dX)))
+    )
+
+
+def doc_arrays(model: Layer, batch: DocBatch, X: Floats) -> list[Any]:
+    """From a row for each token to an array for each Doc, on the model's device."""
+    padded: Any = np.zeros((batch.bounds[-1], X.shape[1]), np.float32)
+    padded[batch.positions] = X
+    return model.ops.xp.split(model.ops.asarray(padded), batch.bounds[1:-1].tolist())
+
+
+def _predict_by_length(tok2vec: Layer, docs: Sequence[Doc]) -> list[Any]:
+    """A transformer pads each Doc to the longest, so it gets those of like length together."""
+    if not any(node.shims for node in tok2vec.walk()):
+        return tok2vec.predict(docs)
+    sizes = [len(doc.text).bit_length() for doc in docs]
+    vectors: dict[int, Any] = {}
+    for size in set(sizes):
+        chosen = [index for index in range(len(docs)) if sizes[index] == size]
+        vectors.update(zip(chosen, tok2vec.predict([docs[index] for index in chosen]), strict=True))
+    return [vectors[index] for index in range(len(docs))]
+
+
+def _token_rows(model: Layer, batch: DocBatch, arrays: list[Any]) -> Floats:
+    """The inverse of `doc_arrays`."""
+    # A transformer gives an empty Doc an array of the wrong width.
+    arrays = [model.ops.to_numpy(array) for array in arrays if len(array)] or arrays[:1]
+    return np.concatenate(arrays, dtype=np.float32)[batch.positions]

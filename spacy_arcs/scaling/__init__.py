@@ -1,1 +1,0 @@
-"""Whole corpora, in one process, on several cores or on a cluster."""

@@ -1,0 +1,31 @@
+"""Callbacks for the `[training]` block."""
+
+from collections.abc import Callable
+
+from spacy.language import Language
+from spacy.training import Example
+
+from ..layers.storage import round_to_half
+from ..pipeline.parser import ArcParser
+from .saving import prepare_to_save
+
+
+def make_half_precision() -> Callable[[Language], Language]:
+    """For `before_to_disk`: halve the weights' size on disk, then do as `prepare_to_save`."""
+    return round_and_prepare
+
+
+def round_and_prepare(nlp: Language) -> Language:
+    for _, component in nlp.components:
+        if isinstance(component, ArcParser):
+            round_to_half(component.model)
+    return prepare_to_save(nlp)
+
+
+def make_character_count() -> Callable[[Example], int]:
+    """For a batcher's `get_length`."""
+    return _count_characters
+
+
+def _count_characters(example: Example) -> int:
+    return len(example.predicted.text)

@@ -1,0 +1,168 @@
+"""Finding a training config, and fitting it to a treebank."""
+
+import configparser
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+from catalogue import RegistryError
+from spacy import util
+from spacy.language import DEFAULT_CONFIG_PATH, Language
+from thinc.api import Config, ConfigValidationError
+
+from ..errors import InputError
+from ..files import PathLike, file_type, files_in, read_lines
+from ..formats.doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
+from ..pipeline.loading import load_pipeline
+from ..treebank.splits import SplitFiles, guess_language
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A clone has project.yml and the configs beside the package, and a wheel has them inside it.
+SHIPPED_FILES = _PACKAGE if (_PACKAGE / "project.yml").exists() else _PACKAGE.parent
+CONFIG_FOLDER = SHIPPED_FILES / "configs"
+_FIXED_SECTIONS = ("paths", "system", "nlp", "training", "initialize")
+
+logger = logging.getLogger("spacy_arcs")
+
+
+def read_config(name: PathLike, overrides: dict[str, Any]) -> Config:
+    """One of our configs by name, or a file, with values replaced by their dotted names."""
+    shipped = {path.stem: path for path in sorted(CONFIG_FOLDER.glob("*.cfg"))}
+    path = shipped.get(str(name), Path(name))
+    if not path.is_file():
+        raise InputError(f"the config {name} is neither a file nor one of: {', '.join(shipped)}")
+    # spaCy would refuse a misspelt argument of a registered function, but not other settings.
+    known = util.load_config(DEFAULT_CONFIG_PATH).merge(util.load_config(path))
+    for key in overrides:
+        section, _, setting = key.partition(".")
+        if section in _FIXED_SECTIONS and setting.split(".")[0] not in known[section]:
+            raise InputError(f"--{key} is no setting; [{section}] has {', '.join(known[section])}")
+    return util.load_config(path, overrides=overrides)
+
+
+@contextmanager
+def explaining_config_errors() -> Iterator[None]:
+    try:
+        yield
+    except ConfigValidationError as error:
+        brief = ConfigValidationError.from_error(error, show_config=False)
+        raise InputError(brief.text.strip()) from None
+    except (configparser.Error, RegistryError) as error:
+        raise InputError(f"the config is faulty: {error}") from None
+
+
+def set_language(config: Config, code: str | None, files: SplitFiles) -> None:
+    """Use `code`, or else the config's language, or else that of the treebank's file names."""
+    code = code or config["nlp"]["lang"] or guess_language(files)
+    if code is None:
+        names = ", ".join(map(str, files["train"]))
+        raise InputError(f"{names}: the file names do not begin with one language: use --lang")
+    try:
+        config["nlp"]["lang"] = util.get_lang_class(code).lang
+    except ImportError:
+        logger.warning(f"spaCy has no rules for the language {code!r}, so it is saved as 'xx'.")
+        config["nlp"]["lang"] = "xx"
+
+
+def tuned_language(base: Language, files: SplitFiles) -> str:
+    """Choose the language of the treebank's file names if they give one, or else the base's.
+
+    A name such as my_train.conllu gives none.
+    """
+    code = guess_language(files)
+    if code is None:
+        return str(base.lang)
+    if all("-ud-" in path.name for path in files["train"]):
+        return code
+    try:
+        util.get_lang_class(code)
+    except ImportError:
+        return str(base.lang)
+    return code
+
+
+def start_from(config: Config, base: Language, scratch: Path) -> None:
+    """Take the whole pipeline from `base`, with all but its `arc_parser` frozen."""
+    parsers = [name for name in base.pipe_names if base.get_pipe_meta(name).factory == "arc_parser"]
+    if not parsers:
+        raise InputError(f"{base.path} has no arc_parser to fine-tune: it holds {base.pipe_names}")
+    source, lang = str(base.path), config["nlp"]["lang"]
+    if lang != base.lang:
+        # spaCy sources components only from a pipeline of the same language.
+        logger.warning(f"The base model's language is {base.lang!r}; the new one's is {lang!r}.")
+        relabelled = load_pipeline(source, config={"nlp": {"lang": lang}})
+        source = str(scratch / "base")
+        relabelled.to_disk(source)
+    config["components"] = {name: {"source": source} for name in base.pipe_names}
+    for name in parsers:
+        if "Listener" in base.get_pipe_config(name)["model"]["tok2vec"]["@architectures"]:
+            config["components"][name]["replace_listeners"] = ["model.tok2vec"]
+    config["training"]["frozen_components"] = [n for n in base.pipe_names if n not in parsers]
+    config["nlp"]["pipeline"] = list(base.pipe_names)
+    initialize = config.setdefault("initialize", {})
+    initialize["before_init"] = {"@callbacks": "spacy.copy_from_base_model.v1", "vocab": source}
+    if lang == base.lang:
+        config["nlp"]["tokenizer"] = base.config["nlp"]["tokenizer"]
+        initialize["before_init"]["tokenizer"] = source
+    else:
+        config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_arcs.Tokenizer.v1"}
+        initialize["tokenizer"] = {"path": config["paths"]["train"]}
+
+
+def add_static_vectors(config: Config, pipeline: str) -> None:
+    encoder = config["components"].get("arc_parser", {}).get("model", {}).get("tok2vec", {})
+    if encoder.get("@architectures") != "spacy_arcs.GatedScanEncoder.v1" or encoder.get(
+        "pretrained"
+    ):
+        raise InputError("--vectors needs a config whose encoder has no pretrained part yet")
+    donor = load_pipeline(pipeline)
+    if not donor.vocab.vectors.size:
+        raise InputError(f"the pipeline {pipeline} has no static vectors")
+    encoder["pretrained"] = {"@architectures": "spacy_arcs.StaticVectors.v1"}
+    config.setdefault("initialize", {})["vectors"] = str(donor.path)
+
+
+def fit_vectors_to_language(config: Config, donor: Language, scratch: Path) -> None:
+    """Pass the vectors through a pipeline of the config's language, as spaCy takes no other."""
+    if donor.lang != config["nlp"]["lang"]:
+        # spaCy's own tokenizers for some languages need further packages.
+        tokenizer = {"@tokenizers": "spacy_arcs.Tokenizer.v1"}
+        carrier = spacy.blank(config["nlp"]["lang"], config={"nlp": {"tokenizer": tokenizer}})
+        carrier.vocab.vectors = donor.vocab.vectors
+        carrier.to_disk(scratch / "vectors")
+        config["initialize"]["vectors"] = str(scratch / "vectors")
+
+
+def by_treebank_size(
+    path: Path | None, points: Sequence[Sequence[float]], silver: Path | None = None
+) -> float:
+    """A setting that depends on the number of words in the training data, silver included.
+
+    `points` are (words, value) pairs. Between them the value is linear in the log of the words.
+    """
+    if path is None:
+        raise InputError("the config needs the training data: set --paths.train")
+    n_words = _count_words(path) + (_count_words(silver) if silver else 0)
+    sizes, values = zip(*points, strict=True)
+    value = np.interp(math.log1p(n_words), np.log1p(sizes), values)
+    return round(value) if isinstance(values[0], int) else float(value)
+
+
+def _count_words(path: Path) -> int:
+    """Near enough for a setting: range lines and empty nodes count too."""
+    files = map(Path, files_in(path, TREEBANK_TYPES))
+    return sum(_count_in_file(file, file.stat().st_mtime_ns) for file in files)
+
+
+@cache
+def _count_in_file(file: Path, modified: int) -> int:
+    """Cached, since spaCy resolves each setting several times."""
+    if file_type(file) == DOC_BIN_TYPE:
+        return sum(map(len, read_doc_bin(file).tokens))
+    return sum(line[0].isdigit() for line in read_lines(file))

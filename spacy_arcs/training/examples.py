@@ -1,0 +1,134 @@
+"""The corpus reader for `spacy train`."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+
+from ..doc import user_data
+from ..doc.batch import DEP, FREE, START, DocBatch
+from ..doc.words import read_words, write_words
+from ..errors import InputError
+from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in
+from ..formats.doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
+from ..formats.from_conllu import group_sentences, make_docs
+from ..treebank.augmentation import forget_lemmas, vary
+from ..treebank.reader import read_sentences
+from ..treebank.sentence import FORM
+from ..treebank.wordless import FormTally
+
+_DOCS_AT_ONCE = 64
+_SENTENCES_SHUFFLED = 5000
+
+logger = logging.getLogger("spacy_arcs")
+
+
+@dataclass
+class ConlluCorpus:
+    """Examples from CoNLL-U or .spacy files."""
+
+    path: Path | None
+    silver: Path | None = None
+    repeat: int = 1
+    shuffle: bool = False
+    max_sentences: int = 6
+    gold_tokens: bool = True
+    known_starts: float = 0.0
+    unknown_spaces: float = 0.0
+    lower: float = 0.0
+    headline: float = 0.0
+    no_stop: float = 0.0
+    limit: int = 0
+    seed: int = 0
+    encoding: str = DEFAULT_ENCODING
+    skip_bad: bool = False
+    augmenter: Callable[[Language, Example], Iterable[Example]] | None = None
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        examples = self._read_all(nlp)
+        if self.augmenter is not None:
+            examples = (new for example in examples for new in self.augmenter(nlp, example))
+        return islice(examples, self.limit or None)
+
+    def _read_all(self, nlp: Language) -> Iterator[Example]:
+        if self.path is None:
+            raise InputError("a corpus has no path: set --paths.train and --paths.dev")
+        if self.max_sentences < 1:
+            raise InputError(f"max_sentences must be 1 or more, not {self.max_sentences}")
+        random = Random(self.seed)
+        for index in range(self.repeat):
+            yield from self._read_once(nlp, self.path, random, shuffle=self.shuffle and index > 0)
+        if self.silver:
+            yield from self._read_once(nlp, self.silver, random, is_silver=True)
+
+    def _read_once(
+        self,
+        nlp: Language,
+        source: Path,
+        random: Random,
+        *,
+        shuffle: bool = False,
+        is_silver: bool = False,
+    ) -> Iterator[Example]:
+        for path in files_in(source, TREEBANK_TYPES):
+            for references in self._read_references(nlp, path, random, shuffle, is_silver):
+                reveal = [random.random() < self.known_starts for _ in references]
+                for doc, gold in zip(_blank_copies(references, reveal), references, strict=True):
+                    if not self.gold_tokens:
+                        doc = nlp.make_doc(doc.text)
+                    # Spacing is evidence of boundaries, which only gold data can teach.
+                    doc.has_unknown_spaces = is_silver or random.random() < self.unknown_spaces
+                    yield Example(doc, gold)
+
+    def _read_references(
+        self, nlp: Language, path: PathLike, random: Random, shuffle: bool, is_silver: bool
+    ) -> Iterator[list[Doc]]:
+        forms = FormTally(path)
+        if file_type(path) == DOC_BIN_TYPE:
+            for docs in minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE):
+                forms.add([token.text for doc in docs for token in doc])
+                yield docs
+            forms.check()
+            return
+        faults: list[InputError] = []
+        on_fault = faults.append if self.skip_bad else None
+        sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
+        if shuffle:
+            runs = minibatch(sentences, _SENTENCES_SHUFFLED)
+            sentences = (sentence for run in runs for sentence in random.sample(run, len(run)))
+        sizes = iter(lambda: random.randint(1, self.max_sentences), None)
+        for groups in minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE):
+            for group in groups:
+                forms.add([word[FORM] for sentence in group for word in sentence.words()])
+                vary(group, random, lower=self.lower, headline=self.headline, no_stop=self.no_stop)
+                if is_silver:
+                    for sentence in group:
+                        forget_lemmas(sentence)
+            yield make_docs(nlp.vocab, groups)
+        forms.check()
+        if faults:
+            logger.warning(f"Skipped {len(faults):,} faulty sentences in {path}.")
+
+
+def _blank_copies(references: list[Doc], reveal: list[bool]) -> list[Doc]:
+    """Docs with the same words and no annotation; with the sentence starts where `reveal` says."""
+    source = DocBatch(references)
+    words = read_words(source).bare()
+    forms, spaces = source.forms_at(), source.has_space_at.tolist()
+    docs = []
+    for reference, first, stop in zip(references, source.bounds, source.bounds[1:], strict=False):
+        docs.append(Doc(reference.vocab, forms[first:stop], spaces[first:stop]))
+        user_data.put(docs[-1], user_data.WORDS_GIVEN, 0)
+    batch = DocBatch(docs)
+    hidden = ~np.array(reveal)[batch.doc_of] & (batch.starts != START)
+    words.starts[hidden[words.token_of]] = FREE
+    write_words(batch, words, [DEP])
+    return docs

@@ -1,0 +1,146 @@
+"""What is saved of a pipeline in training: calibrated, and with nothing of the trainer's in it."""
+
+import copy
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from spacy import util
+from spacy.language import Language
+from spacy.strings import StringStore
+from spacy.training import Example
+from spacy.vocab import Vocab, create_vocab
+from thinc.api import Config
+
+from ..pipeline.parser import ArcParser
+from ..text.private import is_private
+from .devices import has_transformer, layers_of, torch_modules
+from .examples import ConlluCorpus
+
+_TRAINING_SECTIONS = ("by_size", "corpora", "training", "pretraining", "initialize")
+
+
+def prepare_to_save(nlp: Language) -> Language:
+    """Calibrate on the config's dev corpus, and return a copy that is only for `to_disk`.
+
+    The copy shares its components with `nlp`, which can go on training.
+    """
+    config = nlp.config.interpolate()
+    (dev_corpus,) = util.resolve_dot_names(config, [config["training"]["dev_corpus"]])
+    calibrate(nlp, list(dev_corpus(nlp)), skip=config["training"]["frozen_components"])
+    _forget_transformer_paths(nlp)
+    saved = copy.copy(nlp)
+    saved.vocab = _needed_vocab(nlp)
+    saved.config = _portable_config(nlp.config)
+    saved.meta = {
+        **nlp.meta,
+        **_describe_scores(nlp.meta.get("performance", {}), dev_corpus),
+        "requirements": [_requirement(config)],
+    }
+    return saved
+
+
+def calibrate(nlp: Language, examples: list[Example], skip: Sequence[str] = ()) -> None:
+    """Calibrate each `arc_parser` on Docs as they reach it."""
+    for place, (name, parser) in enumerate(nlp.pipeline):
+        if isinstance(parser, ArcParser) and name not in skip:
+            docs = nlp.pipe(
+                (eg.predicted.copy() for eg in examples), disable=nlp.pipe_names[place:]
+            )
+            parser.calibrate(map(Example, docs, (eg.reference for eg in examples)))
+
+
+def _needed_vocab(nlp: Language) -> Vocab:
+    """Make a vocabulary without the words of the training data, which spaCy's has gathered."""
+    strings, vectors = nlp.vocab.strings, nlp.vocab.vectors
+    homes = {type(component).__module__.partition(".")[0] for _, component in nlp.components}
+    if homes <= {"spacy", "spacy_arcs", "spacy_transformers"}:
+        words = [strings[key] for key in getattr(vectors, "key2row", ()) if key in strings]
+    else:
+        words = list(strings)  # as there is no telling which of them another component needs
+    vocab = create_vocab(nlp.lang, nlp.Defaults)
+    for word in words:
+        if not is_private(word):
+            vocab.strings.add(word)
+    for _, component in nlp.components:
+        for label in getattr(component, "labels", ()):
+            if isinstance(label, str):
+                vocab.strings.add(label)
+    vocab.lookups = nlp.vocab.lookups
+    # A vocabulary copies all the strings of the vectors that it is given.
+    vectors.strings = StringStore()
+    vocab.vectors = vectors
+    vectors.strings = strings
+    return vocab
+
+
+def _forget_transformer_paths(nlp: Language) -> None:
+    """A transformer's layer and its own config both name the folder from which it was loaded."""
+    for layer in layers_of(nlp):
+        if layer.name == "transformer" and _is_absolute(layer.attrs.get("name")):
+            layer.attrs["name"] = Path(layer.attrs["name"]).name
+    for module in torch_modules(nlp):
+        if _is_absolute(getattr(module, "name_or_path", None)):
+            module.config.name_or_path = Path(module.name_or_path).name
+
+
+def _portable_config(config: Config) -> Config:
+    """Copy a config so that it neither names nor needs the files of this machine."""
+    portable, resolved = config.copy(), config.interpolate()
+    for name in _TRAINING_SECTIONS:
+        if name in portable:
+            _detach(portable[name], resolved[name])
+    paths, used_to_load = portable["paths"], str([config["nlp"], config["components"]])
+    for name, path in paths.items():
+        if name == "transformer" and _is_absolute(path):
+            paths[name] = Path(path).name  # its weights are saved with the pipeline
+        elif _is_absolute(path) and f"paths.{name}}}" not in used_to_load:
+            paths[name] = None
+    return portable
+
+
+def _detach(section: dict[str, Any], resolved: dict[str, Any]) -> None:
+    """Blank absolute paths, and work out the settings that depend on the data at them."""
+    for key, value in section.items():
+        if _is_absolute(value):
+            section[key] = None
+        elif isinstance(value, dict) and value.get("@misc") == "spacy_arcs.ByTreebankSize.v1":
+            section[key] = util.registry.resolve({key: resolved[key]})[key]
+        elif isinstance(value, dict):
+            _detach(value, resolved[key])
+
+
+def _is_absolute(value: Any) -> bool:
+    return isinstance(value, str) and Path(value).is_absolute()
+
+
+def _describe_scores(performance: dict[str, Any], dev_corpus: Any) -> dict[str, Any]:
+    """Keep the figures that measure accuracy, and say how they were measured.
+
+    spaCy adds the losses, and a zero for each score that had no gold.
+    """
+    scores = {key: x for key, x in performance.items() if x and not key.endswith("_loss")}
+    setting = ""
+    if isinstance(dev_corpus, ConlluCorpus) and dev_corpus.gold_tokens:
+        setting = ", from gold words"
+        if dev_corpus.known_starts:
+            scores = {key: x for key, x in scores.items() if not key.startswith("sents_")}
+            setting += " and sentences" if dev_corpus.known_starts >= 1 else " and some sentences"
+    notes = f"The scores are on the dev set, by which the model was chosen{setting}."
+    return {"performance": scores, "notes": notes}
+
+
+def _requirement(config: Config) -> str:
+    """Name this package with the extra that the pipeline needs, which spaCy cannot work out."""
+    modules = [
+        util.registry.find("architectures", name)["module"]
+        for path, name in util.walk_dict(config["components"])
+        if path[-1] == "@architectures"
+    ]
+    extra = ""
+    if has_transformer(config):
+        extra = "[transformers]"
+    elif any(str(module).startswith("spacy_arcs.classic") for module in modules):
+        extra = "[torch]"
+    return f"spacy-arcs{extra}{util.get_minor_version_range(version('spacy-arcs'))}"

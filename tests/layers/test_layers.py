@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from thinc.api import Adam
+
+from spacy_arcs.layers import encoder
+from spacy_arcs.layers.affine import Affine, widened
+from spacy_arcs.layers.dropout import random_mask
+from spacy_arcs.layers.optimizer import make_adamw, trapezoid
+from spacy_arcs.layers.recurrence import scan
+from spacy_arcs.layers.storage import model_from_bytes, model_to_bytes, round_to_half
+from spacy_arcs.layers.tagging import Combinations, best_combinations
+from spacy_arcs.layers.type_embed import TypeEmbed, WordTypes
+
+
+def test_scan_follows_its_formula():
+    gates = np.random.normal(0, 4, (5, 2, 3, 4)).astype(np.float32)
+    found = scan(gates.reshape(5, -1), np.zeros(24, np.float32), np.bool_([1, 0, 0, 1, 0, 1]))[0]
+    expected = np.empty((5, 2, 4))
+    for side, words in (0, [0, 1, 2]), (0, [3, 4]), (1, [2, 1, 0]), (1, [4, 3]):
+        cell = 0
+        for i in words:
+            f, z, g = gates[i, side]
+            keep = 1 / (1 + np.exp(-f))
+            cell = keep * cell + (1 - keep) * z
+            expected[i, side] = cell * g / (1 + np.exp(-g))
+    np.testing.assert_allclose(found, expected.reshape(5, 8), atol=1e-2, rtol=1e-3)
+
+
+def test_windows_give_what_one_pass_gives(monkeypatch):
+    embed = TypeEmbed(8, embed_width=8, piece_rows=50, min_count=1)
+    model = encoder.Encoder(embed, depth=2).initialize()
+    types = WordTypes(list("abcdef"), np.random.randint(6, size=1000))
+    inputs = types, np.isin(np.arange(1001), [0, 10, 30, 931, 1000]), None
+    whole = model.predict(inputs)
+    monkeypatch.setattr(encoder, "WINDOW", 200)
+    np.testing.assert_allclose(model.predict(inputs), whole, atol=1e-4)
+
+
+def test_tags_are_chosen_in_turn_among_the_combinations():
+    layers = [Affine(4, 6).initialize() for _ in range(3)]
+    classes = np.unique(np.random.randint([-1, 0, -1], [3, 4, 4], (25, 3)), axis=0)
+    X = np.random.normal(size=(200, 6)).astype(np.float32)
+    found = classes[best_combinations(layers, Combinations.of(classes), X)[0]]
+    for x, chosen in zip(X, found, strict=True):
+        options = classes
+        for tag, layer in enumerate(layers):
+            scores = np.append(layer.predict(x[None]), -np.inf)
+            options = options[options[:, tag] == max(options[:, tag], key=scores.__getitem__)]
+        assert options.tolist() == [chosen.tolist()]
+
+
+def test_random_mask_keeps_its_share():
+    assert random_mask((300, 301), 0.3).mean() == pytest.approx(0.7, abs=0.01)
+
+
+def test_widening_keeps_old_predictions():
+    layer, X = Affine(3, 4).initialize(), np.random.normal(0, 9, (50, 4)).astype(np.float32)
+    assert np.array_equal(widened(layer, 6).predict(X).argmax(1), layer.predict(X).argmax(1))
+
+
+def test_saving_is_exact_and_rounded_weights_take_half_the_space():
+    layer, sizes = Affine(100, 100).initialize(), []
+    for _ in range(2):
+        data, copy = model_to_bytes(layer), Affine()
+        model_from_bytes(copy, data)
+        assert np.array_equal(copy.get_param("W"), layer.get_param("W"))
+        assert copy.get_param("W").dtype == np.float32
+        sizes.append(len(data))
+        round_to_half(layer)
+    assert sizes[1] < 0.55 * sizes[0]
+
+
+@pytest.mark.parametrize("clip", [0.0, 1.0])
+def test_adamw_agrees_with_thincs(clip):
+    ours = make_adamw(0.01, weight_decay=0.1, grad_clip=clip)
+    theirs = Adam(0.01, beta2=0.95, L2=0.1, grad_clip=clip)
+    weights = [np.ones((4, 3), np.float32), np.ones((4, 3), np.float32)]
+    for _ in range(20):
+        gradient = np.random.normal(size=(4, 3)).astype(np.float32)
+        for i, optimizer in enumerate([ours, theirs]):
+            weights[i], cleared = optimizer((0, "W"), weights[i], gradient.copy())
+            assert not cleared.any()
+    np.testing.assert_allclose(*weights, atol=1e-3)
+    assert 0 < abs(ours.averages[0, "W"] - weights[0]).max() < 0.03
+
+
+def test_trapezoid():
+    rates = np.fromiter(trapezoid(1.0, 1000, 100, 0.5), float, 1001)
+    assert rates[[0, 99, 500, 750, 1000]] == pytest.approx([0.01, 1, 1, 0.5, 0.02])
