@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..files import PathLike, writing
-from ..render.tree_page import tree_page
+from ..render.tree_page import tree_figures, tree_page_around
 from ..treebank.sentence import Sentence
 from .outputs import ParseEncoder
 
@@ -14,4 +14,5 @@ class PageEncoder(ParseEncoder):
     def write(self, pieces: Iterable[bytes], path: PathLike | None) -> None:
         blocks = (block for piece in pieces for block in piece.decode().split("\n\n") if block)
         with writing(path) as file:
-            file.writelines(tree_page(map(Sentence.from_text, blocks)))
+            figures = (tree_figures([Sentence.from_text(block)]) for block in blocks)
+            file.writelines(tree_page_around(figures))

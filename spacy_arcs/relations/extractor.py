@@ -1,6 +1,6 @@
 """Relation extraction, as a function and as the `arc_relations` component."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from ..syntax.allowance import AllowanceError
 from ..syntax.enhanced import Graph
 from ..syntax.language import language_of
 from ..syntax.word_lists import WordLists, read_changes, word_lists_for
-from .limits import MOST_STEPS, check_lengths, too_many_relations
+from .limits import MOST_STEPS, SentenceLimitError, check_lengths, too_many_relations
 from .migration import migrate_rules
 from .patterns import PatternRules, Patterns
 from .predicates import EnglishPredicates, read_predicates, warn_of_inflected
@@ -96,6 +96,14 @@ class RelationExtractor:
             for r, a, b in spans
             if doc.start <= min(a.start, b.start) and max(a.end, b.end) <= doc.end
         ]
+
+    def extract_each(self, docs: Iterable[Doc]) -> Iterator[list[Relation] | SentenceLimitError]:
+        """Yield each Doc's relations, or the error if one of its sentences is beyond a limit."""
+        for doc in docs:
+            try:
+                yield self.extract(doc)
+            except SentenceLimitError as error:
+                yield error
 
     def add_patterns(self, patterns: Patterns) -> None:
         self.patterns.add(patterns)

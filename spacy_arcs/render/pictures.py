@@ -14,7 +14,7 @@ from ..treebank.reader import Source
 from .error_page import error_page
 from .page import Page
 from .trace_page import trace_page
-from .tree_page import tree_page
+from .tree_page import tree_figures, tree_page_around
 
 
 def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable[Trace]) -> Page:
@@ -26,13 +26,13 @@ def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable
         return all(isinstance(item, kind) for item in items)
 
     if all_are(Doc) or all_are(Span):
-        pieces = tree_page(to_sentences(items, confidence=True))
+        parts = tree_page_around([tree_figures(to_sentences(items, confidence=True))])
     elif all_are(Trace):
-        pieces = trace_page(items)
+        parts = trace_page(items)
     else:
         found = " and ".join(sorted({type(item).__name__ for item in items}))
         raise InputError(f"draw takes Docs, Spans or Traces, all of one kind, but got {found}")
-    return Page("".join(pieces))
+    return Page("".join(parts))
 
 
 def draw_errors(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING) -> Page:

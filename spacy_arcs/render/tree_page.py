@@ -10,31 +10,49 @@ from .page import document, legend, scroller, sentence_caption
 DOUBTFUL_BELOW = 0.9
 
 _CONFIDENCE_ITEM = re.compile(rf"(?:^|\|){CONFIDENCE}=([01](?:\.[0-9]+)?)(?:\||$)")
-_LEGEND = {
-    "": f"confidence of {DOUBTFUL_BELOW} or more",
-    "doubtful": "doubtful, with its confidence",
-}
+_LEGEND = legend(
+    {"": f"confidence of {DOUBTFUL_BELOW} or more", "doubtful": "doubtful, with its confidence"}
+)
 
 
-def tree_page(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """The pieces of one HTML file. A sentence is read only when its piece is asked for."""
-    return document("Dependency trees", _figures(sentences))
-
-
-def _figures(sentences: Iterable[Sentence]) -> Iterator[str]:
-    explained = False
+def tree_figures(sentences: Iterable[Sentence]) -> str:
+    """Draw a figure for each sentence, with the legend before the first that has confidences."""
+    parts = []
+    has_legend = False
     for sentence in sentences:
-        diagram = Diagram.of(sentence)
         confidences = [_confidence(row) for row in sentence.words()]
-        if not explained and any(confidence is not None for confidence in confidences):
-            explained = True
-            yield legend(_LEGEND)
-        svg = diagram._replace(words=[*map(_with_confidence, diagram.words, confidences)]).to_svg()
-        direction = diagram.direction()
-        yield (
-            f"<figure>{sentence_caption([sentence], direction)}"
-            f"{scroller(svg, direction)}</figure>\n"
-        )
+        if not has_legend and any(confidence is not None for confidence in confidences):
+            has_legend = True
+            parts.append(_LEGEND)
+        parts.append(_figure(sentence, confidences))
+    return "".join(parts)
+
+
+def tree_page_around(chunks: Iterable[str]) -> Iterator[str]:
+    """Yield the parts of one HTML file that holds these results of `tree_figures`.
+
+    A chunk is read only when its part is asked for.
+    """
+    return document("Dependency trees", _with_one_legend(chunks))
+
+
+def _with_one_legend(chunks: Iterable[str]) -> Iterator[str]:
+    """Keep the first legend alone. A sentence's text is escaped, so it cannot pass for one."""
+    has_legend = False
+    for chunk in chunks:
+        if has_legend:
+            yield chunk.replace(_LEGEND, "")
+        elif chunk:
+            has_legend = _LEGEND in chunk
+            yield chunk
+
+
+def _figure(sentence: Sentence, confidences: list[float | None]) -> str:
+    diagram = Diagram.of(sentence)
+    words = list(map(_with_confidence, diagram.words, confidences))
+    svg = diagram._replace(words=words).to_svg()
+    direction = diagram.direction()
+    return f"<figure>{sentence_caption([sentence], direction)}{scroller(svg, direction)}</figure>\n"
 
 
 def _confidence(row: Row) -> float | None:

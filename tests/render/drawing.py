@@ -4,7 +4,7 @@ import random
 
 from support import conllu
 
-from spacy_arcs.render.tree_page import tree_page
+from spacy_arcs.render.tree_page import tree_figures, tree_page_around
 from spacy_arcs.transitions.systems import System
 from spacy_arcs.transitions.trace import trace_oracle
 from spacy_arcs.treebank.sentence import Sentence
@@ -47,7 +47,7 @@ def sentence(words, heads, labels=None, *, tag="NOUN", misc=None, comments=()):
 
 
 def trees(*sentences):
-    return "".join(tree_page(sentences))
+    return "".join(tree_page_around([tree_figures(sentences)]))
 
 
 def trace(words, heads, system=None):

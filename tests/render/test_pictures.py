@@ -27,10 +27,10 @@ from spacy_arcs import InputError, evaluate, read_conllu
 from spacy_arcs.render.lettering import direction
 from spacy_arcs.render.pictures import draw, draw_errors
 from spacy_arcs.render.trace_page import trace_page
-from spacy_arcs.render.tree_page import tree_page
+from spacy_arcs.render.tree_page import tree_figures, tree_page_around
 from spacy_arcs.transitions.systems import SYSTEMS, System
 from spacy_arcs.transitions.trace import Trace, trace_oracle
-from spacy_arcs.treebank.sentence import Sentence
+from spacy_arcs.treebank.sentence import CONFIDENCE, MISC, Sentence
 from spacy_arcs.trees import NONE, ROOT
 
 MARKUP = [
@@ -54,7 +54,8 @@ def test_direction_goes_by_most_words(words, expected):
 
 
 def test_pages_stream():
-    for pieces in tree_page(repeat(sentence(*CROSSING))), trace_page(repeat(trace(*CROSSING))):
+    figures = repeat(tree_figures([sentence(*CROSSING)]))
+    for pieces in tree_page_around(figures), trace_page(repeat(trace(*CROSSING))):
         assert "".join(islice(pieces, 4)).count("<figure") == 3
 
 
@@ -308,3 +309,13 @@ def test_evaluate_writes_over_no_input(write):
         assert (result.returncode, result.out) == (1, "")
         assert cause in result.err
     assert gold.read_text("utf-8") == ENGLISH
+
+
+def test_a_page_is_the_same_however_its_sentences_are_batched():
+    plain, rated = sentence(*CROSSING), sentence(*CROSSING)
+    rated.rows[0][MISC] = f"{CONFIDENCE}=0.5"
+    whole = "".join(tree_page_around([tree_figures([plain, rated, rated, plain, rated])]))
+    batches = [], [plain], [rated, rated], [], [plain, rated]
+    assert "".join(tree_page_around(map(tree_figures, batches))) == whole
+    assert whole.count('<ul class="legend">') == 1
+    assert "nothing to draw" in "".join(tree_page_around(["", ""]))
