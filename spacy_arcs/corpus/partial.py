@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..doc import user_data
-from ..doc.batch import DEP, LABEL_ATTRS, MORPH, POS, DocBatch
+from ..doc.batch import LABEL_ATTRS, DocBatch
 from ..doc.constraints import FixedArc, store_constraints
 from ..doc.words import read_words, write_words
 from ..errors import InputError
@@ -72,12 +72,12 @@ def _restore_tags(docs: Sequence[Doc], sentences: Sequence[Sentence]) -> None:
     words = read_words(batch)
     rows = [sentence.words() for sentence in sentences]
     given = label_ids(docs[0].vocab, [row for its in rows for row in its], len(words.heads))
-    given[:, DEP] = 0
+    given["deprel"][:] = 0
     # Only where some word has features does an empty cell mean "none".
     has_features = [any(row[FEATS] != EMPTY for row in its) for its in rows]
-    given[~np.repeat(has_features, [*map(len, rows)]), MORPH] = 0
-    labels = np.where(given != 0, given, words.labels)
+    given["feats"][~np.repeat(has_features, [*map(len, rows)])] = 0
+    labels = {name: np.where(ids != 0, ids, words.labels[name]) for name, ids in given.items()}
     # A UPOS that a Doc cannot hold is written back wherever the Doc has none.
     has_upos = np.array([row[UPOS] != EMPTY for its in rows for row in its])
-    labels[has_upos, POS] = given[has_upos, POS]
-    write_words(batch, words._replace(labels=labels), range(len(LABEL_ATTRS)))
+    labels["upos"][has_upos] = given["upos"][has_upos]
+    write_words(batch, words._replace(labels=labels), LABEL_ATTRS)

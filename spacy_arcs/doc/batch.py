@@ -19,13 +19,21 @@ START, FREE, NO_START = 1, 0, -1
 
 UNKNOWN_SPACING = 8
 
-# The attributes that a word's labels fill, and the column of each in an array of labels.
-LABEL_ATTRS = (attrs.DEP, attrs.POS, attrs.TAG, attrs.MORPH, attrs.LEMMA)
-DEP, POS, TAG, MORPH, LEMMA = range(len(LABEL_ATTRS))
+# The kinds of label that a word has, and the attribute of a Token that shows each.
+LABEL_ATTRS = {
+    "deprel": attrs.DEP,
+    "upos": attrs.POS,
+    "xpos": attrs.TAG,
+    "feats": attrs.MORPH,
+    "lemma": attrs.LEMMA,
+}
+TAG_NAMES = ("upos", "xpos", "feats", "lemma")
 
-_OTHER_ATTRS = (attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX)
-_ATTRS = [*LABEL_ATTRS, *_OTHER_ATTRS]
-_ORTH, _SPACY, _SENT_START, _HEAD, _IDX = range(len(LABEL_ATTRS), len(_ATTRS))
+# An array of uint64 string ids for each name in `LABEL_ATTRS`. An unknown label has the id 0.
+Labels = dict[str, Ints]
+
+_ATTRS = [attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX, *LABEL_ATTRS.values()]
+_ORTH, _SPACY, _SENT_START, _HEAD, _IDX, _FIRST_LABEL, _FIRST_TAG = range(7)
 
 
 class DocBatch:
@@ -39,10 +47,10 @@ class DocBatch:
         self.docs = docs
         self.ignore_starts = ignore_starts
         self.bounds: Ints = np.array([0, *accumulate(map(len, docs))])
-        self._table: Ints = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
+        self._values: Ints = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         self.doc_at: Ints = np.arange(len(docs)).repeat(self.bounds[1:] - self.bounds[:-1])
         self.vocabs: list[Vocab] = list({id(doc.vocab): doc.vocab for doc in docs}.values())
-        self.forms, self._type_at = self.strings(self._table[:, _ORTH])
+        self.forms, self._type_at = self.strings(self._values[:, _ORTH])
         is_space = np.fromiter(map(str.isspace, self.forms), bool, len(self.forms))[self._type_at]
         self.spaces: Ints = is_space.nonzero()[0]
         self.positions: Ints = (~is_space).nonzero()[0]
@@ -52,23 +60,28 @@ class DocBatch:
     def __len__(self) -> int:
         return len(self.positions)
 
-    @property
-    def labels_at(self) -> Ints:
-        """(positions, 5) string ids; 0 where unset."""
-        return self._table[:, : len(LABEL_ATTRS)]
+    @cached_property
+    def labels_at(self) -> Labels:
+        """The labels at each position."""
+        return {name: self._values[:, i] for i, name in enumerate(LABEL_ATTRS, _FIRST_LABEL)}
+
+    @cached_property
+    def has_tags(self) -> bool:
+        """Whether any Token has a tag or a lemma."""
+        return bool(np.count_nonzero(self._values[:, _FIRST_TAG:]))
 
     @property
     def heads_at(self) -> Ints:
         """The position of each position's head."""
-        return self._table[:, _HEAD].view(np.int64) + np.arange(len(self._table))
+        return self._values[:, _HEAD].view(np.int64) + np.arange(len(self._values))
 
     @property
     def has_space_at(self) -> Bools:
-        return self._table[:, _SPACY] != 0
+        return self._values[:, _SPACY] != 0
 
     @property
     def orths(self) -> Ints:
-        return self._table[:, _ORTH][self.positions]
+        return self._values[:, _ORTH][self.positions]
 
     @cached_property
     def doc_of(self) -> Ints:
@@ -77,7 +90,7 @@ class DocBatch:
     @cached_property
     def offsets(self) -> Ints:
         """Where each token begins in its Doc's text."""
-        return self._table[:, _IDX][self.positions].view(np.int64)
+        return self._values[:, _IDX][self.positions].view(np.int64)
 
     def form(self, token: int) -> str:
         return self.forms[self.type_of[token]]
@@ -161,7 +174,7 @@ class DocBatch:
 
     @cached_property
     def _presets(self) -> Ints:
-        presets = self._table[:, _SENT_START].astype(np.int8)
+        presets = self._values[:, _SENT_START].astype(np.int8)
         return np.full_like(presets, FREE) if self.ignore_starts else presets
 
     @cached_property

@@ -18,7 +18,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..jit import kernel
 from . import user_data
-from .batch import DEP, START, DocBatch
+from .batch import START, DocBatch
 from .words import Words
 
 _RUN = 64
@@ -34,7 +34,17 @@ def write_confidences(batch: DocBatch, words: Words, values: Floats) -> None:
         if doc.user_data:
             user_data.clear(doc, user_data.CONFIDENCES)
     records, runs = np.empty(len(values), _RECORD), np.empty((3, len(values)), np.int64)
-    n_runs = _pack(batch.offsets, batch.doc_of, *words[:4], values, records, runs)
+    n_runs = _pack(
+        batch.offsets,
+        batch.doc_of,
+        words.token_of,
+        words.starts,
+        words.heads,
+        words.labels["deprel"],
+        values,
+        records,
+        runs,
+    )
     data, docs, (owners, offsets, firsts) = records.tobytes(), batch.docs, runs[:, :n_runs].tolist()
     for doc, offset, first, stop in zip(owners, offsets, firsts, [*firsts[1:], None], strict=False):
         user_data.put(docs[doc], user_data.CONFIDENCES, offset, data[first:stop])
@@ -43,7 +53,7 @@ def write_confidences(batch: DocBatch, words: Words, values: Floats) -> None:
 def read_confidences(batch: DocBatch, words: Words) -> list[float | None]:
     """For each word."""
     stored = [_unpack(user_data.items(doc, user_data.CONFIDENCES)) for doc in batch.docs]
-    offsets, labels = batch.offsets[words.token_of], words.labels[:, DEP] & np.uint64(_LOW_BITS)
+    offsets, labels = batch.offsets[words.token_of], words.labels["deprel"] & np.uint64(_LOW_BITS)
     heads = np.where(words.heads >= 0, offsets.take(words.heads, mode="clip"), offsets)
     keys = zip(offsets.tolist(), heads.tolist(), labels.tolist(), strict=True)
     owners = batch.doc_of[words.token_of].tolist()
@@ -103,7 +113,7 @@ def _pack(
         head = token_of[heads[word]] if heads[word] >= 0 else token
         record["offset"] = offsets[token] - offsets[opener]
         record["head"] = offsets[head] - offsets[opener]
-        record["label"], record["value"] = labels[word, DEP] & np.uint64(_LOW_BITS), values[word]
+        record["label"], record["value"] = labels[word] & np.uint64(_LOW_BITS), values[word]
     return n_runs
 
 

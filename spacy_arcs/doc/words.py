@@ -5,7 +5,7 @@ spell it (French "du"), holds several: it shows the arc and tags of its *top* wo
 the root, and `fused` keeps the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..jit import kernel
 from ..treebank.sentence import EMPTY
 from ..trees import NONE, ROOT, spanned
 from . import fused, user_data
-from .batch import DEP, LABEL_ATTRS, NO_START, START, DocBatch
+from .batch import LABEL_ATTRS, NO_START, START, DocBatch, Labels
 
 # That of the one example which `nlp.initialize()` makes up when it is given none.
 PLACEHOLDER_TEXT = "x y z "
@@ -27,8 +27,10 @@ ROOT_ID = get_string_id(ROOT_LABEL)
 # A head needs a label to show in a Doc. This one stands in where the label is unknown.
 NO_LABEL_ID = get_string_id(EMPTY)
 
-_SPACE_LABELS = ("dep", "SPACE", "_SP", EMPTY, "")
-_SPACE_IDS = np.array([get_string_id(label) for label in _SPACE_LABELS], np.uint64)
+_ROOT_IN_CONLLU_ID = get_string_id("root")
+
+_SPACE_LABELS = {"deprel": "dep", "upos": "SPACE", "xpos": "_SP", "feats": EMPTY, "lemma": ""}
+_SPACE_IDS = {name: np.uint64(get_string_id(label)) for name, label in _SPACE_LABELS.items()}
 
 
 class Words(NamedTuple):
@@ -37,158 +39,213 @@ class Words(NamedTuple):
     token_of: Ints
     starts: Ints  # START, FREE or NO_START
     heads: Ints  # see `trees`
-    labels: Ints  # (words, 5) uint64 string ids, by the columns in `batch`; 0 where unknown
-    forms: dict[int, Sequence[str]]  # the words of each fused token
+    labels: Labels
+    fused_forms: fused.FusedForms
 
-    def bare(self) -> "Words":
-        """The same words and sentences, with no annotation."""
-        return self._replace(
-            heads=np.full_like(self.heads, NONE), labels=np.zeros_like(self.labels)
-        )
+    @property
+    def token_bounds(self) -> Ints:
+        """Each token's first word, followed by the number of words."""
+        if not self.fused_forms:
+            return np.arange(len(self.token_of) + 1)
+        return bounds_of(np.diff(self.token_of, prepend=-1) > 0)
 
     def sentence_bounds(self) -> Ints:
+        """Return each sentence's first word, followed by the number of words."""
         return bounds_of(self.starts == START)
+
+    def bare(self) -> "Words":
+        """Return the same words and sentences, with no annotation."""
+        heads = np.full_like(self.heads, NONE)
+        return self._replace(heads=heads, labels=no_labels(len(heads)))
+
+
+def no_labels(n_words: int) -> Labels:
+    """Return labels that are all unknown."""
+    return {name: np.zeros(n_words, np.uint64) for name in LABEL_ATTRS}
 
 
 def read_words(batch: DocBatch, *, as_gold: bool = False) -> Words:
-    """The words as the Docs now have them.
+    """Read the words as the Docs now have them.
 
     spaCy stores a root and a missing head alike. With `as_gold` only the root label makes a root;
     otherwise any label does.
     """
-    labels = batch.labels_at[batch.positions]
+    labels = {name: ids[batch.positions] for name, ids in batch.labels_at.items()}
+    tokens = np.arange(len(batch))
     token_at = np.full(batch.bounds[-1], NONE)
-    token_at[batch.positions] = tokens = np.arange(len(batch))
+    token_at[batch.positions] = tokens
     heads = token_at[batch.heads_at[batch.positions]]
-    deps = labels[:, DEP]
-    is_root = (
-        (deps == ROOT_ID) | (deps == get_string_id("root")) if as_gold else deps != NO_LABEL_ID
-    )
+    relations = labels["deprel"]
+    if as_gold:
+        is_root = (relations == ROOT_ID) | (relations == _ROOT_IN_CONLLU_ID)
+    else:
+        is_root = relations != NO_LABEL_ID
     heads = np.where(heads == tokens, np.where(is_root, ROOT, NONE), heads)
-    heads[deps == 0] = NONE
+    heads[relations == 0] = NONE
     starts = _sentence_starts(batch, heads)
-    records = fused.read_records(batch)
-    if not records:
+    entries = fused.read_entries(batch)
+    if not entries:
         return Words(tokens, starts, heads, labels, {})
-    token_of, heads, labels, forms = fused.expand(batch, records, starts, heads, labels)
-    return Words(token_of, spread_starts(starts, token_of), heads, labels, forms)
+    token_of, heads, labels = fused.expand(batch, entries, starts, heads, labels)
+    return Words(token_of, spread_starts(starts, token_of), heads, labels, fused.forms_of(entries))
 
 
-def write_words(batch: DocBatch, words: Words, columns: Sequence[int]) -> None:
-    """Write heads, sentence starts and these `columns` of labels, of which the first is DEP.
+def write_words(batch: DocBatch, words: Words, names: Iterable[str]) -> None:
+    """Write the heads, the sentence starts and the labels with these `names` to the Docs.
 
-    The labels' strings must be in the Docs' vocabulary.
+    "deprel" must be among the names, and the labels' strings must be in the Docs' vocabulary.
     """
-    heads, labels, starts = words.heads, words.labels, words.starts
     for doc in batch.docs:
         if doc.user_data:
             user_data.clear(doc, user_data.WORDS)
-    if words.forms:
-        tops, heads = fused.write_records(batch, words.token_of, heads, labels, words.forms)
-        labels, starts = labels[tops], starts[np.diff(words.token_of, prepend=-1) > 0]
-    offsets = np.where(heads >= 0, batch.positions.take(heads, mode="clip") - batch.positions, 0)
+    heads = words.heads
+    starts = words.starts
+    labels = {name: words.labels[name] for name in names}
+    if words.fused_forms:
+        token_bounds = words.token_bounds
+        tops, heads = fused.write_entries(
+            batch, token_bounds, heads, words.labels, words.fused_forms
+        )
+        starts = starts[token_bounds[:-1]]
+        labels = {name: ids[tops] for name, ids in labels.items()}
+    # spaCy stores a head as its distance from the dependent.
+    distances = np.where(heads >= 0, batch.positions.take(heads, mode="clip") - batch.positions, 0)
     if len(batch.spaces):
-        offsets, labels, starts = _add_spaces(batch, offsets, labels, starts)
-    table: Any = np.empty((len(offsets), len(columns) + 1), np.uint64)
-    table[:, :-1], table[:, -1] = labels.take(columns, axis=1), offsets.view(np.uint64)
-    names = [*(LABEL_ATTRS[column] for column in columns), attrs.HEAD]
+        distances, starts, labels = _add_spaces(batch, distances, starts, labels)
+
+    attributes = [*map(LABEL_ATTRS.__getitem__, labels), attrs.HEAD]
+    values: Any = np.empty((len(distances), len(attributes)), np.uint64)
+    for column, ids in enumerate(labels.values()):
+        values[:, column] = ids
+    values[:, -1] = distances.view(np.uint64)
     bounds = batch.bounds.tolist()
     for doc, first, stop in zip(batch.docs, bounds, bounds[1:], strict=False):
-        doc.from_array(names, table[first:stop])
+        doc.from_array(attributes, values[first:stop])
+
     # spaCy has now derived the starts from the heads, and may have them wrong.
     is_doubtful = np.zeros(len(batch.docs), bool)
-    _find_doubtful(offsets, table, starts, batch.doc_at, is_doubtful)
+    _find_doubtful(distances, labels["deprel"] == 0, starts, batch.doc_at, is_doubtful)
     for index in is_doubtful.nonzero()[0].tolist():
         wanted: Any = starts[bounds[index] : bounds[index + 1]].astype(np.uint64)
         batch.docs[index].from_array([attrs.SENT_START], wanted)
 
 
 @kernel
-def _find_doubtful(offsets: Ints, table: Ints, starts: Ints, doc_at: Ints, docs: Bools) -> None:
+def _find_doubtful(
+    distances: Ints, is_headless: Bools, starts: Ints, doc_at: Ints, is_doubtful: Bools
+) -> None:
     """Flag each Doc in which spaCy might not find some sentence's start.
 
     In one pass from left to right it carries a start up to the root. That fails if a head is
     missing, or if the way from the first word to the root ever turns left.
     """
-    for position in range(len(offsets)):
+    for position in range(len(distances)):
         above = position
-        while starts[position] == START and offsets[above] > 0:
-            above += offsets[above]
-        if table[position, 0] == 0 or (starts[position] == START and offsets[above] < 0):
-            docs[doc_at[position]] = True
+        while starts[position] == START and distances[above] > 0:
+            above += distances[above]
+        if is_headless[position] or (starts[position] == START and distances[above] < 0):
+            is_doubtful[doc_at[position]] = True
 
 
 def word_types(batch: DocBatch, words: Words) -> tuple[list[str], Ints]:
-    """Some forms, and which of them each word has."""
-    if not words.forms:
+    """Return a list of forms, and the index in it of each word's form."""
+    if not words.fused_forms:
         return batch.forms, batch.type_of
-    forms, type_of = [*batch.forms], batch.type_of[words.token_of]
-    for token, its_forms in words.forms.items():
-        first = words.token_of.searchsorted(token)
-        type_of[first : first + len(its_forms)] = range(len(forms), len(forms) + len(its_forms))
+    forms = list(batch.forms)
+    type_of = batch.type_of[words.token_of]
+    token_bounds = words.token_bounds
+    for token, its_forms in words.fused_forms.items():
+        new_types = range(len(forms), len(forms) + len(its_forms))
+        type_of[token_bounds[token] : token_bounds[token + 1]] = new_types
         forms += its_forms
     return forms, type_of
 
 
 def word_forms(batch: DocBatch, words: Words) -> list[str]:
+    """Return each word's form."""
     forms, type_of = word_types(batch, words)
     return list(map(forms.__getitem__, type_of.tolist()))
 
 
 def match_words(words: Words, others: Words) -> Ints:
-    """The nearest of `others` to each word. They may differ in which tokens hold several."""
-    firsts, stops = (others.token_of.searchsorted(words.token_of, s) for s in ("left", "right"))
-    position = np.arange(len(words.token_of)) - words.token_of.searchsorted(words.token_of)
-    return np.minimum(firsts + position, stops - 1)
+    """Find the nearest of `others` to each word. They may differ in which tokens hold several."""
+    position = np.arange(len(words.token_of)) - words.token_bounds[words.token_of]
+    bounds = others.token_bounds
+    return np.minimum(bounds[words.token_of] + position, bounds[words.token_of + 1] - 1)
 
 
 def spread_starts(starts: Ints, token_of: Ints) -> Ints:
-    """From a value for each token to one for each word: no sentence starts inside a token."""
+    """Turn the tokens' starts into the words'. No sentence starts inside a token."""
     spread = starts[token_of]
     spread[1:][token_of[1:] == token_of[:-1]] = NO_START
     return spread
 
 
 def _sentence_starts(batch: DocBatch, heads: Ints) -> Ints:
-    """The Docs' sentence starts, mended where spaCy has derived them wrongly from the heads."""
+    """Return the Docs' sentence starts, mended where spaCy has derived them wrongly from heads."""
     starts = batch.starts.copy()
-    parsed, has_gaps = batch.any_in_doc(heads != NONE), batch.any_in_doc(heads == NONE)
-    for index in np.unique(batch.doc_of[parsed & has_gaps]):
-        tokens = slice(*batch.token_bounds[index : index + 2])
+    is_parsed = batch.any_in_doc(heads != NONE)
+    has_gaps = batch.any_in_doc(heads == NONE)
+    for index in np.unique(batch.doc_of[is_parsed & has_gaps]):
+        tokens = slice(batch.token_bounds[index], batch.token_bounds[index + 1])
         if sources := dict(user_data.items(batch.docs[index], user_data.SOURCE)):
-            keep = np.isin(batch.offsets[tokens], [*sources])
+            is_start = np.isin(batch.offsets[tokens], list(sources))
         else:  # every root but the first opens a sentence; fragments join their neighbours
             sentence_of = np.cumsum(starts[tokens] == START)
             rooted = np.unique(sentence_of[heads[tokens] == ROOT])
-            keep = (starts[tokens] == START) & np.isin(sentence_of, rooted[1:])
-        starts[tokens] = np.where(keep, START, NO_START)
+            is_start = (starts[tokens] == START) & np.isin(sentence_of, rooted[1:])
+        starts[tokens] = np.where(is_start, START, NO_START)
         starts[tokens.start] = START
-    starts[parsed & ~has_gaps] = START
+    # Among whole trees, a sentence starts wherever no arc passes over.
+    starts[is_parsed & ~has_gaps] = START
     starts[spanned(heads)] = NO_START
     return starts
 
 
-def _add_spaces(batch: DocBatch, offsets: Ints, labels: Ints, starts: Ints) -> tuple[Ints, ...]:
-    """From arrays over tokens to arrays over positions."""
+def _add_spaces(
+    batch: DocBatch, distances: Ints, starts: Ints, labels: Labels
+) -> tuple[Ints, Ints, Labels]:
+    r"""Turn arrays over tokens into arrays over positions, by filling in the whitespace.
+
+    Each whitespace Token hangs from its *anchor*, which is usually the token before it. One that
+    opens a sentence leans on the token after it instead, and takes over its start:
+
+        position   "\n"    "Go"      "\n"      "home"
+        distance    1       0         -1        -2
+        start       START   NO_START  NO_START  NO_START
+        deprel      dep     ROOT      dep       advmod
+    """
     for vocab in batch.vocabs:
-        for label in _SPACE_LABELS:
+        for label in _SPACE_LABELS.values():
             vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
-    size, spaces, anchors = batch.bounds[-1], batch.spaces, batch.anchor_spaces()
-    offsets_at, starts_at = np.zeros(size, np.int64), np.full(size, NO_START, np.int8)
-    labels_at = np.zeros((size, len(LABEL_ATTRS)), np.uint64)
-    offsets_at[batch.positions], offsets_at[spaces] = offsets, anchors - spaces
-    labels_at[batch.positions], starts_at[batch.positions] = labels, starts
-    # The first position of a Doc with no token is its root.
-    lone = spaces[anchors == spaces]
-    labels_at[lone], starts_at[lone] = _SPACE_IDS, START
-    # Whitespace keeps its tags, and is given only the kinds of label that its anchor has.
-    old = batch.labels_at[spaces]
-    old[:, DEP] = 0
-    labels_at[spaces] = np.where(old != 0, old, np.where(labels_at[anchors] != 0, _SPACE_IDS, 0))
-    labels_at[lone, DEP] = ROOT_ID
-    offsets_at[labels_at[:, DEP] == 0] = 0
-    # A start moves back to the first whitespace that leans on its token.
-    leaning = anchors > spaces
-    tokens, first = np.unique(anchors[leaning], return_index=True)
-    starts_at[spaces[leaning][first]], starts_at[tokens] = starts_at[tokens], NO_START
-    return offsets_at, labels_at, starts_at
+    size = batch.bounds[-1]
+    spaces = batch.spaces
+    anchors = batch.anchor_spaces()
+    lone = spaces[anchors == spaces]  # the first position of a Doc with no token is its root
+
+    labels_at = {}
+    for name, ids in labels.items():
+        ids_at = np.zeros(size, np.uint64)
+        ids_at[batch.positions] = ids
+        ids_at[lone] = _SPACE_IDS[name]
+        # Whitespace is given only the kinds of label that its anchor has, and keeps its own tags.
+        ids_at[spaces] = np.where(ids_at[anchors], _SPACE_IDS[name], 0)
+        if name != "deprel" and batch.has_tags:
+            own = batch.labels_at[name][spaces]
+            ids_at[spaces] = np.where(own, own, ids_at[spaces])
+        labels_at[name] = ids_at
+    labels_at["deprel"][lone] = ROOT_ID
+
+    distances_at = np.zeros(size, np.int64)
+    distances_at[batch.positions] = distances
+    distances_at[spaces] = anchors - spaces
+    distances_at[labels_at["deprel"] == 0] = 0
+
+    starts_at = np.full(size, NO_START, np.int8)
+    starts_at[batch.positions] = starts
+    starts_at[lone] = START
+    is_leaning = anchors > spaces
+    leaned_on, first_leaning = np.unique(anchors[is_leaning], return_index=True)
+    starts_at[spaces[is_leaning][first_leaning]] = starts_at[leaned_on]
+    starts_at[leaned_on] = NO_START
+    return distances_at, starts_at, labels_at

@@ -106,15 +106,15 @@ def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]], *, hide: bool = Fa
         label_ids(vocab, [] if hide else table.words, n_words),
         units.fused_forms(),
     )
-    write_words(DocBatch(docs), words, range(len(LABEL_ATTRS)))
+    write_words(DocBatch(docs), words, LABEL_ATTRS)
     return docs
 
 
-def label_ids(vocab: Vocab, rows: list[Row], n_words: int) -> np.ndarray:
+def label_ids(vocab: Vocab, rows: list[Row], n_words: int) -> dict[str, Ints]:
     """`doc_labels` as strings of `vocab`, with no labels for the words after `rows`."""
     ids = np.zeros((n_words, len(LABEL_ATTRS)), np.uint64)
     ids[: len(rows)] = doc_labels(rows, vocab.strings.add)
-    return ids
+    return dict(zip(LABEL_ATTRS, ids.T.copy(), strict=True))
 
 
 def doc_labels(rows: list[Row], get_id: Callable[[str], int]) -> Ints:

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 from ..arrays import Bools, Ints, ranges
 from ..doc import user_data
-from ..doc.batch import DEP, DocBatch
+from ..doc.batch import DocBatch
 from ..doc.words import Words
 from ..treebank.sentence import (
     COLUMN_NAMES,
@@ -76,7 +76,7 @@ class Origins:
         source = self._sources[index].sentence
         new_rows = [row for rows in self._token_rows[first:stop] for row in rows]
         pairs = list(zip(source.words(), new_rows, strict=True))
-        same_tree = self._unset[index][DEP] or all(
+        same_tree = self._unset[index][0] or all(
             old[HEAD] == new[HEAD] and old[DEPREL] == new[DEPREL] for old, new in pairs
         )
         # The enhanced graph would contradict a new tree, but not one whose gaps have been filled.
@@ -138,7 +138,7 @@ class Origins:
         sizes = units.sizes[found]
         old = [table.words[word] for word in ranges(units.word_bounds[found], sizes).tolist()]
         new = [row for token in tokens.tolist() for row in self._token_rows[token]]
-        labels = words.labels[ranges(word_bounds[tokens], sizes)]
+        labels = np.column_stack(list(words.labels.values()))[ranges(word_bounds[tokens], sizes)]
         as_read = (doc_labels(old, get_string_id) == labels) | unset[owners.repeat(sizes)]
         for column, flags in zip(_COLUMNS, as_read.T.tolist(), strict=True):
             for old_row, new_row in compress(zip(old, new, strict=True), flags):
@@ -172,7 +172,7 @@ def _note_copied_columns(sentence: Sentence, unset: list[bool]) -> None:
         if any(row[column] != EMPTY for row in sentence.rows)
     ]
     sentence.comments = [line for line in sentence.comments if not line.startswith(COPIED_COMMENT)]
-    if copied and not unset[DEP]:
+    if copied and not unset[0]:
         sentence.comments.append(COPIED_COMMENT + " ".join(copied))
 
 
@@ -205,6 +205,6 @@ def _match_units(
 def _unset_columns(batch: DocBatch, words: Words) -> Bools:
     """(Docs, 5): whether no word of the Doc has a label of that kind."""
     unset = np.ones((len(batch.docs), len(_COLUMNS)), bool)
-    labelled, columns = words.labels.nonzero()
+    labelled, columns = np.column_stack(list(words.labels.values())).nonzero()
     unset[batch.doc_of[words.token_of[labelled]], columns] = False
     return unset

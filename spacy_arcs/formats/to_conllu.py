@@ -220,7 +220,7 @@ class _Layout:
     def _join(self, joined: set[int], words: Words, opens_sentence: Bools) -> None:
         """Make the range lines. `joined` are the tokens that continue a multiword token."""
         last = -1
-        for token in sorted({*words.forms, *(token - 1 for token in joined)}):
+        for token in sorted({*words.fused_forms, *(token - 1 for token in joined)}):
             if token <= last:
                 continue
             spelling, last = self.texts[token], token
@@ -262,7 +262,9 @@ def _word_rows(batch: DocBatch, words: Words) -> list[Row]:
     fill(HEAD, numbers, np.where(words.heads >= 0, words.heads - before, words.heads - ROOT))
     forms, type_of = word_types(batch, words)
     fill(FORM, map(_column, forms), type_of)
-    for column, labels in zip((DEPREL, UPOS, XPOS, FEATS, LEMMA), words.labels.T, strict=True):
+    for column, labels in zip(
+        (DEPREL, UPOS, XPOS, FEATS, LEMMA), words.labels.values(), strict=True
+    ):
         names, index_of = batch.strings(labels)
         values = map(_column, names)
         fill(column, map(_in_ud_order, values) if column == FEATS else values, index_of)

@@ -22,6 +22,18 @@ from ..trees import NONE, ROOT
 from .inventory import Inventory
 
 _MOST_NAMED = 12
+_GONE = "a constraint is on a token that is gone: set them anew with constrain"
+
+
+class ConstraintError(InputError):
+    """Some Docs have constraints that cannot be honoured. It reads as the first one's message."""
+
+    def __init__(self, by_doc: dict[int, str]) -> None:
+        super().__init__(by_doc)
+        self.by_doc = by_doc  # the message for each, by its index among the Docs of the call
+
+    def __str__(self) -> str:
+        return self.by_doc[min(self.by_doc)]
 
 
 def read_constraints(batch: DocBatch) -> "TokenConstraints | None":
@@ -33,9 +45,7 @@ def read_constraints(batch: DocBatch) -> "TokenConstraints | None":
 
             def token(distance: int, number: int = number, offset: int = offset) -> int:
                 if (at := batch.token_at_offset(number, offset + distance)) is None:
-                    raise InputError(
-                        "a constraint is on a token that is gone: set them anew with constrain"
-                    )
+                    raise ConstraintError({number: _GONE})
                 return at
 
             found.arcs.extend((token(0), token(arc[1]), FixedArc(*arc)) for arc in arcs)
@@ -53,7 +63,8 @@ class TokenConstraints(NamedTuple):
         for first, last in [sorted(arc[:2]) for arc in self.arcs] + [*map(list, self.subtrees)]:
             if (odds[first + 1 : last + 1] == np.inf).any():
                 ends = " and ".join(repr(self.batch.form(token)) for token in (first, last))
-                raise InputError(f"a constraint joins {ends}, but a sentence starts between them")
+                message = f"a constraint joins {ends}, but a sentence starts between them"
+                raise ConstraintError({int(self.batch.doc_of[first]): message})
             odds[first + 1 : last + 1] = -np.inf
         roots = sorted(token for token, _, arc in self.arcs if _is_root(arc))
         for before, after in pairwise(dict.fromkeys(roots)):
@@ -71,7 +82,7 @@ class TokenConstraints(NamedTuple):
                 first = stop
 
     def on_words(self, words: Words, inventory: Inventory) -> "Fixed":
-        firsts = words.token_of.searchsorted(np.arange(len(self.batch) + 1)).tolist()
+        firsts = words.token_bounds.tolist()
 
         def word_at(token: int, position: int) -> int:
             return min(firsts[token] + position, firsts[token + 1] - 1)
@@ -97,7 +108,7 @@ class TokenConstraints(NamedTuple):
         classes, tags = relations.classes(labels), inventory.sets["upos"].classes(upos)
         classes[(labels != 0) & (classes == UNKNOWN_CLASS)] = len(relations)
         constraints.sort()
-        return Fixed(constraints, labels, classes, tags, is_whole, forms, words)
+        return Fixed(constraints, labels, classes, tags, is_whole, forms, words, self.batch)
 
 
 class Fixed(NamedTuple):
@@ -110,6 +121,7 @@ class Fixed(NamedTuple):
     certain: list[int]  # the words whose head and label are both fixed
     forms: list[str]
     words: Words
+    batch: DocBatch
 
     def within(self, bounds: Ints) -> dict[int, list[Constraint]]:
         """Those of each of these sentences that has any, counted from its first word."""
@@ -119,9 +131,10 @@ class Fixed(NamedTuple):
             sentence = int(bounds.searchsorted(constraint[0], "right")) - 1
             first, stop = bounds[sentence : sentence + 2].tolist()
             if (self.words.starts[first : stop + 1 : stop - first] != START).any():
-                raise InputError(
+                raise self._error(
+                    first,
                     f"constraints need a sentence of at most {MAX_WORDS:,} words, and the one with "
-                    f"{opening_words(self.forms[first:stop])} is longer"
+                    f"{opening_words(self.forms[first:stop])} is longer",
                 )
             found[sentence].append(type(constraint)(*(x - first * (x >= 0) for x in constraint)))
         return found
@@ -152,7 +165,10 @@ class Fixed(NamedTuple):
         more = [f"and {len(named) - _MOST_NAMED} more"] * (len(named) > _MOST_NAMED)
         stop = first + 1 + np.append(self.words.starts[first + 1 :] == START, True).argmax()
         place = f"in {opening_words(self.forms[first:stop])}"
-        return InputError(f"{place}, {cause}: {'; '.join(named[:_MOST_NAMED] + more)}")
+        return self._error(first, f"{place}, {cause}: {'; '.join(named[:_MOST_NAMED] + more)}")
+
+    def _error(self, word: int, message: str) -> ConstraintError:
+        return ConstraintError({int(self.batch.doc_of[self.words.token_of[word]]): message})
 
 
 def _is_root(arc: FixedArc) -> bool:

@@ -10,7 +10,6 @@ from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 
 from ..arrays import Bools, Ints
-from ..doc.batch import DEP, LEMMA, MORPH, POS, TAG
 from ..doc.words import ROOT_ID, ROOT_LABEL
 from ..errors import InputError
 from ..layers.calibration import Arcs, Calibrator, fit_calibrator
@@ -20,8 +19,8 @@ from ..text.lemmatizer import Lemmatizer
 from ..text.private import is_private, is_private_label
 
 # Each task has an output layer under its name. Tags and relations fill a column of labels.
-TAG_TASKS = {"upos": POS, "xpos": TAG, "feats": MORPH}
-LABEL_TASKS = {"deprel": DEP, **TAG_TASKS}
+TAG_TASKS = ("upos", "xpos", "feats")
+LABEL_TASKS = ("deprel", *TAG_TASKS)
 TASKS = (*LABEL_TASKS, "expansion")
 
 
@@ -85,10 +84,10 @@ class Inventory:
         return {**self.__dict__, "_interned_in": None}
 
     @cached_property
-    def columns(self) -> list[int]:
-        """The columns of a word's labels that can be predicted."""
-        tags = [column for task, column in TAG_TASKS.items() if self.sets[task]]
-        return [DEP, *tags, LEMMA] if self.lemmatizer else [DEP, *tags]
+    def columns(self) -> list[str]:
+        """The names of a word's labels that can be predicted."""
+        tags = [task for task in TAG_TASKS if self.sets[task]]
+        return ["deprel", *tags, "lemma"] if self.lemmatizer else ["deprel", *tags]
 
     @cached_property
     def tags(self) -> TagTable:

@@ -24,7 +24,7 @@ def best_labellings(
     """
     best_class = log_probs.argmax(axis=1)
     top = log_probs[np.arange(len(log_probs)), best_class]
-    firsts = forest.n_words.cumsum() - forest.n_words
+    firsts = forest.first_words
     costs = (-forest.log_probs - np.add.reduceat(top[arc_of], firsts)).tolist()
 
     def cheapest_changes(tree: int) -> list[Change]:

@@ -56,7 +56,7 @@ def accumulate_gradients(
 
     # A listener's backward pass must run exactly once, even if there is nothing to learn.
     tokens, backprop_tokens = model.begin_update(batch)
-    parts = word_parts(batch, targets.words.forms)
+    parts = word_parts(batch, targets.words.fused_forms)
     words, backprop_words = model.get_ref("words").begin_update((tokens, parts))
     d_words = np.zeros_like(words)
     for task in TAG_TASKS:

@@ -20,7 +20,9 @@ def predict_lemmas(inventory: Inventory, batch: DocBatch, words: Words, tags: In
     lemmas = inventory.lemmatizer.lemmatize(some, inventory.lemma_groups.take(tags[sample], axis=0))
     # Most lemmas are their token's text, which has an id already.
     ids = batch.orths[words.token_of[sample]]
-    changed = list(compress(count(), map(ne, lemmas, some)) if not words.forms else range(len(ids)))
+    changed = list(
+        compress(count(), map(ne, lemmas, some)) if not words.fused_forms else range(len(ids))
+    )
     for vocab in batch.vocabs:
         ids[changed] = list(map(vocab.strings.add, map(lemmas.__getitem__, changed)))
     return ids[key_of]

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, bounds_of
 from ..doc import fused, user_data
-from ..doc.batch import DEP, FREE, LABEL_ATTRS, LEMMA, MORPH, NO_START, POS, START, DocBatch
-from ..doc.given_tags import given_labels
-from ..doc.words import Words, spread_starts
+from ..doc.batch import FREE, NO_START, START, DocBatch
+from ..doc.given_tags import given_tags, keep_given
+from ..doc.words import Words, no_labels, spread_starts
 from ..layers.calibration import Arcs, describe_arcs
 from ..layers.common import Layer, param
 from ..layers.encoder import WINDOW
@@ -52,8 +52,11 @@ def predict_words(
     The lemmas' strings are added to the Docs' vocabulary; the Docs are left as they are.
     """
     if not len(batch):
-        nothing, no_labels = np.zeros(0, np.int64), np.zeros((0, len(LABEL_ATTRS)), np.uint64)
-        no_values, words = np.zeros(0, np.float32), Words(nothing, nothing, nothing, no_labels, {})
+        nothing = np.zeros(0, np.int64)
+        no_values, words = (
+            np.zeros(0, np.float32),
+            Words(nothing, nothing, nothing, no_labels(0), {}),
+        )
         return [Prediction(batch, words, Arcs(no_values, nothing), no_values, None)]
     X = model.predict(batch)
     constraints = read_constraints(batch)
@@ -65,25 +68,25 @@ def predict_words(
         starts = spread_starts(starts, token_of)
         X = model.get_ref("words").predict((X, word_parts(batch, forms)))
 
-    labels = np.zeros((len(X), len(LABEL_ATTRS)), np.uint64)
+    labels = no_labels(len(X))
     words = Words(token_of, starts, token_of, labels, forms)
     fixed = constraints.on_words(words, inventory) if constraints else None
     tag_layers, upos = [*map(model.get_ref, TAG_TASKS)], fixed.upos if fixed else None
-    if keep_tags and batch.labels_at[:, POS].any():
-        on_docs = inventory.sets["upos"].classes(given_labels(batch, words)[:, POS])
+    if keep_tags and batch.has_tags and batch.labels_at["upos"].any():
+        on_docs = inventory.sets["upos"].classes(given_tags(batch, words)["upos"])
         upos = on_docs if upos is None else np.where(upos == UNKNOWN_CLASS, on_docs, upos)
     tags, tag_margins = best_combinations(tag_layers, inventory.tags.combinations, X, upos)
-    labels[:, POS : MORPH + 1] = inventory.tags.ids.take(tags, axis=0)
+    labels.update(zip(TAG_TASKS, inventory.tags.ids.T.take(tags, axis=1), strict=True))
     if inventory.lemmatizer:
-        labels[:, LEMMA] = predict_lemmas(inventory, batch, words, tags)
+        labels["lemma"] = predict_lemmas(inventory, batch, words, tags)
 
     arc_model = model.attrs["arc_model"](model, system, X, batch, words)
     decoder = Decoder(arc_model, fixed)
     predictions: list[Prediction] = []
     for trees in decoder.decode(bounds_of(starts == START), width, k):
         classes, margins = _choose_relations(decoder, trees)
-        labels = labels.copy() if predictions else labels
-        labels[:, DEP] = inventory.relation_ids[classes]
+        labels = dict(labels)
+        labels["deprel"] = inventory.relation_ids[classes]
         arcs = describe_arcs(trees.heads, classes, trees.evidence, margins, tag_margins)
         confidences = np.full(len(classes), np.nan, np.float32)
         if inventory.calibrator:
@@ -91,13 +94,14 @@ def predict_words(
             if fixed:
                 confidences[fixed.certain] = 1
         if fixed:
-            fixed.impose(labels[:, DEP])
+            fixed.impose(labels["deprel"])
         its_words = words._replace(heads=trees.heads, labels=labels)
+        its_words = keep_given(batch, its_words, () if keep_tags else inventory.columns)
         predictions.append(Prediction(batch, its_words, arcs, confidences, trees.forest))
     if len(predictions) > 1:
         shared = share_among_rivals(
             np.array([x.words.heads for x in predictions]),
-            np.array([x.words.labels[:, DEP] for x in predictions]),
+            np.array([x.words.labels["deprel"] for x in predictions]),
             np.array([x.confidences for x in predictions]),
         )
         return [x._replace(confidences=row) for x, row in zip(predictions, shared, strict=True)]
@@ -153,7 +157,7 @@ def _expand_tokens(
     layer: Layer, rules: LabelSet, batch: DocBatch, X: Floats
 ) -> dict[int, Sequence[str]]:
     """The words of each fused token: those that its Doc already records, or else predicted."""
-    forms = fused.fused_forms(fused.read_records(batch))
+    forms = fused.forms_of(fused.read_entries(batch))
     if len(rules) < 2:
         return forms
     is_given = np.array([user_data.has(doc, user_data.WORDS_GIVEN) for doc in batch.docs])

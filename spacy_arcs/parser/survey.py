@@ -31,7 +31,7 @@ class WordTally:
         self._pending, self._taken = np.zeros((2, 0), np.int64)
 
     def add(self, batch: DocBatch, reference: DocBatch, words: Words) -> None:
-        keys = words.labels @ self._MULTIPLIERS + batch.orths[words.token_of]
+        keys = self._MULTIPLIERS @ list(words.labels.values()) + batch.orths[words.token_of]
         sample, index_of = distinct(keys)
         numbers = np.array(list(map(self._numbers.get, keys[sample].tolist(), repeat(NONE))), int)
         if len(new := np.flatnonzero(numbers == NONE)):
@@ -41,7 +41,7 @@ class WordTally:
                 zip(keys[sample[new]].tolist(), numbers[new].tolist(), strict=True)
             )
             for word in sample[new].tolist():
-                labels = map(reference.string, words.labels[word].tolist())
+                labels = (reference.string(int(ids[word])) for ids in words.labels.values())
                 self._words.append(GoldWord(forms[word], *labels))
             self._pending, self._taken = np.pad(
                 [self._pending, self._taken], ((0, 0), (0, len(new)))

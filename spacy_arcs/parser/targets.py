@@ -10,8 +10,16 @@ from spacy.training import Example
 
 from ..arrays import Bools, Ints
 from ..doc import user_data
-from ..doc.batch import DEP, FREE, LEMMA, MORPH, NO_START, START, DocBatch
-from ..doc.words import NO_LABEL_ID, ROOT_ID, Words, match_words, read_words, spread_starts
+from ..doc.batch import FREE, NO_START, START, DocBatch
+from ..doc.words import (
+    NO_LABEL_ID,
+    ROOT_ID,
+    Words,
+    match_words,
+    no_labels,
+    read_words,
+    spread_starts,
+)
 from ..errors import InputError
 from ..layers.calibration import Arcs
 from ..layers.losses import UNKNOWN_CLASS
@@ -39,12 +47,12 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
     """
     gold = read_words(reference, as_gold=True)
     _check_acyclic(reference, gold)
-    gold.labels[_find_misspelt(reference, gold), LEMMA] = 0
+    gold.labels["lemma"][_find_misspelt(reference, gold)] = 0
     holder, exact = _match_tokens(predicted, reference)
-    forms = {int(holder[token]): words for token, words in gold.forms.items() if exact[token]}
+    forms = {int(holder[token]): words for token, words in gold.fused_forms.items() if exact[token]}
     counts = count_words(len(predicted), forms)
     token_of = np.arange(len(predicted)).repeat(counts)
-    gold_firsts = gold.token_of.searchsorted(np.arange(len(reference)))
+    gold_firsts = gold.token_bounds[:-1]
     if len(token_of) == len(gold.heads) and exact.all():
         heads, labels = gold.heads, gold.labels
     else:
@@ -52,10 +60,12 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
         word_of = (counts.cumsum() - counts)[holder[gold.token_of]] + position
         tops, top_heads = contract(gold.heads, word_of)
         heads = np.full(len(token_of), NONE)
-        labels = np.zeros((len(token_of), gold.labels.shape[1]), np.uint64)
-        heads[word_of[tops]], labels[word_of[tops]] = top_heads, gold.labels[tops]
-        labels[word_of[~exact[gold.token_of]], LEMMA] = 0
-    labels[(heads < 0) | np.isin(labels[:, DEP], _NOT_RELATIONS), DEP] = 0
+        heads[word_of[tops]] = top_heads
+        labels = no_labels(len(token_of))
+        for name in labels:
+            labels[name][word_of[tops]] = gold.labels[name][tops]
+        labels["lemma"][word_of[~exact[gold.token_of]]] = 0
+    labels["deprel"][(heads < 0) | np.isin(labels["deprel"], _NOT_RELATIONS)] = 0
 
     # A predicted token takes the start of the first gold token that it holds.
     held, first_held = np.unique(holder, return_index=True)
@@ -75,7 +85,7 @@ def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
             rule = find_rule(predicted.form(token), words)
             expansions[token] = get_string_id(rule)
             rules.add(rule)
-    ids = {task: labels[:, column] for task, column in LABEL_TASKS.items()}
+    ids = {task: labels[task] for task in LABEL_TASKS}
     words_seen = Words(token_of, word_starts, heads, labels, forms)
     return Targets(words_seen, start_classes, {**ids, "expansion": expansions}, rules)
 
@@ -85,9 +95,9 @@ def judge_arcs(prediction: Prediction, examples: Sequence[Example]) -> tuple[Arc
     batch, words, arcs, *_ = prediction
     gold = read_targets(batch, DocBatch([example.reference for example in examples])).words
     match = match_words(words, gold)
-    heads, labels = gold.heads[match], gold.labels[match, DEP]
+    heads, labels = gold.heads[match], gold.labels["deprel"][match]
     is_right = (renumber(words.heads, match) == heads) & (
-        (words.labels[:, DEP] == labels) | (heads == ROOT)
+        (words.labels["deprel"] == labels) | (heads == ROOT)
     )
     known = (labels != 0) | (heads == ROOT)
     return Arcs(arcs.features[known], arcs.classes[known]), is_right[known]
@@ -98,8 +108,8 @@ def _find_misspelt(reference: DocBatch, gold: Words) -> Bools:
 
     Their lemmas are those of the words that were meant, which are often names and addresses.
     """
-    feats, feats_of = reference.strings(gold.labels[:, MORPH])
-    relations, relation_of = reference.strings(gold.labels[:, DEP])
+    feats, feats_of = reference.strings(gold.labels["feats"])
+    relations, relation_of = reference.strings(gold.labels["deprel"])
     is_typo = np.array([marks_typo(x) for x in feats], bool)[feats_of]
     is_piece = np.array([x.partition(":")[0] == "goeswith" for x in relations], bool)[relation_of]
     misspelt = is_typo | is_piece

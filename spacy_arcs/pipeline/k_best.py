@@ -1,12 +1,13 @@
 """The k best trees of each sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..parser.predict import Prediction
 from ..transitions.beam import check_width
 from .loading import SplitPipeline
 
@@ -53,24 +54,40 @@ def rank_parses(nlp: Language, inputs: Iterable[str | Doc], k: int) -> list[Rank
     if not (docs := pipeline.run(pipeline.before, inputs)):
         return []
     predictions = pipeline.parser.predict_ranks(docs, k)
-    batch, words, *_, best = predictions[0]
-    if best is None:
+    best = predictions[0]
+    if best.forest is None:  # the Docs hold no words
         return [Ranking([doc], np.zeros((1, 0))) for doc in nlp.pipe(docs, disable=pipeline.before)]
-    copies, log_probs = [], []
-    bounds = words.sentence_bounds()[:-1]
+    docs_by_rank = []
     for prediction in predictions:
-        copies.append([doc.copy() for doc in docs])
-        pipeline.parser.set_annotations(copies[-1], [prediction])
-        copies[-1] = pipeline.run(pipeline.after, copies[-1])
-        forest = prediction.forest
-        assert forest is not None
-        pieces = (forest.n_words.cumsum() - forest.n_words).searchsorted(bounds)
-        # A piece of a long sentence that has run out of trees repeats its best.
-        is_new = forest.log_probs > -np.inf
-        totals = np.add.reduceat(np.where(is_new, forest.log_probs, best.log_probs), pieces)
-        log_probs.append(np.where(np.logical_or.reduceat(is_new, pieces), totals, -np.inf))
-    cuts = batch.doc_of[words.token_of[bounds]].searchsorted(np.arange(1, len(docs)))
-    by_doc = zip(
-        zip(*copies, strict=True), np.split(np.array(log_probs), cuts, axis=1), strict=True
-    )
-    return [Ranking(list(its_docs), its_log_probs) for its_docs, its_log_probs in by_doc]
+        copies = [doc.copy() for doc in docs]
+        pipeline.parser.set_annotations(copies, [prediction])
+        docs_by_rank.append(pipeline.run(pipeline.after, copies))
+    first_tokens = best.words.token_of[best.words.sentence_bounds()[:-1]]
+    cuts = best.batch.doc_of[first_tokens].searchsorted(np.arange(1, len(docs)))
+    log_probs_by_doc = np.split(rank_log_probs(predictions), cuts, axis=1)
+    return [
+        Ranking([ranked[index] for ranked in docs_by_rank], log_probs)
+        for index, log_probs in enumerate(log_probs_by_doc)
+    ]
+
+
+def rank_log_probs(predictions: Sequence[Prediction]) -> Any:
+    """Return the log probability of each rank's tree for each sentence, as (ranks, sentences).
+
+    It is minus infinity where a sentence has no more trees. The predictions are those that
+    `predict_ranks` gives for a number `k`.
+    """
+    best = predictions[0].forest
+    if best is None:  # the Docs hold no words
+        return np.zeros((len(predictions), 0))
+    # A long sentence is parsed in sections, each of which has a tree in the forest.
+    first_sections = best.first_words.searchsorted(predictions[0].words.sentence_bounds()[:-1])
+    rows = []
+    for prediction in predictions:
+        assert prediction.forest is not None
+        # A section that has run out of trees repeats its best.
+        is_new = prediction.forest.log_probs > -np.inf
+        log_probs = np.where(is_new, prediction.forest.log_probs, best.log_probs)
+        totals = np.add.reduceat(log_probs, first_sections)
+        rows.append(np.where(np.logical_or.reduceat(is_new, first_sections), totals, -np.inf))
+    return np.array(rows)

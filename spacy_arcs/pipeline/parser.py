@@ -17,7 +17,8 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..doc.batch import DEP, DocBatch, group_docs
+from ..doc import user_data
+from ..doc.batch import DocBatch, group_docs
 from ..doc.confidence import write_confidences
 from ..doc.given_tags import keep_given
 from ..doc.noun_chunks import follow_ud_labels, follows_ud_labels
@@ -25,6 +26,7 @@ from ..doc.words import ROOT_LABEL, write_words
 from ..errors import InputError, refusing_damage
 from ..layers import type_embed
 from ..layers.storage import unpack
+from ..parser.constraints import ConstraintError
 from ..parser.curriculum import Curriculum
 from ..parser.inventory import LABEL_TASKS, TASKS, Inventory
 from ..parser.learn import accumulate_gradients, fit_layer
@@ -123,9 +125,29 @@ class ArcParser(TrainablePipe):
         return [self.predict_ranks(group)[0] for group in group_docs(docs)]
 
     def predict_ranks(self, docs: Sequence[Doc], k: int | None = None) -> list[Prediction]:
-        """The `k` best parses, with their derivations. With None, just the best."""
+        """Predict the `k` best parses, with their derivations, or with None just the best.
+
+        The Docs are left as they are. A `ConstraintError` names every Doc whose constraints cannot
+        be honoured.
+        """
         self._require_weights()
+        try:
+            return self._predict(docs, k)
+        except ConstraintError as error:
+            by_doc = dict(error.by_doc)
+        # A batch stops at its first fault, so the other Docs are tried one by one.
+        for index, doc in enumerate(docs):
+            if index not in by_doc and user_data.has_any(doc, user_data.CONSTRAINTS):
+                try:
+                    self._predict([doc], k)
+                except ConstraintError as error:
+                    by_doc[index] = str(error)
+        raise ConstraintError(dict(sorted(by_doc.items())))
+
+    def _predict(self, docs: Sequence[Doc], k: int | None) -> list[Prediction]:
         batch = DocBatch(docs, ignore_starts=self.overwrite_sents)
+        for vocab in batch.vocabs:
+            self.inventory.intern(vocab)
         width = max(self.beam_width, k or 1)
         return predict_words(
             self.model,
@@ -139,17 +161,20 @@ class ArcParser(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         docs = iter(docs)
-        columns = self.inventory.columns
         for batch, words, _, confidences, _ in predictions:
             targets = [next(docs) for _ in batch.docs]
             if targets != batch.docs:
                 batch = DocBatch(targets, ignore_starts=self.overwrite_sents)
+                words = keep_given(
+                    batch, words, self.inventory.columns if self.overwrite_tags else ()
+                )
             for vocab in batch.vocabs:
                 self.inventory.intern(vocab)
                 self._give_chunks(vocab)
-            if batch.labels_at[:, DEP + 1 :].any() or words.forms:
-                words = keep_given(batch, words, columns if self.overwrite_tags else [DEP])
-            write_words(batch, words, columns)
+            names = self.inventory.columns
+            if words.fused_forms:  # a Token's own tags may now be those of another of its words
+                names = [name for name, ids in words.labels.items() if name in names or ids.any()]
+            write_words(batch, words, names)
             write_confidences(batch, words, confidences)
             for doc in batch.docs:
                 doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
@@ -189,7 +214,7 @@ class ArcParser(TrainablePipe):
         inventory.add_labels("expansion", [NO_EXPANSION])
         for task, names in {"deprel": added, "expansion": survey.rules, **given}.items():
             inventory.add_labels(task, names)
-        inventory.add_words(survey.words.take(), tasks=LABEL_TASKS.keys() - given.keys())
+        inventory.add_words(survey.words.take(), tasks=set(LABEL_TASKS) - given.keys())
         if not inventory.sets["deprel"]:
             inventory.add_labels("deprel", ["dep"])
 

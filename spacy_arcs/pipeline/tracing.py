@@ -7,7 +7,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..doc.batch import DEP, DocBatch
+from ..doc.batch import DocBatch
 from ..doc.words import Words, read_words, word_forms
 from ..errors import InputError
 from ..transitions.state import MAX_WORDS
@@ -69,6 +69,6 @@ def _sentences(batch: DocBatch, words: Words) -> Iterator[tuple[list[str], list[
             raise InputError(f"{opening_words(forms)} {TOO_LONG}")
         if NONE in heads or heads.count(ROOT) != 1:
             raise InputError(f"{opening_words(forms)} has no whole tree: parse it first")
-        names = map(batch.string, words.labels[first:stop, DEP].tolist())
+        names = map(batch.string, words.labels["deprel"][first:stop].tolist())
         labels = ["root" if h == ROOT else x for h, x in zip(heads, names, strict=True)]
         yield forms, heads, ["" if label == EMPTY else label for label in labels]

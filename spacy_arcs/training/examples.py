@@ -14,7 +14,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..doc import user_data
-from ..doc.batch import DEP, FREE, START, DocBatch
+from ..doc.batch import FREE, START, DocBatch
 from ..doc.words import read_words, write_words
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in
@@ -130,5 +130,5 @@ def _blank_copies(references: list[Doc], reveal: list[bool]) -> list[Doc]:
     batch = DocBatch(docs)
     hidden = ~np.array(reveal)[batch.doc_of] & (batch.starts != START)
     words.starts[hidden[words.token_of]] = FREE
-    write_words(batch, words, [DEP])
+    write_words(batch, words, ["deprel"])
     return docs

@@ -28,9 +28,14 @@ class Forest(NamedTuple):
     def join(cls, forests: Sequence["Forest"]) -> "Forest":
         return cls(*map(np.concatenate, zip(*forests, strict=True)))
 
+    @property
+    def first_words(self) -> Ints:
+        """Where each tree begins in `heads`."""
+        return self.n_words.cumsum() - self.n_words
+
     def words_of(self, trees: Ints) -> Ints:
         """Where these trees lie in `heads`."""
-        return ranges((self.n_words.cumsum() - self.n_words)[trees], self.n_words[trees])
+        return ranges(self.first_words[trees], self.n_words[trees])
 
     def take(self, trees: Ints) -> "Forest":
         moves = ranges((self.n_moves.cumsum() - self.n_moves)[trees], self.n_moves[trees])
