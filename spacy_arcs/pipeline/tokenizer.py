@@ -5,7 +5,7 @@ import logging
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import compress, repeat
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ from ..formats.to_conllu import to_sentences
 from ..layers.storage import unpack
 from ..text.characters import CASELESS, DIGIT, LOWER, UPPER, read_characters
 from ..text.protected import force_token, protect
-from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, train_segmenter
+from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, SplitText, train_segmenter
 from ..treebank.sentence import Sentence
 from ..treebank.spacing import gaps_around
 from ..treebank.table import Table
@@ -35,7 +35,7 @@ from ..treebank.units import Units
 
 TOKENIZER_FORMAT = 1
 
-_SENTENCES_PER_PASSAGE = 5
+_SENTENCES_PER_TEXT = 5
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -49,7 +49,7 @@ def _create(nlp: Language) -> "ArcTokenizer":
 
 
 class ArcTokenizer:
-    """Splits text as its treebank does. Until it is initialized, it splits at whitespace."""
+    """This splits text as its treebank does. Until it is initialized, it splits at whitespace."""
 
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
@@ -61,16 +61,17 @@ class ArcTokenizer:
         forced = protect(text)
         if self.special_cases:
             self._force_special_cases(text, forced)
-        starts, stops, kinds = self.segmenter.split(text, forced).T.tolist()
+        starts, stops, labels = self.segmenter.split(text, forced).T.tolist()
         words = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
         # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
         spaces = [text[stop : stop + 1] == " " for stop in stops]
         if sum(stops) - sum(starts) + sum(spaces) < len(text):
             words, spaces = _with_whitespace(text, starts, words, spaces)
         doc = Doc(self.vocab, words=words, spaces=spaces)
-        if WORD in kinds:
-            for offset in compress(starts, map(WORD.__eq__, kinds)):
-                user_data.put(doc, user_data.JOINED, offset)
+        if WORD in labels:
+            for start, label in zip(starts, labels, strict=True):
+                if label == WORD:
+                    user_data.put(doc, user_data.JOINED, start)
         return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
@@ -81,13 +82,18 @@ class ArcTokenizer:
 
         Each is a string or, as for spaCy's tokenizer, `{"ORTH": string}`.
         """
-        if any(not isinstance(x, str) and set(x) not in ({"ORTH"}, {ORTH}) for x in substrings):
-            raise InputError(f"the special case for {string!r} may set ORTH, and nothing else")
-        pieces = [x if isinstance(x, str) else next(iter(x.values())) for x in substrings]
-        stripped = all(piece and piece == piece.strip() for piece in (string, *pieces))
-        if not (stripped and re.fullmatch(r"\s*".join(map(re.escape, pieces)), string)):
-            raise InputError(f"the tokens {pieces} do not spell the special case {string!r}")
-        self.special_cases[string] = pieces
+        tokens = []
+        for substring in substrings:
+            if isinstance(substring, str):
+                tokens.append(substring)
+            elif set(substring) in ({"ORTH"}, {ORTH}):
+                tokens.extend(substring.values())
+            else:
+                raise InputError(f"the special case for {string!r} may set ORTH, and nothing else")
+        stripped = all(text and text == text.strip() for text in (string, *tokens))
+        if not (stripped and re.fullmatch(r"\s*".join(map(re.escape, tokens)), string)):
+            raise InputError(f"the tokens {tokens} do not spell the special case {string!r}")
+        self.special_cases[string] = tokens
         self._special_pattern = None
 
     def initialize(
@@ -115,19 +121,20 @@ class ArcTokenizer:
         else:
             on_fault = faults.append if skip_bad else None
             sentences = read_any_sentences(path, encoding=encoding, on_fault=on_fault)
-        passages = list(map(_passage, group_sentences(sentences, repeat(_SENTENCES_PER_PASSAGE))))
+        groups = group_sentences(sentences, repeat(_SENTENCES_PER_TEXT))
+        split_texts = [_split_text(group) for group in groups]
         if faults:
             logger.warning(f"The tokenizer skipped {len(faults):,} faulty sentences: {faults[0]}")
-        if [text for text, _ in passages] not in ([], [PLACEHOLDER_TEXT]):
-            self.segmenter = train_segmenter(passages)
+        # With no examples, spaCy makes one up, which would teach nothing.
+        if [text for text, _ in split_texts] not in ([], [PLACEHOLDER_TEXT]):
+            self.segmenter = train_segmenter(split_texts)
 
     def to_bytes(self, **options: Any) -> bytes:
-        weights, counts, joins_spaces = self.segmenter
         data = {
             "format": TOKENIZER_FORMAT,
-            "weights": weights.astype("<f2"),
-            "counts": counts.astype("<u2"),
-            "joins_spaces": joins_spaces,
+            "weights": self.segmenter.weights.astype("<f2"),
+            "counts": self.segmenter.counts.astype("<u2"),
+            "joins_spaces": self.segmenter.joins_spaces,
             "special_cases": self.special_cases,
         }
         return zlib.compress(srsly.msgpack_dumps(data))
@@ -145,9 +152,11 @@ class ArcTokenizer:
         with refusing_damage(name):  # zlib has a checksum of its own
             data = unpack(zlib.decompress(saved))
             check_format("this tokenizer", data["format"], TOKENIZER_FORMAT)
-            weights, counts = data["weights"].astype(np.float32), data["counts"].astype(np.uint16)
+            weights = data["weights"].astype(np.float32)
+            counts = data["counts"].astype(np.uint16)
             self.segmenter = Segmenter(weights, counts, data["joins_spaces"])
-            self.special_cases, self._special_pattern = data["special_cases"], None
+            self.special_cases = data["special_cases"]
+            self._special_pattern = None
         return self
 
     def _force_special_cases(self, text: str, forced: np.ndarray) -> None:
@@ -158,9 +167,9 @@ class ArcTokenizer:
             stop = match.start()
             if INSIDE in (forced[stop], forced[match.end()]):  # it lies in a URL or a number
                 continue
-            for piece in self.special_cases[match[0]]:
-                start = text.index(piece, stop)
-                stop = start + len(piece)
+            for token in self.special_cases[match[0]]:
+                start = text.index(token, stop)
+                stop = start + len(token)
                 force_token(forced, start, stop)
 
 
@@ -168,34 +177,43 @@ def _with_whitespace(
     text: str, starts: list[int], words: list[str], spaces: list[bool]
 ) -> tuple[list[str], list[bool]]:
     """Add a Token for each stretch of the text that the words and their spaces leave out."""
-    all_words, all_spaces, end = [], [], 0
-    for start, word, space in zip(
-        [*starts, len(text)], [*words, ""], [*spaces, False], strict=True
-    ):
+    all_words, all_spaces = [], []
+    end = 0
+    for start, word, space in zip(starts, words, spaces, strict=True):
         if start > end:
             all_words.append(text[end:start])
             all_spaces.append(False)
         all_words.append(word)
         all_spaces.append(space)
         end = start + len(word) + space
-    return all_words[:-1], all_spaces[:-1]
+    if end < len(text):
+        all_words.append(text[end:])
+        all_spaces.append(False)
+    return all_words, all_spaces
 
 
 def _whole_word_pattern(string: str) -> str:
-    """Where the script has spaces between words, no letter may adjoin the string."""
+    """Match the string, but where its script has spaces, only with no letter adjoining it."""
 
     def is_spaced(character: str) -> bool:
         return read_characters(character).kinds[0] in (UPPER, LOWER, CASELESS, DIGIT)
 
-    return r"(?<!\w)" * is_spaced(string[0]) + re.escape(string) + r"(?!\w)" * is_spaced(string[-1])
+    before = r"(?<!\w)" if is_spaced(string[0]) else ""
+    after = r"(?!\w)" if is_spaced(string[-1]) else ""
+    return before + re.escape(string) + after
 
 
-def _passage(sentences: list[Sentence]) -> tuple[str, list[tuple[int, int, int]]]:
-    """The sentences' text, and the words that the tokenizer should find in it."""
-    units, text, words, kind = Units(Table(sentences)), "", [], TOKEN
+def _split_text(sentences: list[Sentence]) -> SplitText:
+    """Return the sentences' text, and the words that the tokenizer should find in it."""
+    units = Units(Table(sentences))
     gaps = (gap for x in sentences for gap in gaps_around(x, x.token_rows())[1:])
+    text = ""
+    words = []
+    label = TOKEN
     for form, ends_token in zip(units.texts.tolist(), units.ends_token.tolist(), strict=True):
-        words.append((len(text), len(text) + len(form), kind))
-        text += form + (next(gaps) if ends_token else "")
-        kind = TOKEN if ends_token else WORD
+        words.append((len(text), len(text) + len(form), label))
+        text += form
+        if ends_token:
+            text += next(gaps)
+        label = TOKEN if ends_token else WORD
     return text, words

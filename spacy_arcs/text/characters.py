@@ -33,6 +33,7 @@ from ..unicode import normalize
 ) = range(1, 16)
 
 _STRAIGHT_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
+_CASES = {"Lu": UPPER, "Lt": UPPER, "Ll": LOWER}
 _SCRIPTS = {
     "CJK": HAN,
     "IDEOGRAPHIC": HAN,
@@ -54,8 +55,9 @@ _MARK_NAMES = (
     "ZERO WIDTH NON-JOINER",
 )
 
-# A (kind, key) for each code point, filled in as they are met.
-_TABLE = np.zeros((0x110000, 2), np.uint32)
+# The kind and the key of each code point, filled in as they are met. No kind is 0.
+_KIND_OF = np.zeros(0x110000, np.uint32)
+_KEY_OF = np.zeros(0x110000, np.uint32)
 
 
 class Characters(NamedTuple):
@@ -68,32 +70,33 @@ class Characters(NamedTuple):
 def read_characters(text: str) -> Characters:
     codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
     kinds, keys = np.empty(len(codes), np.uint32), np.empty(len(codes), np.uint32)
-    while not _look_up(_TABLE, codes, kinds, keys):
+    while not _look_up(_KIND_OF, _KEY_OF, codes, kinds, keys):
         for code in np.unique(codes[kinds == 0]).tolist():
-            _TABLE[code, 1] = _key(chr(code))
-            _TABLE[code, 0] = _kind(chr(code))  # last, since it marks the row as filled
+            _KEY_OF[code] = _key(chr(code))
+            _KIND_OF[code] = _kind(chr(code))  # last, since it marks the code as met
     return Characters(kinds, keys)
 
 
 @kernel
-def _look_up(table: Ints, codes: Ints, kinds: Ints, keys: Ints) -> bool:
-    """Returns whether the table had every code."""
+def _look_up(kind_of: Ints, key_of: Ints, codes: Ints, kinds: Ints, keys: Ints) -> bool:
+    """Fill in `kinds` and `keys`, and say whether every code had been met before."""
     has_all = True
     for i in range(len(codes)):
-        kinds[i], keys[i] = table[codes[i], 0], table[codes[i], 1]
+        kinds[i] = kind_of[codes[i]]
+        keys[i] = key_of[codes[i]]
         has_all &= kinds[i] != 0
     return has_all
 
 
 def plain_spelling(form: str) -> str:
-    """A word with composed accents, straight quotes and single spaces."""
+    """Respell a word with composed accents, straight quotes and single spaces."""
     for curly, straight in _STRAIGHT_QUOTES.items():
         form = form.replace(curly, straight)
     return normalize("NFC", " ".join(form.split()))
 
 
 def lower(text: str) -> str:
-    """Lower case, letter by letter, so that offsets hold."""
+    """Lower the case letter by letter, so that offsets hold."""
     return text.replace("Σ", "σ").replace("İ", "i").lower()
 
 
@@ -117,7 +120,7 @@ def _kind(character: str) -> int:
     if category[0] == "M" or name.startswith(_MARK_NAMES):
         return MARK
     if category[0] == "L":
-        cased = UPPER if category in ("Lu", "Lt") else LOWER if category == "Ll" else CASELESS
+        cased = _CASES.get(category, CASELESS)
         return _SCRIPTS.get(name.partition(" ")[0], cased)
     if category == "Nd":
         return DIGIT

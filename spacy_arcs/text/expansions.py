@@ -20,6 +20,11 @@ _SHORTEST_STEM = 3
 
 
 def find_rule(token: str, words: Sequence[str]) -> str:
+    """Make the rule that turns `token` into `words`.
+
+    With * for the stem, "Comprándolo" and ["comprando", "lo"] give the fields "*ándolo", "*ando"
+    and "lo".
+    """
     return _find_rule(*(lower_word(plain_spelling(form)) for form in (token, *words)))
 
 
@@ -29,12 +34,12 @@ def is_learnable(token: str, words: Sequence[str]) -> bool:
 
 
 def rule_parts(rule: str) -> list[str]:
-    """A name for each word that the rule makes."""
+    """List a name for each word that the rule makes."""
     return rule.split("\t")[1:]
 
 
 def apply_rule(rule: str, token: str) -> list[str] | None:
-    """The token's words, in the token's case, or None if the rule does not fit it."""
+    """Return the token's words, in the token's case, or None if the rule does not fit it."""
     token = plain_spelling(token)
     pattern, *words = rule.split("\t")
     prefix, has_stem, suffix = pattern.partition(_STEM)
@@ -56,7 +61,9 @@ def apply_rule(rule: str, token: str) -> list[str] | None:
 def _find_rule(token: str, *words: str) -> str:
     if max(map(len, (token, *words))) > LONGEST_COMPARED:
         return "\t".join([token, *words])
-    matches = [SequenceMatcher(None, token, word, False).find_longest_match() for word in words]
+    matches = [
+        SequenceMatcher(a=token, b=word, autojunk=False).find_longest_match() for word in words
+    ]
     index = max(range(len(words)), key=lambda i: matches[i].size)
     in_token, in_word, size = matches[index]
     parts = list(words)

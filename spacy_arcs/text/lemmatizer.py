@@ -41,20 +41,23 @@ class Edit(NamedTuple):
     @classmethod
     @lru_cache(maxsize=2**17)
     def between(cls, form: str, lemma: str) -> "Edit":
+        """Find the edit that keeps the longest stretch that the form and the lemma share.
+
+        From "Gemacht" to "machen", it lowers the case, drops "ge", and replaces "t" with "en".
+        """
         lowers = lemma == lower_word(lemma)
         form = lower_word(form) if lowers else form
         if form == lemma:
             return cls(lowers, "", "", "", "")
         i = j = size = 0
         if max(len(form), len(lemma)) <= LONGEST_COMPARED:
-            i, j, size = SequenceMatcher(None, form, lemma, False).find_longest_match()
+            i, j, size = SequenceMatcher(a=form, b=lemma, autojunk=False).find_longest_match()
         return cls(lowers, form[:i], lemma[:j], form[i + size :], lemma[j + size :])
 
     def apply(self, form: str) -> str:
-        lowers, old_start, new_start, old_end, new_end = self
-        stop = len(form) - len(old_end)
-        lemma = (new_start + form[len(old_start) : stop] + new_end).strip()
-        return lower_word(lemma) if lowers else lemma
+        stem = form[len(self.old_start) : len(form) - len(self.old_end)]
+        lemma = (self.new_start + stem + self.new_end).strip()
+        return lower_word(lemma) if self.lowers else lemma
 
 
 class Lemmatizer:
@@ -93,14 +96,12 @@ class Lemmatizer:
         self.__dict__.pop("_index", None)
 
     def groups(self, tags: Sequence[Tags]) -> Ints:
-        """What `lemmatize` takes for each of these. It holds until more is learned."""
+        """Number these sets of tags for `lemmatize`. The numbers hold until more is learned."""
         return self._index.groups_of(tags)
 
     def lemmatize(self, forms: Iterable[str], groups: Ints) -> list[str]:
-        index, words = (
-            self._index,
-            [x if x.isascii() and x.isalnum() else plain_spelling(x) for x in forms],
-        )
+        index = self._index
+        words = [x if x.isascii() and x.isalnum() else plain_spelling(x) for x in forms]
         known, edits = index.compiled.look_up(words, groups)
         lemmas = index.lemmas[np.maximum(known, 0)].tolist()
         unknown = (known == NONE).nonzero()[0]
@@ -116,50 +117,60 @@ class Lemmatizer:
         return _Index(self._counts)
 
     def to_data(self) -> dict[str, Any]:
-        """Columns of plain data, which compress well."""
-        entries = sorted(self._counts, key=lambda entry: (entry[1], entry[2], entry[0]))
-        tags = {value: i for i, value in enumerate(dict.fromkeys(entry[1] for entry in entries))}
-        edits = {value: i for i, value in enumerate(dict.fromkeys(entry[2] for entry in entries))}
+        """Return columns of plain data, which compress well."""
+        entries = sorted((tags, edit, form) for form, tags, edit in self._counts)
+        tag_numbers = _number(tags for tags, _, _ in entries)
+        edit_numbers = _number(edit for _, edit, _ in entries)
         return {
-            "tags": [list(value) for value in tags],
-            "edits": [list(value) for value in edits],
-            "forms": [entry[0] for entry in entries],
-            "tags_of": [tags[entry[1]] for entry in entries],
-            "edit_of": [edits[entry[2]] for entry in entries],
-            "counts": [self._counts[entry] for entry in entries],
+            "tags": [list(tags) for tags in tag_numbers],
+            "edits": [list(edit) for edit in edit_numbers],
+            "forms": [form for _, _, form in entries],
+            "tags_of": [tag_numbers[tags] for tags, _, _ in entries],
+            "edit_of": [edit_numbers[edit] for _, edit, _ in entries],
+            "counts": [self._counts[form, tags, edit] for tags, edit, form in entries],
         }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Lemmatizer":
         lemmatizer = cls()
-        tags, edits = [tuple(x) for x in data["tags"]], [Edit(*x) for x in data["edits"]]
-        columns = map(tags.__getitem__, data["tags_of"]), map(edits.__getitem__, data["edit_of"])
-        entries = zip(data["forms"], *columns, strict=True)
+        tags = [tuple(values) for values in data["tags"]]
+        edits = [Edit(*fields) for fields in data["edits"]]
+        tags_of = [tags[number] for number in data["tags_of"]]
+        edit_of = [edits[number] for number in data["edit_of"]]
+        entries = zip(data["forms"], tags_of, edit_of, strict=True)
         lemmatizer._counts = dict(zip(entries, data["counts"], strict=True))
         lemmatizer._most_loaded = max(data["counts"], default=0)
         return lemmatizer
 
 
+def _number(values: Iterable[Any], start: int = 0) -> dict[Any, int]:
+    """Number the different values in the order of their first appearance."""
+    return {value: number for number, value in enumerate(dict.fromkeys(values), start)}
+
+
 class _Index:
+    """The counts as they are arranged for look-up, with the commonest entries first."""
+
     def __init__(self, counts: dict[tuple[str, Tags, Edit], int]) -> None:
         entries = sorted(counts, key=lambda entry: (counts[entry], entry), reverse=True)
         forms, tags, edits = zip(*entries, strict=True)
         self.lemmas = np.array([*map(Edit.apply, edits, forms)], object)
         self.edits = sorted(set(edits))
-        self.groups = {x: i for i, x in enumerate(sorted({*tags, *(x[:1] for x in tags)}), 1)}
+        # A group is a whole set of tags or a UPOS alone. The number 0 is for any that is unknown.
+        self.groups = _number(sorted(set(tags) | {x[:1] for x in tags}), start=1)
         # Which of their tags the known words have, the fullest first.
         self.patterns = sorted({tuple(map(bool, x)) for x in set(tags)}, reverse=True)
-        numbers = {edit: i for i, edit in enumerate(self.edits)}
+        edit_numbers = _number(self.edits)
         self.compiled = LemmaIndex(
             forms,
             np.array([(self.groups[x], self.groups[x[:1]]) for x in tags]),
-            np.array([*map(numbers.__getitem__, edits)]),
+            np.array([edit_numbers[edit] for edit in edits]),
             [affix for edit in self.edits for affix in (edit.old_start, edit.old_end)],
             np.array([(x.lowers, len((x.new_start + x.new_end).strip())) for x in self.edits]),
         )
 
     def groups_of(self, tags: Sequence[Tags]) -> Ints:
-        """A word that was learned without some tag fits any value of that tag."""
+        """Find a group for each pattern: a word learned without some tag fits any value of it."""
         groups = np.empty((len(tags), 2, len(self.patterns)), np.int64)
         for column, pattern in enumerate(self.patterns):
             for row, its_tags in enumerate(tags):

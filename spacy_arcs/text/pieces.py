@@ -28,12 +28,18 @@ class Pieces(NamedTuple):
 
 
 def hash_pieces(forms: Sequence[str], n_rows: int) -> Pieces:
-    """Letters are decomposed first, so that accents and the parts of Korean syllables count."""
+    """Hash each word as a whole, and choose one of `n_rows` rows for each of its pieces.
+
+    The pieces of "parsing" are its shape; the prefixes "p" to "pars"; the suffixes "rsing" to
+    "g"; and the trigrams "ars", "rsi" and "sin". Letters are decomposed first, so that accents and
+    the parts of Korean syllables count.
+    """
     spellings = [form if form.isascii() else normalize("NFKD", form) for form in forms]
     lengths = np.fromiter(map(len, spellings), np.int64, len(forms))
     keys = np.empty(len(forms), np.uint64)
     rows = np.full((len(forms), MAX_PIECES), NO_PIECE, np.int32)
-    _hash_all(*read_characters("".join(spellings)), lengths, n_rows, keys, rows)
+    characters = read_characters("".join(spellings))
+    _hash_all(characters.kinds, characters.keys, lengths, n_rows, keys, rows)
     return Pieces(keys, rows)
 
 
@@ -47,7 +53,7 @@ def _hash(characters: Ints, role: np.uint64, start: int, stop: int) -> np.uint64
 
 @kernel
 def _hash_shape(kinds: Ints, characters: Ints, start: int, stop: int) -> np.uint64:
-    """Letters and digits by their kind, and other signs as they are, with runs cut to two."""
+    """Hash letters and digits by kind and punctuation as it is, with runs cut to two."""
     value = np.uint64(_SHAPE) << np.uint64(56)
     last = before_last = np.uint64(0)
     for i in range(start, min(stop, start + _LONGEST_SHAPE)):
@@ -64,17 +70,21 @@ def _hash_all(
 ) -> None:
     stop = 0
     for word in range(len(lengths)):
-        start, length = stop, lengths[word]
-        stop += length
+        start = stop
+        stop += lengths[word]
         keys[word] = _hash(characters, np.uint64(_WHOLE), start, stop)
         rows[word, 0] = bucket(_hash_shape(kinds, characters, start, stop), n_rows)
         n_affixes = _LONGEST_PREFIX + _LONGEST_SUFFIX
-        for piece in range(min(MAX_PIECES - 1, n_affixes + max(length - 4, 0))):
+        n_trigrams = max(lengths[word] - 4, 0)  # none holds the first or the last letter
+        for piece in range(min(MAX_PIECES - 1, n_affixes + n_trigrams)):
             if piece < _LONGEST_PREFIX:
-                role, first, last = _PREFIX, start, min(stop, start + piece + 1)
+                role = _PREFIX
+                first, last = start, min(stop, start + piece + 1)
             elif piece < n_affixes:
-                role, first, last = _SUFFIX, max(start, stop - n_affixes + piece), stop
+                role = _SUFFIX
+                first, last = max(start, stop - n_affixes + piece), stop
             else:
+                role = _INNER
                 first = start + 1 + piece - n_affixes
-                role, last = _INNER, first + 3
+                last = first + 3
             rows[word, piece + 1] = bucket(_hash(characters, np.uint64(role), first, last), n_rows)

@@ -31,7 +31,7 @@ _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
 def protect(text: str) -> Ints:
-    """The `forced` argument of `Segmenter.split`, with one item to spare."""
+    """Make the `forced` argument of `Segmenter.split`, with one item to spare."""
     forced = np.empty(len(text) + 1, np.int8)
     forced.fill(UNDECIDED)
     # A number may be part of a longer token, such as "1990s".
@@ -56,7 +56,8 @@ def force_token(forced: Ints, start: int, stop: int) -> None:
 def _addresses(text: str) -> Iterator[tuple[int, int]]:
     for domain in _AFTER_AT.finditer(text):
         at = domain.start()
-        if mailbox := _BEFORE_AT.match(text[max(0, at - _LONGEST_MAILBOX) : at][::-1]):
+        before = text[max(0, at - _LONGEST_MAILBOX) : at]
+        if mailbox := _BEFORE_AT.match(before[::-1]):
             yield at - mailbox.end(), domain.end()
 
 
@@ -67,8 +68,12 @@ def _urls(text: str) -> Iterator[tuple[int, int]]:
         assert body is not None
         start, stop = opening.start(), body.end()
         # Leave out the sentence's own punctuation, and brackets that the URL did not open.
-        unopened = {c: body[0].count(c) - body[0].count(o) for c, o in _CLOSERS.items()}
-        while (last := text[stop - 1]) in ".,;:!?'’…" or unopened.get(last, 0) > 0:
-            unopened[last] = unopened.get(last, 0) - 1
+        unopened = {
+            closer: body[0].count(closer) - body[0].count(opener)
+            for closer, opener in _CLOSERS.items()
+        }
+        while text[stop - 1] in ".,;:!?'’…" or unopened.get(text[stop - 1], 0) > 0:
             stop -= 1
+            if text[stop] in unopened:
+                unopened[text[stop]] -= 1
         yield start, stop

@@ -8,28 +8,21 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..jit import kernel
-from .boundary_features import (
-    COUNT,
-    KIND,
-    MATCH,
-    N_FEATURES,
-    OFFSET,
-    PADDING,
-    SETTLED,
-    UNSETTLE,
-    find_features,
-    match_known_words,
-    read_units,
-)
-from .characters import LINE_BREAK, SPACE
+from .boundary_features import N_FEATURES, find_features
+from .characters import SPACE
+from .glyphs import PADDING, Glyph, Glyphs, is_gap, read_glyphs
 from .hashing import bucket
+from .known_words import count_words, doubt_split_words, mark_known_words
 
 # What begins at a character: nothing, a token, or a later word of a multiword token.
 INSIDE, TOKEN, WORD = range(3)
 UNDECIDED = -1
 
-Passage = tuple[str, Sequence[tuple[int, int, int]]]
+# A text, and the (start, stop, label) of each of its words.
+SplitText = tuple[str, Sequence[tuple[int, int, int]]]
 
+_START, _STOP, _LABEL = range(3)  # the columns of what `Segmenter.split` returns
+_ALL_FEATURES = -1  # a mask with every bit set
 _N_WEIGHTS, _N_COUNTS = 2**19, 2**19
 _EPOCHS = 12
 _MARGIN = 12.0
@@ -37,140 +30,187 @@ _MARGIN = 12.0
 
 class Segmenter(NamedTuple):
     weights: Floats  # (features, 2): the scores of TOKEN and WORD, against 0 for INSIDE
-    counts: Ints  # the known words; see `match_known_words`
+    counts: Ints  # the known words; see `count_words`
     joins_spaces: bool  # whether a word may hold a space
 
     @classmethod
     def untrained(cls) -> "Segmenter":
-        """One that splits at whitespace alone."""
+        """Make a segmenter that splits at whitespace alone."""
         return cls(np.zeros((1, 2), np.float32), np.zeros(1, np.uint16), False)
 
     def split(self, text: str, forced: Ints) -> Ints:
-        """(words, 3): each word's start and stop in `text`, and whether it is a TOKEN or a WORD.
+        """Return a row for each word: its start and stop in `text`, and its label, TOKEN or WORD.
 
         `forced` is an int8 for each character, which settles what begins there unless UNDECIDED.
         """
-        table, places = read_units(text)
-        match_known_words(table, places, self.counts, np.zeros(len(places), np.int32), MATCH)
-        words, features = np.empty((len(places), 3), np.int64), np.empty(N_FEATURES, np.uint64)
-        return words[
-            : _split(table, places, self.weights, self.joins_spaces, forced, features, words)
-        ]
+        glyphs = read_glyphs(text)
+        mark_known_words(glyphs, self.counts)
+        words = np.empty((len(glyphs), 3), np.int64)
+        features = np.empty(N_FEATURES, np.uint64)
+        count = _split(glyphs, self.weights, self.joins_spaces, forced, features, words)
+        return words[:count]
 
 
-def train_segmenter(passages: Sequence[Passage]) -> Segmenter:
-    """Learn from texts, each with its words as `Segmenter.split` should return them.
+class _GoldText(NamedTuple):
+    """A training text, with two numbers for each of its glyphs."""
 
-    It is an averaged perceptron with a margin (Collins 2002), which leaves most weights at zero.
-    """
-    n_original = len(passages)
-    if not any(a[1] == b[0] and b[2] == TOKEN for _, words in passages for a, b in pairwise(words)):
-        passages = [*passages, *(_close_up(passage) for passage in passages for _ in range(3))]
-    counts = np.zeros(_N_COUNTS, np.uint16)
-    data: list[tuple[str, Ints, Ints]] = []
-    joins_spaces = False
-    for text, words in passages:
-        starts, stops, kinds = np.array(words).T
-        table, places = read_units(text)
-        offsets = places[PADDING:, OFFSET]
-        labels, gold_stops = np.zeros(len(places), np.int8), np.zeros(len(places), np.int32)
+    text: str
+    labels: Ints
+    stops: Ints  # where the word that starts at the glyph stops, or 0
+
+    @classmethod
+    def of(cls, split_text: SplitText) -> "_GoldText":
+        text, words = split_text
+        starts, stops, labels = np.array(words).T
+        glyphs = read_glyphs(text)
+        offsets = glyphs["offset"][PADDING:]
         firsts = offsets.searchsorted(starts) + PADDING
-        labels[firsts], gold_stops[firsts] = kinds, offsets.searchsorted(stops) + PADDING
-        joins_spaces |= bool(((places[:-1, KIND] == SPACE) & (labels[1:] == INSIDE)).any())
-        if len(data) < n_original:  # or a copy would vouch for its original's words
-            match_known_words(table, places, counts, gold_stops, COUNT)
-        data.append((text, labels, gold_stops))
-    for text, _, its_stops in data:
-        match_known_words(*read_units(text), counts, its_stops, UNSETTLE)
+        gold = cls(text, np.full(len(glyphs), INSIDE, np.int8), np.zeros(len(glyphs), np.int32))
+        gold.labels[firsts] = labels
+        gold.stops[firsts] = offsets.searchsorted(stops) + PADDING
+        return gold
 
+    def glyphs(self) -> Glyphs:
+        glyphs = read_glyphs(self.text)
+        glyphs["gold_stop"] = self.stops
+        return glyphs
+
+    def has_space_in_word(self) -> bool:
+        is_space = self.glyphs()["kind"] == SPACE
+        return bool((is_space[:-1] & (self.labels[1:] == INSIDE)).any())
+
+
+def train_segmenter(texts: Sequence[SplitText]) -> Segmenter:
+    """Learn from texts, each with its words as `Segmenter.split` should return them."""
+    originals = [_GoldText.of(text) for text in texts]
+    copies = []
+    if not any(map(_has_touching_tokens, texts)):
+        copies = [_GoldText.of(_close_up(text)) for text in texts for _ in range(3)]
+    golds = originals + copies
+
+    counts = np.zeros(_N_COUNTS, np.uint16)
+    for gold in originals:  # since a copy would vouch for its original's words
+        count_words(gold.glyphs(), counts)
+    for gold in golds:
+        doubt_split_words(gold.glyphs(), counts)
+    joins_spaces = any(gold.has_space_in_word() for gold in golds)
+    return Segmenter(_train_weights(golds, counts, joins_spaces), counts, joins_spaces)
+
+
+def _train_weights(golds: list[_GoldText], counts: Ints, joins_spaces: bool) -> Floats:
+    """Train an averaged perceptron with a margin (Collins 2002). Most weights stay at zero."""
     random = np.random.default_rng(np.random.randint(2**31))
-    weights, lag = np.zeros((2, _N_WEIGHTS, 2), np.float32)
-    features, schedule = np.empty(N_FEATURES, np.uint64), np.arange(_EPOCHS * len(data))
-    for step, index in enumerate(random.permutation(schedule) % len(data)):
-        text, labels, gold_stops = data[index]
-        # A tenth of the time in each other case, so that the tokens do not hang on it.
-        recased = (text.lower(), text.upper(), *[text] * 8)[random.integers(10)]
-        table, places = read_units(recased if len(recased) == len(text) else text)
-        if len(places) == len(labels):
-            match_known_words(table, places, counts, gold_stops, MATCH)
-            kept = np.bitwise_or(*random.integers(2**N_FEATURES, size=(2, len(places))))
-            progress = step / len(schedule)
-            _learn(table, places, labels, joins_spaces, kept, progress, features, weights, lag)
-    return Segmenter((weights - lag).astype(np.float16).astype(np.float32), counts, joins_spaces)
+    weights = np.zeros((_N_WEIGHTS, 2), np.float32)
+    lag = np.zeros_like(weights)
+    features = np.empty(N_FEATURES, np.uint64)
+    n_steps = _EPOCHS * len(golds)
+    for step, index in enumerate(random.permutation(n_steps) % len(golds)):
+        gold = golds[index]
+        glyphs = read_glyphs(_vary_case(gold.text, random))
+        if len(glyphs) != len(gold.labels):
+            continue
+        glyphs["gold_stop"] = gold.stops
+        mark_known_words(glyphs, counts)
+        # A bit is set in either of two random masks three times in four.
+        masks = random.integers(2**N_FEATURES, size=(2, len(glyphs)))
+        kept = masks[0] | masks[1]
+        _learn(glyphs, gold.labels, joins_spaces, kept, step / n_steps, features, weights, lag)
+    # The weights are saved in half precision, and must split alike before and after.
+    return (weights - lag).astype(np.float16).astype(np.float32)
 
 
-def _close_up(passage: Passage) -> Passage:
+def _vary_case(text: str, random: np.random.Generator) -> str:
+    """Lower one text in ten and capitalize another, so that the tokens do not hang on case."""
+    draw = random.integers(10)
+    if draw > 1:
+        return text
+    recased = text.lower() if draw == 0 else text.upper()
+    return recased if len(recased) == len(text) else text
+
+
+def _has_touching_tokens(split_text: SplitText) -> bool:
+    _, words = split_text
+    return any(
+        stop == start and label == TOKEN for (_, stop, _), (start, _, label) in pairwise(words)
+    )
+
+
+def _close_up(split_text: SplitText) -> SplitText:
     """Drop most spaces beside punctuation, for a treebank that has a space after every token."""
-    old, old_words = passage
-    text, words, end = "", [], 0
-    for start, stop, kind in old_words:
-        if (text[-1:] + old[start]).isalnum() or np.random.random() < 0.3:
-            text += old[end:start]
-        words.append((len(text), len(text) + stop - start, kind))
-        text, end = text + old[start:stop], stop
+    spaced, spaced_words = split_text
+    text = ""
+    words = []
+    last_stop = 0
+    for start, stop, label in spaced_words:
+        if (text[-1:] + spaced[start]).isalnum() or np.random.random() < 0.3:
+            text += spaced[last_stop:start]
+        words.append((len(text), len(text) + stop - start, label))
+        text += spaced[start:stop]
+        last_stop = stop
     return text, words
 
 
 @kernel
-def _is_open(places: Ints, unit: int, joins_spaces: bool) -> bool:
-    """Whether a unit that is no gap might either continue the word before it or start one."""
-    return places[unit - 1, KIND] > LINE_BREAK or (joins_spaces and places[unit - 1, KIND] == SPACE)
+def _may_continue(previous: Glyph, joins_spaces: bool) -> bool:
+    """Say whether a word may go on after this glyph."""
+    return not is_gap(previous) or (joins_spaces and previous.kind == SPACE)
 
 
 @kernel
 def _score(weights: Floats, features: Ints, kept: int) -> tuple[float, float, float]:
-    """The scores of INSIDE, TOKEN and WORD, from the features whose bits are set in `kept`."""
+    """Score INSIDE, TOKEN and WORD, from the features whose bits are set in `kept`."""
     token = word = 0.0
     for k in range(N_FEATURES):
         if kept >> k & 1:
             row = bucket(features[k], len(weights))
-            token, word = token + weights[row, 0], word + weights[row, 1]
+            token += weights[row, 0]
+            word += weights[row, 1]
     return 0.0, token, word
 
 
 @kernel
 def _split(
-    table: Ints,
-    places: Ints,
-    weights: Floats,
-    joins_spaces: bool,
-    forced: Ints,
-    features: Ints,
-    words: Ints,
+    glyphs: Glyphs, weights: Floats, joins_spaces: bool, forced: Ints, features: Ints, words: Ints
 ) -> int:
-    count, has_space = 0, False
-    for unit in range(PADDING, len(places) - PADDING):
-        if places[unit, KIND] <= LINE_BREAK:
+    """Label each glyph in turn, fill in the rows of `words`, and return their number."""
+    count = 0
+    has_space = False  # whether the word so far holds one
+    for i in range(PADDING, len(glyphs) - PADDING):
+        glyph, previous = glyphs[i], glyphs[i - 1]
+        if is_gap(glyph):
             continue
-        label, after_gap = (
-            int(forced[places[unit, OFFSET]]),
-            places[unit - 1, KIND] <= LINE_BREAK,
-        )
-        if not _is_open(places, unit, joins_spaces) and (label != INSIDE or count == 0):
+        label = int(forced[glyph.offset])
+        if not _may_continue(previous, joins_spaces) and (label != INSIDE or count == 0):
             label = TOKEN
-        elif label == UNDECIDED and places[unit, SETTLED]:
+        elif label == UNDECIDED and glyph.is_settled:
             label = INSIDE
         elif label == UNDECIDED:
-            find_features(table, places, unit, features)
-            inside, token, word = _score(weights, features, -1)
-            label = INSIDE if inside >= max(token, word) else TOKEN if token >= word else WORD
+            find_features(glyphs, i, features)
+            inside, token, word = _score(weights, features, _ALL_FEATURES)
+            if inside >= max(token, word):
+                label = INSIDE
+            elif token >= word:
+                label = TOKEN
+            else:
+                label = WORD
         # A multiword token holds no space.
+        after_gap = is_gap(previous)
         if label == WORD and (after_gap or has_space):
             label = TOKEN
-        if label == INSIDE and after_gap and words[count - 1, 2] == WORD:
+        if label == INSIDE and after_gap and words[count - 1, _LABEL] == WORD:
             label = TOKEN
         has_space = label == INSIDE and (has_space or after_gap)
         if label != INSIDE:
-            words[count, 0], words[count, 2] = places[unit, OFFSET], label
+            words[count, _START] = glyph.offset
+            words[count, _LABEL] = label
             count += 1
-        words[count - 1, 1] = places[unit + 1, OFFSET]
+        words[count - 1, _STOP] = glyphs[i + 1].offset
     return count
 
 
 @kernel
 def _learn(
-    table: Ints,
-    places: Ints,
+    glyphs: Glyphs,
     labels: Ints,
     joins_spaces: bool,
     kept: Ints,
@@ -179,20 +219,27 @@ def _learn(
     weights: Floats,
     lag: Floats,
 ) -> None:
-    """`kept` drops a random quarter of the features. `weights - lag` is the running average."""
-    for unit in range(PADDING, len(places) - PADDING):
-        if places[unit, KIND] <= LINE_BREAK or not _is_open(places, unit, joins_spaces):
+    """Wherever the gold label does not beat a rival by the margin, move weight from rival to gold.
+
+    `kept` has a mask of the features to use at each glyph. `lag` gathers each change times the
+    share of training that went before it, so that `weights - lag` is the average over time.
+    """
+    for i in range(PADDING, len(glyphs) - PADDING):
+        if is_gap(glyphs[i]) or not _may_continue(glyphs[i - 1], joins_spaces):
             continue
-        find_features(table, places, unit, features)
-        scores, gold = _score(weights, features, kept[unit]), labels[unit]
+        find_features(glyphs, i, features)
+        scores = _score(weights, features, kept[i])
+        gold = labels[i]
         for rival in range(3):
             if rival == gold or scores[gold] > scores[rival] + _MARGIN:
                 continue
             for k in range(N_FEATURES):
-                row = bucket(features[k], len(weights))
-                for column in range(2):
-                    change = ((gold == column + 1) * 1 - (rival == column + 1)) * (
-                        kept[unit] >> k & 1
-                    )
-                    weights[row, column] += change
-                    lag[row, column] += change * progress
+                if kept[i] >> k & 1:
+                    row = bucket(features[k], len(weights))
+                    # INSIDE has no column: its score is always 0.
+                    if gold != INSIDE:
+                        weights[row, gold - 1] += 1
+                        lag[row, gold - 1] += progress
+                    if rival != INSIDE:
+                        weights[row, rival - 1] -= 1
+                        lag[row, rival - 1] -= progress

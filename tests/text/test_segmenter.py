@@ -10,7 +10,7 @@ from spacy_arcs.text.segmenter import TOKEN, WORD, Segmenter
 ALPHABET = "ab1A.,'@:/ \n\r\t\xa0\u0301\u200d\ufe0f猫カ🦉🇩🇰\x00"
 
 
-def passage(marked):
+def split_text(marked):
     """From text with "|" between tokens, "+" between words, and "_" for a space in a word."""
     text, words, start, kind = "", [], 0, TOKEN
     for character in marked + "|":
@@ -75,9 +75,9 @@ def test_numbers_and_accents_are_never_cut(seed):
 )
 def test_it_learns_its_treebank(marked, monkeypatch):
     monkeypatch.setattr(segmenter, "_N_WEIGHTS", 2**14)
-    passages = [passage(line) for line in marked]
-    model = segmenter.train_segmenter(passages * 2)
-    for text, words in passages:
+    texts = [split_text(line) for line in marked]
+    model = segmenter.train_segmenter(texts * 2)
+    for text, words in texts:
         assert model.split(text, protect(text)).tolist() == [list(word) for word in words]
 
 
@@ -96,7 +96,7 @@ def test_protection_ends_where_the_text_resumes(text, whole):
 
 def test_a_treebank_with_no_spacing_still_teaches_punctuation():
     lines = ["Oui , l' homme ( Paul ) dort .", "Non , l' eau ( froide ) coule , M. Roy ."]
-    model = segmenter.train_segmenter([passage(line) for line in lines * 5])
+    model = segmenter.train_segmenter([split_text(line) for line in lines * 5])
     assert split(model, "Oui, l'eau (Paul) coule, M. Roy.") == [
         *lines[0].split()[:3],
         "eau",
@@ -107,6 +107,6 @@ def test_a_treebank_with_no_spacing_still_teaches_punctuation():
     ]
 
 
-def test_a_word_seen_once_counts_once_though_its_passage_is_copied():
-    model = segmenter.train_segmenter([passage("Oui , Paul dort .")])
+def test_a_word_seen_once_counts_once_though_its_text_is_copied():
+    model = segmenter.train_segmenter([split_text("Oui , Paul dort .")])
     assert set((model.counts[model.counts > 0] & 3).tolist()) == {1}
