@@ -24,10 +24,17 @@ class SplitPipeline(NamedTuple):
 
     @classmethod
     def of(cls, nlp: Language) -> "SplitPipeline":
-        for place, (_, component) in enumerate(nlp.pipeline):
+        for name, component in nlp.pipeline:
             if isinstance(component, ArcParser):
-                return cls(nlp, nlp.pipe_names[:place], component, nlp.pipe_names[place + 1 :])
+                return cls.around(nlp, name)
         raise InputError(f"this needs an arc_parser, but the pipeline holds {nlp.pipe_names}")
+
+    @classmethod
+    def around(cls, nlp: Language, name: str) -> "SplitPipeline":
+        """Split a pipeline at the parser of this name, as it may have several."""
+        place = nlp.pipe_names.index(name)
+        parser: Any = nlp.get_pipe(name)
+        return cls(nlp, nlp.pipe_names[:place], parser, nlp.pipe_names[place + 1 :])
 
     def run(self, names: Sequence[str], inputs: Iterable[str | Doc]) -> list[Doc]:
         others = [name for name in self.nlp.pipe_names if name not in names]

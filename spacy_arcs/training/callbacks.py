@@ -11,7 +11,7 @@ from .saving import prepare_to_save
 
 
 def make_half_precision() -> Callable[[Language], Language]:
-    """For `before_to_disk`: halve the weights' size on disk, then do as `prepare_to_save`."""
+    """Make a `before_to_disk` callback that halves the weights' size and prepares to save."""
     return round_and_prepare
 
 
@@ -23,7 +23,7 @@ def round_and_prepare(nlp: Language) -> Language:
 
 
 def make_character_count() -> Callable[[Example], int]:
-    """For a batcher's `get_length`."""
+    """Make a `get_length` for a batcher, which measures an example in characters."""
     return _count_characters
 
 

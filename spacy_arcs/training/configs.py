@@ -32,13 +32,13 @@ logger = logging.getLogger("spacy_arcs")
 
 
 def read_config(name: PathLike, overrides: dict[str, Any]) -> Config:
-    """One of our configs by name, or a file, with values replaced by their dotted names."""
+    """Read one of our configs by name, or a file, and replace values by their dotted names."""
     shipped = {path.stem: path for path in sorted(CONFIG_FOLDER.glob("*.cfg"))}
     path = shipped.get(str(name), Path(name))
     if not path.is_file():
         raise InputError(f"the config {name} is neither a file nor one of: {', '.join(shipped)}")
     # spaCy would refuse a misspelt argument of a registered function, but not other settings.
-    known = util.load_config(DEFAULT_CONFIG_PATH).merge(util.load_config(path))
+    known = with_defaults(util.load_config(path))
     for key in overrides:
         section, _, setting = key.partition(".")
         if section in _FIXED_SECTIONS and setting.split(".")[0] not in known[section]:
@@ -46,8 +46,14 @@ def read_config(name: PathLike, overrides: dict[str, Any]) -> Config:
     return util.load_config(path, overrides=overrides)
 
 
+def with_defaults(config: Config) -> Config:
+    """Copy a config, with spaCy's defaults for the settings that it leaves out."""
+    return util.load_config(DEFAULT_CONFIG_PATH).merge(config)
+
+
 @contextmanager
 def explaining_config_errors() -> Iterator[None]:
+    """Turn the errors of a faulty config into a brief `InputError`."""
     try:
         yield
     except ConfigValidationError as error:
@@ -59,7 +65,7 @@ def explaining_config_errors() -> Iterator[None]:
 
 def set_language(config: Config, code: str | None, files: SplitFiles) -> None:
     """Use `code`, or else the config's language, or else that of the treebank's file names."""
-    code = code or config["nlp"]["lang"] or guess_language(files)
+    code = code or config["nlp"].get("lang") or guess_language(files)
     if code is None:
         names = ", ".join(map(str, files["train"]))
         raise InputError(f"{names}: the file names do not begin with one language: use --lang")
@@ -92,7 +98,8 @@ def start_from(config: Config, base: Language, scratch: Path) -> None:
     parsers = [name for name in base.pipe_names if base.get_pipe_meta(name).factory == "arc_parser"]
     if not parsers:
         raise InputError(f"{base.path} has no arc_parser to fine-tune: it holds {base.pipe_names}")
-    source, lang = str(base.path), config["nlp"]["lang"]
+    source = str(base.path)
+    lang = config["nlp"]["lang"]
     if lang != base.lang:
         # spaCy sources components only from a pipeline of the same language.
         logger.warning(f"The base model's language is {base.lang!r}; the new one's is {lang!r}.")
@@ -116,10 +123,10 @@ def start_from(config: Config, base: Language, scratch: Path) -> None:
 
 
 def add_static_vectors(config: Config, pipeline: str) -> None:
+    """Make the parser's encoder read the static vectors of the named pipeline."""
     encoder = config["components"].get("arc_parser", {}).get("model", {}).get("tok2vec", {})
-    if encoder.get("@architectures") != "spacy_arcs.GatedScanEncoder.v1" or encoder.get(
-        "pretrained"
-    ):
+    is_ours = encoder.get("@architectures") == "spacy_arcs.GatedScanEncoder.v1"
+    if not is_ours or encoder.get("pretrained"):
         raise InputError("--vectors needs a config whose encoder has no pretrained part yet")
     donor = load_pipeline(pipeline)
     if not donor.vocab.vectors.size:
@@ -136,13 +143,13 @@ def fit_vectors_to_language(config: Config, donor: Language, scratch: Path) -> N
         carrier = spacy.blank(config["nlp"]["lang"], config={"nlp": {"tokenizer": tokenizer}})
         carrier.vocab.vectors = donor.vocab.vectors
         carrier.to_disk(scratch / "vectors")
-        config["initialize"]["vectors"] = str(scratch / "vectors")
+        config.setdefault("initialize", {})["vectors"] = str(scratch / "vectors")
 
 
 def by_treebank_size(
     path: Path | None, points: Sequence[Sequence[float]], silver: Path | None = None
 ) -> float:
-    """A setting that depends on the number of words in the training data, silver included.
+    """Work out a setting from the number of words in the training data, silver included.
 
     `points` are (words, value) pairs. Between them the value is linear in the log of the words.
     """
@@ -155,14 +162,14 @@ def by_treebank_size(
 
 
 def _count_words(path: Path) -> int:
-    """Near enough for a setting: range lines and empty nodes count too."""
+    """Count closely enough for a setting: range lines and empty nodes count too."""
     files = map(Path, files_in(path, TREEBANK_TYPES))
     return sum(_count_in_file(file, file.stat().st_mtime_ns) for file in files)
 
 
 @cache
 def _count_in_file(file: Path, modified: int) -> int:
-    """Cached, since spaCy resolves each setting several times."""
+    """Count once for each version of a file, though spaCy resolves a setting several times."""
     if file_type(file) == DOC_BIN_TYPE:
         return sum(map(len, read_doc_bin(file).tokens))
     return sum(line[0].isdigit() for line in read_lines(file))

@@ -15,7 +15,7 @@ logger = logging.getLogger("spacy_arcs")
 
 
 def choose_device(config: Config, gpu_id: int) -> int:
-    """Activate the GPU if the config can use one. Returns its id, or -1 for the CPU."""
+    """Activate the GPU if the config can use one. Return its id, or -1 for the CPU."""
     if not has_transformer(config):
         if gpu_id >= 0:
             logger.warning("This config has nothing that a GPU would speed up: using the CPU.")
@@ -36,7 +36,7 @@ def mixed_precision(nlp: Language) -> Iterator[None]:
     import torch
 
     def to_float32(module: Any, inputs: Any, output: Any) -> None:
-        """NumPy has no bfloat16."""
+        """Convert a module's output, since NumPy has no bfloat16."""
         if isinstance(output, dict):
             for key, value in list(output.items()):
                 if isinstance(value, torch.Tensor):
@@ -53,8 +53,12 @@ def mixed_precision(nlp: Language) -> Iterator[None]:
 
 
 def layers_of(nlp: Language) -> list[Model]:
-    models = [getattr(component, "model", None) for _, component in nlp.components]
-    return [node for model in models if isinstance(model, Model) for node in model.walk()]
+    layers: list[Model] = []
+    for _, component in nlp.components:
+        model = getattr(component, "model", None)
+        if isinstance(model, Model):
+            layers += model.walk()
+    return layers
 
 
 def torch_modules(nlp: Language) -> list[Any]:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 
@@ -22,7 +22,7 @@ from ..formats.doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
 from ..formats.from_conllu import group_sentences, make_docs
 from ..treebank.augmentation import forget_lemmas, vary
 from ..treebank.reader import read_sentences
-from ..treebank.sentence import FORM
+from ..treebank.sentence import FORM, Sentence
 from ..treebank.wordless import FormTally
 
 _DOCS_AT_ONCE = 64
@@ -33,7 +33,7 @@ logger = logging.getLogger("spacy_arcs")
 
 @dataclass
 class ConlluCorpus:
-    """Examples from CoNLL-U or .spacy files."""
+    """This reader makes spaCy's training examples from CoNLL-U or .spacy files."""
 
     path: Path | None
     silver: Path | None = None
@@ -91,6 +91,7 @@ class ConlluCorpus:
     def _read_references(
         self, nlp: Language, path: PathLike, random: Random, shuffle: bool, is_silver: bool
     ) -> Iterator[list[Doc]]:
+        """Yield the gold Docs of one file, some at a time."""
         forms = FormTally(path)
         if file_type(path) == DOC_BIN_TYPE:
             for docs in minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE):
@@ -102,9 +103,8 @@ class ConlluCorpus:
         on_fault = faults.append if self.skip_bad else None
         sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
         if shuffle:
-            runs = minibatch(sentences, _SENTENCES_SHUFFLED)
-            sentences = (sentence for run in runs for sentence in random.sample(run, len(run)))
-        sizes = iter(lambda: random.randint(1, self.max_sentences), None)
+            sentences = _shuffle_in_blocks(sentences, random)
+        sizes = (random.randint(1, self.max_sentences) for _ in count())
         for groups in minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE):
             for group in groups:
                 forms.add([word[FORM] for sentence in group for word in sentence.words()])
@@ -118,8 +118,13 @@ class ConlluCorpus:
             logger.warning(f"Skipped {len(faults):,} faulty sentences in {path}.")
 
 
+def _shuffle_in_blocks(sentences: Iterable[Sentence], random: Random) -> Iterator[Sentence]:
+    for block in minibatch(sentences, _SENTENCES_SHUFFLED):
+        yield from random.sample(block, len(block))
+
+
 def _blank_copies(references: list[Doc], reveal: list[bool]) -> list[Doc]:
-    """Docs with the same words and no annotation; with the sentence starts where `reveal` says."""
+    """Copy the Docs' words without annotation, but with sentence starts where `reveal` says."""
     source = DocBatch(references)
     words = read_words(source).bare()
     forms, spaces = source.forms_at(), source.has_space_at.tolist()

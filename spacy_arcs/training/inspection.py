@@ -18,7 +18,7 @@ RARE_BELOW = 10
 
 
 def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dict[str, Any]:
-    """The report that `spacy-arcs inspect --json` prints for one file.
+    """Make the report that `spacy-arcs inspect --json` prints for one file.
 
     Faulty sentences are listed and otherwise left out. Coverage is the share of the whole trees,
     and of their arcs, that a system can build.
@@ -66,22 +66,29 @@ def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dic
 
 
 def _count_tree(heads: np.ndarray) -> dict[str, int]:
+    """Count what one sentence adds to the figures on trees. A partial tree adds nothing."""
     if not is_tree(heads):
         return {}
     if len(heads) > MAX_WORDS:
         return {"whole": 1, "arcs": len(heads), "too_long": 1, "too_long_arcs": len(heads)}
     crossing = int(find_crossing(heads).sum())
-    counts = {"whole": 1, "arcs": len(heads), "crossing": int(crossing > 0)}
-    return {**counts, "crossing_arcs": crossing, "lifted": int(lift(heads))}
+    return {
+        "whole": 1,
+        "arcs": len(heads),
+        "crossing": int(crossing > 0),
+        "crossing_arcs": crossing,
+        "lifted": int(lift(heads)),
+    }
 
 
 def _coverage(trees: Counter[str], swap: bool) -> dict[str, float] | None:
     if not trees["whole"]:
         return None
-    return {
-        "trees": 1 - (trees["too_long"] + (0 if swap else trees["crossing"])) / trees["whole"],
-        "arcs": 1 - (trees["too_long_arcs"] + (0 if swap else trees["lifted"])) / trees["arcs"],
-    }
+    lost_trees, lost_arcs = trees["too_long"], trees["too_long_arcs"]
+    if not swap:
+        lost_trees += trees["crossing"]
+        lost_arcs += trees["lifted"]
+    return {"trees": 1 - lost_trees / trees["whole"], "arcs": 1 - lost_arcs / trees["arcs"]}
 
 
 def _describe_lengths(lengths: Counter[int]) -> dict[str, float]:

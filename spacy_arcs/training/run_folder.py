@@ -22,7 +22,7 @@ logger = logging.getLogger("spacy_arcs")
 
 @dataclass(frozen=True)
 class Run:
-    """The places to which a run writes while it lasts."""
+    """A run writes to these places while it lasts."""
 
     scratch: Path
     model: Path
@@ -46,7 +46,8 @@ def running_in(output: Path, inputs: Sequence[PathLike]) -> Iterator[Run]:
             run = Run(Path(scratch), Path(scratch, BEST))
         else:
             # With no model to fall back on, the best so far should outlast even a crash.
-            run = Run(Path(scratch), *unused_paths(output, "model-unfinished-{}"))
+            (unfinished,) = unused_paths(output, "model-unfinished-{}")
+            run = Run(Path(scratch), unfinished)
         try:
             yield run
         except BaseException:
@@ -59,6 +60,7 @@ def running_in(output: Path, inputs: Sequence[PathLike]) -> Iterator[Run]:
 
 
 def _check(output: Path, inputs: Sequence[PathLike]) -> None:
+    """Refuse an output folder in which finishing would replace an input or a user's file."""
     best, history = output / BEST, output / HISTORY
     check_folder(output / CORPUS, inputs)
     for target in best, history:
@@ -80,6 +82,7 @@ def _is_history(path: Path) -> bool:
 
 
 def _finish(run: Run, output: Path) -> None:
+    """Move the run's files into place, and keep an earlier run's under other names."""
     best, history = output / BEST, output / HISTORY
     earlier_model, earlier_history = unused_paths(
         output, "model-earlier-{}", "history-earlier-{}.json"

@@ -13,6 +13,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab, create_vocab
 from thinc.api import Config
 
+from ..pipeline.loading import SplitPipeline
 from ..pipeline.parser import ArcParser
 from ..text.private import is_private
 from .devices import has_transformer, layers_of, torch_modules
@@ -43,19 +44,19 @@ def prepare_to_save(nlp: Language) -> Language:
 
 def calibrate(nlp: Language, examples: list[Example], skip: Sequence[str] = ()) -> None:
     """Calibrate each `arc_parser` on Docs as they reach it."""
-    for place, (name, parser) in enumerate(nlp.pipeline):
-        if isinstance(parser, ArcParser) and name not in skip:
-            docs = nlp.pipe(
-                (eg.predicted.copy() for eg in examples), disable=nlp.pipe_names[place:]
-            )
-            parser.calibrate(map(Example, docs, (eg.reference for eg in examples)))
+    for name, component in nlp.pipeline:
+        if isinstance(component, ArcParser) and name not in skip:
+            pipeline = SplitPipeline.around(nlp, name)
+            docs = pipeline.run(pipeline.before, [example.predicted.copy() for example in examples])
+            references = [example.reference for example in examples]
+            component.calibrate(map(Example, docs, references))
 
 
 def _needed_vocab(nlp: Language) -> Vocab:
     """Make a vocabulary without the words of the training data, which spaCy's has gathered."""
     strings, vectors = nlp.vocab.strings, nlp.vocab.vectors
-    homes = {type(component).__module__.partition(".")[0] for _, component in nlp.components}
-    if homes <= {"spacy", "spacy_arcs", "spacy_transformers"}:
+    packages = {type(component).__module__.partition(".")[0] for _, component in nlp.components}
+    if packages <= {"spacy", "spacy_arcs", "spacy_transformers"}:
         words = [strings[key] for key in getattr(vectors, "key2row", ()) if key in strings]
     else:
         words = list(strings)  # as there is no telling which of them another component needs
@@ -76,7 +77,7 @@ def _needed_vocab(nlp: Language) -> Vocab:
 
 
 def _forget_transformer_paths(nlp: Language) -> None:
-    """A transformer's layer and its own config both name the folder from which it was loaded."""
+    """Remove the path from which a transformer was loaded, from its layer and its own config."""
     for layer in layers_of(nlp):
         if layer.name == "transformer" and _is_absolute(layer.attrs.get("name")):
             layer.attrs["name"] = Path(layer.attrs["name"]).name
@@ -91,7 +92,8 @@ def _portable_config(config: Config) -> Config:
     for name in _TRAINING_SECTIONS:
         if name in portable:
             _detach(portable[name], resolved[name])
-    paths, used_to_load = portable["paths"], str([config["nlp"], config["components"]])
+    paths = portable["paths"]
+    used_to_load = str([config["nlp"], config["components"]])
     for name, path in paths.items():
         if name == "transformer" and _is_absolute(path):
             paths[name] = Path(path).name  # its weights are saved with the pipeline

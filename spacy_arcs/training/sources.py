@@ -11,7 +11,7 @@ from ..treebank.credit import Credit, read_texts
 
 @dataclass
 class Sources:
-    """Collects them in the form of spaCy's own pipelines: in meta.json and LICENSES_SOURCES."""
+    """This collects credits as spaCy's pipelines hold them: in meta.json and LICENSES_SOURCES."""
 
     entries: list[dict[str, str]] = field(default_factory=list)
     licences: list[str] = field(default_factory=list)
