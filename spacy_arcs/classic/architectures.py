@@ -54,7 +54,7 @@ def build_stack_transformer(tok2vec: Tok2Vec, depth: int = 2, n_heads: int = 4) 
 
 @restoring_torch_generators()
 def build_kiperwasser_goldberg(tok2vec: Tok2Vec, hidden_width: int = 100) -> Model:
-    """Arc-hybrid's first four slots are s0, s1, s2 and b0."""
+    """Build a parser that sees arc-hybrid's first four slots: s0, s1, s2 and b0."""
     layers = {"moves": MoveScorer(hidden_width, 4), "arcs": PairFeatures(_LABEL_WIDTH)}
     return assemble(tok2vec, layers, ArcModel, _LABEL_WIDTH)
 
@@ -79,7 +79,7 @@ def build_biaffine(tok2vec: Tok2Vec, hidden_width: int = 192) -> Model:
 
 @restoring_torch_generators()
 def build_bilstm_encoder(width: int = 256, depth: int = 2, input_width: int = 96) -> Tok2Vec:
-    """`width` counts both directions."""
+    """Build a BiLSTM tok2vec, whose `width` counts both directions."""
     _require_torch()
     from .bilstm import BiLSTMEncoder
 

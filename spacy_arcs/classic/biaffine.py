@@ -12,7 +12,7 @@ from .wrapping import Group, Network, choice_loss
 
 
 class Biaffine(Network):
-    """Scores each of some queries against each of some keys, through projections of their own."""
+    """This scores each query against each key, through projections of their own."""
 
     def __init__(self, query_width: int, key_width: int, hidden_width: int) -> None:
         super().__init__()
@@ -34,17 +34,17 @@ class GraphParser(HeadSelector):
         self.biaffine = Biaffine(width, width, hidden_width)
 
     def arc_scores(self, X: Tensor, group: Group) -> tuple[Tensor, Tensor]:
-        """(sentences, dependents, heads) with ROOT last, and which of those arcs there can be."""
+        """Score (sentences, dependents, heads), with ROOT last, and flag the possible arcs."""
         words = self.with_root(group.pad(X))
         scores = self.biaffine(words[:, :-1], self.biaffine.keys(words))
         is_head = np.pad(group.words != NONE, ((0, 0), (0, 1)), constant_values=True)
-        return scores, torch.from_numpy(
-            is_head[:, None] & (np.eye(scores.shape[1], scores.shape[2]) == 0)
-        )
+        is_other = ~np.eye(scores.shape[1], scores.shape[2], dtype=bool)
+        return scores, torch.from_numpy(is_head[:, None] & is_other)
 
     def loss(self, X: Tensor, group: Group, heads: Ints, smoothing: float) -> Tensor:
         scores, valid = self.arc_scores(X, group)
         known = torch.from_numpy(heads != NONE)
+        # ROOT is -1, so the remainder puts it in the last column.
         right = torch.from_numpy(heads[..., None] % scores.shape[2] == np.arange(scores.shape[2]))
         return choice_loss(scores[known], valid[known], right[known], smoothing)
 
@@ -52,10 +52,10 @@ class GraphParser(HeadSelector):
         scores, valid = self.arc_scores(X, group)
         scores = scores.nan_to_num().clamp(-1e4, 1e4).masked_fill(~valid, -1e5)
         heads = np.full(group.words.shape, ROOT)
-        for row, (matrix, length) in enumerate(
-            zip(scores.double().numpy(), group.lengths, strict=True)
-        ):
-            heads[row, :length] = best_tree(matrix[:length, [*range(length), ROOT]].copy())
+        matrices = scores.double().numpy()
+        for row, length in enumerate(group.lengths):
+            columns = [*range(length), ROOT]
+            heads[row, :length] = best_tree(matrices[row][:length, columns].copy())
         chosen = torch.from_numpy(heads % scores.shape[2])[..., None]
         margins = scores.gather(2, chosen) - scores.scatter(2, chosen, -1e5).amax(2, keepdim=True)
         return heads, margins[..., 0].numpy()

@@ -14,6 +14,7 @@ from .wrapping import Group
 # An entry of the stack is (7, 2): a word and a label for itself, then on the left and on the right
 # for its outermost child, the next one in, and the outermost child's own outermost child.
 _SELF, _LEFT, _RIGHT = 0, 1, 4
+_WORD, _LABEL = range(2)
 N_WORDS, N_LABELS = 18, 12
 
 
@@ -39,16 +40,18 @@ class ChenManning(Stepper):
         return self.activate(text, torch.cat(found))
 
     def look(self, memory: Memory, view: View) -> tuple[Tensor, Memory]:
-        """The 18 words, then the 12 labels."""
-        head, child = arc_of(memory[0], view.moves)
-        child[:, _SELF, 1] = view.labels
+        """Apply each state's last move to its stack, and list its 18 words and 12 labels."""
+        (stack,) = memory
+        head, child = arc_of(stack, view.moves)
+        child[:, _SELF, _LABEL] = view.labels
         for move, side in (LEFT, _LEFT), (RIGHT, _RIGHT):
             rows = view.moves == move
             outermost = [child[rows, _SELF], head[rows, side], child[rows, side]]
             head[rows, side : side + 3] = torch.stack(outermost, 1)
+        # A word that was just shifted has no children yet.
         head[view.moves <= SHIFT] = torch.tensor([NONE, 0])
-        head[:, _SELF, 0] = view.stack[:, 0]
-        stack = torch.cat([head[:, None], pop(memory[0], view)], 1)
+        head[:, _SELF, _WORD] = view.stack[:, 0]
+        stack = torch.cat([head[:, None], pop(stack, view)], 1)
         children = stack[:, :2, _SELF + 1 :].flatten(1, 2)
         return torch.cat([view.stack[:, :3], view.buffer, *children.unbind(2)], 1), (stack,)
 

@@ -30,7 +30,7 @@ class GrowingEmbedding(nn.Embedding):
         self.blocks.append(nn.Parameter(self.weight.detach().clone()))
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *rest: Any) -> None:
-        """Takes on the saved number of blocks before torch fills them."""
+        """Take on the saved number of blocks before torch fills them."""
         self.blocks = nn.ParameterList()
         while f"{prefix}blocks.{len(self.blocks)}" in state_dict:
             self._add_block()

@@ -11,7 +11,7 @@ from ..parser.arc_model import ArcModel, Lesson
 from ..parser.architectures import assemble
 from ..transitions.evidence import ATTACHED, no_evidence
 from ..transitions.rollout import local_heads
-from ..trees import NONE, ROOT
+from ..trees import NONE, shift
 from .wrapping import Given, Group, Network, group_by_length, unwrap, wrap
 
 
@@ -26,14 +26,16 @@ class HeadSelector(Network):
         raise NotImplementedError
 
     def parse(self, X: Tensor, group: Group) -> tuple[Ints, Floats]:
-        """One tree for each sentence, and the margin by which each head won."""
+        """Return one tree for each sentence, and the margin by which each head won."""
         raise NotImplementedError
 
     def with_root(self, words: Tensor) -> Tensor:
         return torch.cat([words, self.root.expand(len(words), 1, -1)], 1)
 
     def forward(self, X: Tensor, given: Given[Lesson]) -> Tensor:
-        lesson, total = given.value, X.new_zeros(1)
+        lesson = given.value
+        total = X.new_zeros(1)
+        # The padding's index, NONE, counts from the end, and so finds a head of NONE.
         heads = np.append(local_heads(lesson.bounds, lesson.heads), [NONE, NONE])
         for group in group_by_length(lesson.bounds):
             total = total + self.loss(X, group, heads[group.words], lesson.smoothing)
@@ -45,13 +47,14 @@ class SelectorModel(ArcModel):
 
     @torch.no_grad()
     def best(self, bounds: Ints) -> tuple[Ints, Floats]:
-        network, size = unwrap(self.model.get_ref("moves")), bounds[-1] - bounds[0]
+        network = unwrap(self.model.get_ref("moves"))
+        size = bounds[-1] - bounds[0]
         heads, evidence = np.empty(size, np.int64), no_evidence(size)
         for group in group_by_length(bounds):
             found, margins = network.parse(torch.from_numpy(self.X), group)
             is_word = group.words != NONE
             rows = group.words[is_word] - bounds[0]
-            heads[rows] = np.where(found == ROOT, ROOT, found + group.words[:, :1])[is_word]
+            heads[rows] = shift(found, group.words[:, :1])[is_word]
             evidence[rows, ATTACHED] = margins[is_word]
         return heads, evidence
 

@@ -33,23 +33,26 @@ class StackLSTM(Stepper):
         self.hidden = nn.Linear(2 * hidden_width + _ACTION_WIDTH, 2 * hidden_width)
 
     def read(self, words: Tensor, tags: Tensor, group: Group) -> tuple[Any, Memory]:
-        """The buffer is only ever popped, so its states can all be found now."""
+        """Find all the states of the buffer at once, since it is only ever popped."""
         tokens = self.token(self.drop(torch.cat([words, tags], 1))).tanh()
         rows = torch.from_numpy(np.sort(group.words[group.words != NONE]))
         states = run_lstm(self.buffer, tokens, [group], backwards=True)
         buffer = tokens.new_zeros(len(tokens), states.shape[1]).index_copy(0, rows, states)
         stack = tokens.new_zeros(len(group.words), 2, sum(self.sizes))
-        return (tokens, buffer), (stack, *tokens.new_zeros(2, len(stack), _ACTION_WIDTH))
+        history_output, history_cell = tokens.new_zeros(2, len(stack), _ACTION_WIDTH)
+        return (tokens, buffer), (stack, history_output, history_cell)
 
     def step(self, text: Any, memory: Memory, view: View) -> tuple[Tensor, Memory]:
-        (tokens, buffer), (stack, *history) = text, memory
+        tokens, buffer = text
+        stack, history_output, history_cell = memory
         action = self.moves(view.moves % N_MOVES) + self.labels(view.labels)
         head, dependent = arc_of(stack[:, :2, : self.sizes[0]], view.moves)
         composed = head + self.composition(torch.cat([head, dependent, action], 1)).tanh()
         vector = torch.where((view.moves > SHIFT)[:, None], composed, tokens[view.stack[:, 0]])
         below = pop(stack, view)
-        output, cell = self.stack(vector, below[:, 0].split(self.sizes, 1)[1:])
+        _, output_below, cell_below = below[:, 0].split(self.sizes, 1)
+        output, cell = self.stack(vector, (output_below, cell_below))
         stack = torch.cat([torch.cat([vector, output, cell], 1)[:, None], below], 1)
-        past = self.history(action, tuple(history))
-        summary = torch.cat([output, buffer[view.buffer[:, 0]], past[0]], 1)
-        return self.hidden(self.drop(summary)).relu(), (stack, *past)
+        history_output, history_cell = self.history(action, (history_output, history_cell))
+        summary = torch.cat([output, buffer[view.buffer[:, 0]], history_output], 1)
+        return self.hidden(self.drop(summary)).relu(), (stack, history_output, history_cell)

@@ -21,7 +21,7 @@ _FURTHEST = 10  # from the top, of the distances that are told apart
 
 
 class TopDown:
-    """The states of a group's sentences. Each array of words has a last column for ROOT."""
+    """This holds the states of a group's sentences. Arrays of words have a last column for ROOT."""
 
     def __init__(self, group: Group) -> None:
         self.rows = np.arange(len(group.words))
@@ -30,7 +30,7 @@ class TopDown:
         self.top = np.full(len(self.rows), ROOT)  # the stack is the path from it up to ROOT
 
     def view(self) -> tuple[Ints, Any]:
-        """The top, its head and its latest child; and which words may be pointed at."""
+        """Return the top, its head and its latest child; and flag the words open to pointing."""
         head, child = self.heads[self.rows, self.top], self.latest_child[self.rows, self.top]
         valid = self.is_free.copy()
         # The root stays until the end, so there is one root, and every word gets a head.
@@ -38,28 +38,38 @@ class TopDown:
         return np.stack([self.top, head, child], 1), valid
 
     def point(self, words: Ints) -> None:
-        is_push, head = words != self.top, self.heads[self.rows, self.top]
+        """Push each word as a child of its sentence's top, or pop it if it is the top."""
+        is_push = words != self.top
+        head = self.heads[self.rows, self.top]
         rows, children, parents = self.rows[is_push], words[is_push], self.top[is_push]
-        self.heads[rows, children], self.latest_child[rows, parents] = parents, children
+        self.heads[rows, children] = parents
+        self.latest_child[rows, parents] = children
         self.is_free[rows, children] = False
         self.top = np.where(is_push, words, np.where(head >= 0, head, self.top))
 
 
 def oracle(heads: list[int]) -> list[int]:
-    """The words to point at: left children and then right ones, each from the inside out."""
+    """List the words to point at: left children and then right ones, each from the inside out.
+
+    For "She eats fish" they are eats, She, She, fish, fish, eats. Each word is pointed at twice:
+    to push it, and to pop it.
+    """
     children = defaultdict(list)
     for word in sorted(range(len(heads)), key=lambda w: (w > heads[w], abs(w - heads[w]))):
         children[heads[word]].append(word)
-    pointers, pending = [], [(children[ROOT][0], True)]
+    pointers = []
+    pending = [(children[ROOT][0], True)]
     while pending:
         word, is_push = pending.pop()
         pointers.append(word)
-        pending += [(word, False), *((x, True) for x in children[word][::-1])] * is_push
+        if is_push:
+            pending.append((word, False))
+            pending += [(child, True) for child in reversed(children[word])]
     return pointers
 
 
 def complete(heads: Ints) -> Ints:
-    """Makes one tree that can be walked, by hanging each word that has no head from the root."""
+    """Make one tree that can be walked, by hanging each word that has no head from the root."""
     root = (heads == ROOT).argmax() if ROOT in heads else (heads == NONE).argmax()
     tree = np.where(heads < 0, root, heads)
     tree[root] = ROOT
@@ -75,7 +85,7 @@ class StackPointer(HeadSelector):
         self.distances = nn.Linear(hidden_width + width, 2 * _FURTHEST + 1)
 
     def decode(self, words: Tensor, keys: Tensor, views: Ints, memory: Any) -> tuple[Tensor, Any]:
-        """From (sentences, steps, 3) words in view to (sentences, steps, words + 1) scores."""
+        """Turn (sentences, steps, 3) words in view into (sentences, steps, words + 1) scores."""
         seen = words[torch.arange(len(words))[:, None, None], torch.from_numpy(views.clip(ROOT))]
         inputs = (seen * self.roles * torch.from_numpy(views != NONE)[..., None]).sum(2)
         states, memory = self.decoder(inputs, memory)
@@ -86,13 +96,15 @@ class StackPointer(HeadSelector):
         return self.attention(queries, keys) + self.distances(queries).gather(2, places), memory
 
     def loss(self, X: Tensor, group: Group, heads: Ints, smoothing: float) -> Tensor:
-        gold, completed = np.full((len(heads), 2 * heads.shape[1]), NONE), heads.copy()
+        gold = np.full((len(heads), 2 * heads.shape[1]), NONE)
+        completed = heads.copy()
         for pointers, tree, length in zip(gold, completed, group.lengths, strict=True):
             if (tree != NONE).any():
                 tree[:length] = complete(tree[:length])
                 pointers[: 2 * length] = oracle(tree[:length].tolist())
         is_guess = np.pad(completed != heads, ((0, 0), (0, 1)))
-        state, steps = TopDown(group), []
+        state = TopDown(group)
+        steps = []
         for pointers in gold.T:
             # A word whose head is missing may come next anywhere, and its own turn is no lesson.
             right = is_guess & state.is_free
@@ -107,15 +119,18 @@ class StackPointer(HeadSelector):
         return choice_loss(scores[torch.from_numpy(known)], *choices, smoothing)
 
     def parse(self, X: Tensor, group: Group) -> tuple[Ints, Floats]:
-        state, memory, words = TopDown(group), None, self.with_root(group.pad(X))
-        keys, margins = self.attention.keys(words), np.full(state.heads.shape, np.inf, np.float32)
+        state = TopDown(group)
+        memory = None
+        words = self.with_root(group.pad(X))
+        keys = self.attention.keys(words)
+        margins = np.full(state.heads.shape, np.inf, np.float32)
         while state.is_free.any():
             view, valid = state.view()
             scores, memory = self.decode(words, keys, view[:, None], memory)
-            open_scores = np.where(
-                valid, scores[:, 0].nan_to_num().clamp(-1e4, 1e4).numpy(), -np.inf
-            )
-            chosen, (second, first) = open_scores.argmax(1), np.sort(open_scores)[:, -2:].T
+            finite = scores[:, 0].nan_to_num().clamp(-1e4, 1e4).numpy()
+            open_scores = np.where(valid, finite, -np.inf)
+            chosen = open_scores.argmax(1)
+            second, first = np.sort(open_scores)[:, -2:].T
             is_push = state.is_free[state.rows, chosen]
             margins[state.rows[is_push], chosen[is_push]] = (first - second)[is_push]
             state.point(chosen)

@@ -27,7 +27,8 @@ _OUTSIDE = _DEEPEST + 1
 class DecoderLayer(Network):
     def __init__(self, width: int, n_heads: int, index: int) -> None:
         super().__init__()
-        self.n_heads, inner = n_heads, n_heads * _HEAD_WIDTH
+        self.n_heads = n_heads
+        inner = n_heads * _HEAD_WIDTH
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
         self.own, self.own_output = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.query, self.words = nn.Linear(width, inner), nn.Linear(width, 2 * inner)
@@ -42,7 +43,7 @@ class DecoderLayer(Network):
         return X.unflatten(2, (self.n_heads, -1)).transpose(1, 2)
 
     def attention(self, X: Tensor, keys: Tensor, places: Tensor, is_word: Tensor) -> Tensor:
-        """(sentences, heads, steps, words), given `places` of (sentences, 2, steps, words)."""
+        """Weigh (sentences, heads, steps, words), by `places` of (sentences, 2, steps, words)."""
         table = nn.functional.pad(self.places, (0, 1), value=-torch.inf)
         masked = table[torch.arange(2)[:, None, None], places]
         free = torch.where(is_word, 0.0, -torch.inf)[:, None, None].expand(
@@ -54,10 +55,9 @@ class DecoderLayer(Network):
     def forward(
         self, X: Tensor, words: Tensor, past: Tensor, places: Tensor, is_word: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """`words` and `past` hold keys and values. Returns the output, and the longer `past`."""
-        query, own = self.split(self.own(self.norms[0](X))).tensor_split(
-            [X.shape[2] // self.n_heads], 3
-        )
+        """Return the output and the longer `past`. `words` and `past` hold keys and values."""
+        projected = self.split(self.own(self.norms[0](X)))
+        query, own = projected.tensor_split([X.shape[2] // self.n_heads], 3)
         past = torch.cat([past, own], 2)
         # The nearer past counts for more, which also tells the decoder the order of the actions.
         steps = torch.arange(past.shape[2])
@@ -78,22 +78,18 @@ class StackTransformer(Stepper):
         if n_heads < 2 or width % n_heads:
             raise InputError(f"n_heads must be 2 or more and divide the width, {width}")
         super().__init__(width, width, reads_tags=False)
-        self.moves, self.labels = nn.Embedding(N_MOVES, width), GrowingEmbedding(BLOCK_SIZE, width)
+        self.moves = nn.Embedding(N_MOVES, width)
+        self.labels = GrowingEmbedding(BLOCK_SIZE, width)
         self.layers = nn.ModuleList(DecoderLayer(width, n_heads, i) for i in range(depth))
         self.norm = nn.LayerNorm(width)
         for table in self.moves, self.labels:
             nn.init.normal_(table.weight, std=0.2)
 
     def read(self, words: Tensor, tags: Tensor, group: Group) -> tuple[Any, Memory]:
-        """The memory has the words' rows, then each layer's view of them, then each one's past."""
+        """Start a memory of the words' rows, each layer's view of them, and each layer's past."""
         rows = torch.from_numpy(group.words)
-        rows = torch.cat(
-            [
-                rows.masked_fill(rows == NONE, _PADDING),
-                torch.tensor([NONE, ROOT]).expand(len(rows), 2),
-            ],
-            1,
-        )
+        special = torch.tensor([NONE, ROOT]).expand(len(rows), 2)
+        rows = torch.cat([rows.masked_fill(rows == NONE, _PADDING), special], 1)
         padded = words[rows]
         layers: Any = self.layers
         pasts = [
@@ -106,13 +102,14 @@ class StackTransformer(Stepper):
         return hidden[:, 0], memory
 
     def unroll(self, text: Any, memory: Memory, views: list[View]) -> Tensor:
-        """All steps at once. The sentences that are still going are always the first ones."""
+        """Take all steps at once. The sentences that are still going are always the first ones."""
         counts = torch.tensor([len(view.moves) for view in views])
         is_going = torch.arange(len(memory[0])) < counts[:, None]
         return self.decode(memory, views)[0].transpose(0, 1)[is_going]
 
     def decode(self, memory: Memory, views: list[View]) -> tuple[Tensor, Memory]:
-        rows, depth = memory[0], len(self.layers)
+        depth = len(self.layers)
+        rows, words, old_pasts = memory[0], memory[1 : 1 + depth], memory[1 + depth :]
 
         def over_time(columns: list[Tensor]) -> Tensor:
             return nn.utils.rnn.pad_sequence(columns).contiguous()
@@ -120,22 +117,22 @@ class StackTransformer(Stepper):
         X = self.moves(over_time([view.moves % N_MOVES for view in views]))
         X = X + self.labels(over_time([view.labels for view in views]))
         places = over_time([find_places(rows, view) for view in views]).transpose(1, 2)
-        words, pasts = memory[1 : 1 + depth], []
-        for layer, its_words, past in zip(self.layers, words, memory[1 + depth :], strict=True):
+        pasts = []
+        for layer, its_words, past in zip(self.layers, words, old_pasts, strict=True):
             X, past = layer(X, its_words, past, places, rows != _PADDING)
             pasts.append(past)
         return self.norm(X), (rows, *words, *pasts)
 
 
 def find_places(rows: Tensor, view: View) -> Tensor:
-    """(states, 2, words): where each word is in the stack and in the buffer.
+    """Find how deep each word lies in the stack and in the buffer, as (states, 2, words).
 
     An empty buffer holds NONE, so that its head has something to attend to.
     """
-    rows, front = rows[: len(view.moves)], view.buffer[:, :1]
+    rows = rows[: len(view.moves)]
+    front = view.buffer[:, :1]
     matches = (rows[:, :, None] == view.stack[:, None]) & (rows != NONE)[:, :, None]
     in_stack = torch.where(matches.any(2), matches.byte().argmax(2).clamp(max=_DEEPEST), _OUTSIDE)
     is_ahead = torch.where(front == NONE, rows == NONE, rows >= front)
-    return torch.stack(
-        [in_stack, torch.where(is_ahead, (rows - front).clamp(max=_DEEPEST), _OUTSIDE)], 1
-    )
+    in_buffer = torch.where(is_ahead, (rows - front).clamp(max=_DEEPEST), _OUTSIDE)
+    return torch.stack([in_stack, in_buffer], 1)

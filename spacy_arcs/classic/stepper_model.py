@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -25,18 +25,26 @@ from ..transitions.oracle import canonical_move, cheapest_moves, follow, start_w
 from ..transitions.rollout import local_heads, unpack_moves
 from ..transitions.state import LEFT, N_MOVES, RIGHT, is_final, new_gold, new_state
 from ..transitions.systems import System, valid_moves
-from ..trees import NONE, ROOT
+from ..trees import NONE, shift
 from .stepping import LABEL_WIDTH, Paths, Stepper, View, Viewer, inherit, tag_rows
 from .wrapping import Given, group_by_length, unwrap, wrap
 
 SYSTEM = System("arc-standard", False)
-_UNBUILT = np.zeros(LABEL_WIDTH, np.float32), np.inf
+
+
+class _BuiltArc(NamedTuple):
+    """An arc's label features come from the state highest in its beam that has built it."""
+
+    features: Floats
+    rank: float  # of that state
+
+
+_UNBUILT = _BuiltArc(np.zeros(LABEL_WIDTH, np.float32), np.inf)
 
 
 @dataclass
 class StepperModel(ArcModel):
-    # Those of each arc, from the state highest in its beam that has built it; and that rank.
-    _features: dict[tuple[int, int], tuple[Floats, float]] = field(default_factory=dict)
+    _built: dict[tuple[int, int], _BuiltArc] = field(default_factory=dict)
 
     @classmethod
     def check_system(cls, system: System) -> None:
@@ -44,12 +52,14 @@ class StepperModel(ArcModel):
             raise InputError("this architecture needs system = arc-standard and swap = false")
 
     def best(self, bounds: Ints) -> tuple[Ints, Floats]:
-        size, scorer_for = bounds[-1] - bounds[0], self.scorers(bounds)
+        size = bounds[-1] - bounds[0]
+        scorer_for = self.scorers(bounds)
         heads, evidence = np.empty(size, np.int64), no_evidence(size)
         for sentences, lengths, _ in group_by_length(bounds):
             forest = beam_search(SYSTEM, scorer_for(sentences), lengths, 1)
-            rows, firsts = ranges(bounds[sentences], lengths), bounds[sentences].repeat(lengths)
-            heads[rows - bounds[0]] = np.where(forest.heads == ROOT, ROOT, forest.heads + firsts)
+            rows = ranges(bounds[sentences], lengths)
+            firsts = bounds[sentences].repeat(lengths)
+            heads[rows - bounds[0]] = shift(forest.heads, firsts)
             evidence[rows - bounds[0]] = forest.evidence(SYSTEM)
         return heads, evidence
 
@@ -60,33 +70,39 @@ class StepperModel(ArcModel):
 
     def arc_features(self, dependents: Ints, heads: Ints) -> Floats:
         arcs = zip(dependents.tolist(), heads.tolist(), strict=True)
-        return np.array([self._features.get(arc, _UNBUILT)[0] for arc in arcs], np.float32)
+        return np.array([self._built.get(arc, _UNBUILT).features for arc in arcs], np.float32)
 
     def note_features(self, arcs: Ints, features: Floats, ranks: Ints) -> None:
         for (dependent, head), row, rank in zip(
             arcs.tolist(), features, ranks.tolist(), strict=True
         ):
-            if rank < self._features.get((dependent, head), _UNBUILT)[1]:
-                self._features[dependent, head] = row, rank
+            if rank < self._built.get((dependent, head), _UNBUILT).rank:
+                self._built[dependent, head] = _BuiltArc(row, rank)
 
     def learn(self, lesson: Lesson) -> tuple[float, Floats]:
-        paths = follow_oracle(*lesson[:3], self._tags, lesson.smoothing)
+        paths = follow_oracle(
+            lesson.bounds, lesson.heads, lesson.classes, self._tags, lesson.smoothing
+        )
         if paths is None:
             return 0.0, np.zeros_like(self.X)
         X, backprop_inputs = self._inputs(is_train=True)
         (loss, features), backprop = self.model.get_ref("moves").begin_update((X, Given(paths)))
-        d_features = lesson.classify(
-            features, lesson.classes[paths.dependents[paths.dependents != NONE]]
-        )
+        dependents = paths.dependents[paths.dependents != NONE]
+        d_features = lesson.classify(features, lesson.classes[dependents])
         return loss.item(), backprop_inputs(backprop((np.ones_like(loss), d_features))[0])
 
     def _inputs(self, *, is_train: bool) -> tuple[Floats, Callable[[Floats], Floats]]:
-        """The encoder's vectors, or if the model has an embedding of its own, those of that."""
+        """Return the vectors of the model's own embedding if it has one, or else the encoder's."""
         if not self.model.has_ref("embedding"):
             return self.X, lambda dX: dX
         types = WordTypes(*word_types(self.batch, self.words))
         Y, backprop = self.model.get_ref("embedding")(types, is_train)
-        return Y, lambda dY: backprop(dY) or np.zeros_like(self.X)
+
+        def backprop_embedding(dY: Floats) -> Floats:
+            backprop(dY)
+            return np.zeros_like(self.X)  # the encoder played no part
+
+        return Y, backprop_embedding
 
     @cached_property
     def _vectors(self) -> Floats:
@@ -94,20 +110,20 @@ class StepperModel(ArcModel):
 
     @cached_property
     def _tags(self) -> Ints:
-        """Rows of `Stepper.tags`. They are predicted in training too, mistakes and all."""
-        layers = map(self.model.get_ref, TAG_TASKS if self.model.has_ref("embedding") else ())
-        columns = [
-            tag_rows(kind, layer.predict(self.X).argmax(1))
-            for kind, layer in enumerate(layers)
-            if layer.get_dim("nO")
-        ]
+        """Predict the words' rows of `Stepper.tags`, in training too, mistakes and all."""
+        columns = []
+        if self.model.has_ref("embedding"):
+            for kind, task in enumerate(TAG_TASKS):
+                layer = self.model.get_ref(task)
+                if layer.get_dim("nO"):
+                    columns.append(tag_rows(kind, layer.predict(self.X).argmax(1)))
         return np.array(columns, np.int64).reshape(-1, len(self.X)).T.copy()
 
 
 def follow_oracle(
     bounds: Ints, heads: Ints, classes: Ints, tags: Ints, smoothing: float
 ) -> Paths | None:
-    """Walks through the sentences that have any gold arcs."""
+    """Walk through the sentences that have any gold arcs, and note each state on the way."""
     local = local_heads(bounds, heads).tolist()
     trees = {first: local[first:stop] for first, stop in pairwise(bounds.tolist())}
     annotated = [first for first, tree in trees.items() if any(head != NONE for head in tree)]
@@ -118,11 +134,13 @@ def follow_oracle(
     paths: Any = np.zeros((len(firsts), 2 * lengths[0], 2), np.int64)
     for path, first, length in zip(paths, firsts, lengths, strict=True):
         path[: 2 * length] = _oracle_steps(trees[first])
-    beam, viewer, steps = Beam(SYSTEM, 0, lengths, np.zeros_like(lengths), 1), None, []
+    beam = Beam(SYSTEM, 0, lengths, np.zeros_like(lengths), 1)
+    viewer = None
+    steps = []
     views: list[View] = []
     while frontier := beam.frontier():
         viewer = viewer or Viewer(frontier, firsts, lengths)
-        built = viewer.arcs(frontier)[0]
+        built, _ = viewer.arcs(frontier)
         moves, right = paths[frontier.sentences, len(views)].T
         views.append(
             viewer.view(frontier, np.where(built == NONE, UNKNOWN_CLASS, classes[built.clip(0)]))
@@ -137,8 +155,10 @@ def follow_oracle(
 
 
 def _oracle_steps(heads: list[int]) -> list[tuple[int, int]]:
-    """Lists the static oracle's moves, each with a mask of the moves that count as right there."""
-    state, gold, steps, is_whole = new_state(), new_gold(), [], NONE not in heads
+    """List the static oracle's moves, each with a mask of the moves that count as right there."""
+    state, gold = new_state(), new_gold()
+    is_whole = NONE not in heads
+    steps = []
     start_with_gold(state, gold, SYSTEM.number, SYSTEM.swap, np.array(heads, np.int64))
     while not is_final(state):
         cheapest = cheapest_moves(state, gold, valid_moves(state))
@@ -151,7 +171,7 @@ def _oracle_steps(heads: list[int]) -> list[tuple[int, int]]:
 
 @dataclass
 class _Search:
-    """The `Scorer` for some sentences of a window that begins at the word `start`."""
+    """This is the `Scorer` for some sentences of a window that begins at the word `start`."""
 
     owner: StepperModel
     X: Tensor
@@ -168,7 +188,8 @@ class _Search:
             self.viewer = Viewer(frontier, self.firsts - self.start, self.lengths)
             self.text, self.memory = network.begin(self.X, self.tags, self.viewer.group)
         dependents, heads = self.viewer.arcs(frontier)
-        if (built := dependents != NONE).any():
+        built = dependents != NONE
+        if built.any():
             hidden = self.hidden[torch.from_numpy(self.viewer.parents(frontier)[built])]
             features = network.features(hidden, torch.from_numpy(frontier.moves[built])).numpy()
             classes[built] = self.owner.model.get_ref("deprel").predict(features).argmax(1)
@@ -182,6 +203,8 @@ class _Search:
 
 
 def assemble_stepper(tok2vec: Layer, network: Stepper, embedding: Layer | None) -> Layer:
-    """With an `embedding`, the network sees that and the predicted tags, and no other context."""
-    layers = {"moves": wrap(network), **({"embedding": embedding} if embedding else {})}
+    """Build the model. With an `embedding`, the network sees only that and the predicted tags."""
+    layers = {"moves": wrap(network)}
+    if embedding is not None:
+        layers["embedding"] = embedding
     return assemble(tok2vec, layers, StepperModel, LABEL_WIDTH)

@@ -15,7 +15,7 @@ from ..arrays import Bools, Ints
 from ..parser.inventory import TAG_TASKS
 from ..transitions.beam import Frontier
 from ..transitions.state import LEFT, N_MOVES, RIGHT, SHIFT
-from ..trees import NONE
+from ..trees import NONE, shift
 from .growing_embedding import GrowingEmbedding
 from .wrapping import Given, Group, Network, choice_loss
 
@@ -27,7 +27,7 @@ Memory = tuple[Tensor, ...]
 
 
 class View(NamedTuple):
-    """Some states, each with a row. Words are rows of the input, whose last are NONE and ROOT."""
+    """A view has a row for each state. Words are rows of the input, which ends in NONE and ROOT."""
 
     parents: Tensor  # rows of the previous step, or at the start, sentences
     moves: Tensor  # that led here; NONE at the start
@@ -46,15 +46,15 @@ class Stepper(Network):
         nn.init.normal_(self.tags.weight, std=0.3)
 
     def read(self, words: Tensor, tags: Tensor, group: Group) -> tuple[Any, Memory]:
-        """All that stays the same while the group is parsed, and the memory at its start."""
+        """Return all that stays the same while the group is parsed, and the first memory."""
         raise NotImplementedError
 
     def step(self, text: Any, memory: Memory, view: View) -> tuple[Tensor, Memory]:
-        """A hidden vector for each state, and its memory, given its parent's."""
+        """Return a hidden vector and a memory for each state, given its parent's memory."""
         raise NotImplementedError
 
     def unroll(self, text: Any, memory: Memory, views: list[View]) -> Tensor:
-        """The hidden vectors of all the steps in turn."""
+        """Return the hidden vectors of all the steps in turn."""
         found = []
         for view in views:
             hidden, memory = self.step(text, inherit(memory, view.parents), view)
@@ -66,17 +66,19 @@ class Stepper(Network):
         return self.read(torch.cat([X, self.special]), torch.cat([vectors, self.special]), group)
 
     def features(self, hidden: Tensor, moves: Tensor) -> Tensor:
-        """For the label of the arc that each state's move builds."""
+        """Make the features for the label of the arc that each state's move builds."""
         left, right = self.label_features(hidden).relu().chunk(2, 1)
         return torch.where((moves == LEFT)[:, None], left, right)
 
     def forward(self, X: Tensor, given: Given["Paths"]) -> tuple[Tensor, Tensor]:
-        """The loss along the oracle's paths, and the features of their arcs."""
-        tags, group, views, valid, right, moves, dependents, smoothing = given.value
-        hidden, gold = self.unroll(*self.begin(X, tags, group), views), torch.from_numpy(moves)
-        choices = torch.from_numpy(valid), torch.from_numpy(right)
-        loss = choice_loss(self.move_scores(hidden), *choices, smoothing)
-        builds = torch.from_numpy(dependents != NONE)
+        """Return the loss along the oracle's paths, and the features of their arcs."""
+        paths = given.value
+        text, memory = self.begin(X, paths.tags, paths.group)
+        hidden = self.unroll(text, memory, paths.views)
+        valid, right = torch.from_numpy(paths.valid), torch.from_numpy(paths.right)
+        loss = choice_loss(self.move_scores(hidden), valid, right, paths.smoothing)
+        gold = torch.from_numpy(paths.moves)
+        builds = torch.from_numpy(paths.dependents != NONE)
         return loss[None], self.features(hidden[builds], gold[builds])
 
 
@@ -93,12 +95,13 @@ class Paths(NamedTuple):
 
 
 def tag_rows(kind: int, classes: Ints) -> Ints:
-    """Finds the rows of `Stepper.tags`, in each block of which the kinds of tag lie in turn."""
+    """Find the rows of `Stepper.tags`, in each block of which the kinds of tag lie in turn."""
     blocks, places = np.divmod(classes, BLOCK_SIZE)
     return (blocks * len(TAG_TASKS) + kind) * BLOCK_SIZE + places
 
 
 def inherit(memory: Memory, parents: Tensor) -> Memory:
+    """Give each state its parent's row of the memory."""
     # In greedy search over sentences sorted by length, the rows just get fewer.
     if torch.equal(parents, torch.arange(len(parents))):
         return tuple(tensor[: len(parents)] for tensor in memory)
@@ -106,31 +109,35 @@ def inherit(memory: Memory, parents: Tensor) -> Memory:
 
 
 def pop(stack: Tensor, view: View) -> Tensor:
-    """(states, depth, ...) from the top, less the two entries that an arc has joined."""
-    counts = 2 * (view.moves > SHIFT)
+    """Remove from each (depth, ...) stack the top two entries, if an arc has joined them."""
+    counts = torch.where(view.moves > SHIFT, 2, 0)
     places = (counts[:, None] + torch.arange(view.stack.shape[1] - 1)).clamp(max=stack.shape[1] - 1)
     return stack[torch.arange(len(stack))[:, None], places]
 
 
 def arc_of(stack: Tensor, moves: Tensor) -> tuple[Tensor, Tensor]:
-    """The entries of the head and the dependent, for those moves that build an arc."""
-    rows, is_right = torch.arange(len(stack)), (moves == RIGHT).long()
+    """Return the entries of the head and the dependent, for those moves that build an arc."""
+    rows = torch.arange(len(stack))
+    is_right = (moves == RIGHT).long()
     return stack[rows, is_right], stack[rows, 1 - is_right]
 
 
 class Viewer:
-    """Turns each frontier of one beam into a `View`."""
+    """This turns each frontier of one beam into a `View`."""
 
     def __init__(self, frontier: Frontier, firsts: Ints, lengths: Ints) -> None:
         sentences = frontier.sentences
         self.group = Group.of(sentences, firsts[sentences], lengths[sentences])
-        self.firsts, self.lengths, self._previous = firsts, lengths, 0
+        self.firsts = firsts
+        self.lengths = lengths
+        self._previous = 0  # the number of the previous frontier's first node
 
     def arcs(self, frontier: Frontier) -> tuple[Ints, Ints]:
-        """The dependent and the head of the arc that each state's move built; or NONE."""
-        first, word = self.firsts[frontier.sentences], frontier.states["attached"][frontier.places]
+        """Return the dependent and the head of the arc that each state's move built, or NONE."""
+        first = self.firsts[frontier.sentences]
+        word = frontier.states["attached"][frontier.places]
         head = frontier.states["heads"][frontier.places, word] + first
-        return np.where(word == NONE, NONE, word + first), head
+        return shift(word, first), head
 
     def parents(self, frontier: Frontier) -> Ints:
         starting = np.arange(len(frontier.places))
@@ -144,12 +151,16 @@ class Viewer:
         below = depth[:, None] - 1 - np.arange(max(3, depth.max() + 1))
         stack = np.where(below >= 0, states["stack"][places[:, None], below.clip(0)], NONE)
         buffer = (stop - states["n_buffer"][places])[:, None] + np.arange(3)
-        columns = (
-            self.parents(frontier),
-            np.where(frontier.parents == NONE, NONE, frontier.moves),
-            classes + 1,
-            np.where(stack >= 0, stack + first[:, None], stack),
-            np.where(buffer < stop[:, None], buffer, NONE),
+        view = View(
+            parents=_as_indices(self.parents(frontier)),
+            moves=_as_indices(np.where(frontier.parents == NONE, NONE, frontier.moves)),
+            labels=_as_indices(classes + 1),
+            stack=_as_indices(shift(stack, first[:, None])),
+            buffer=_as_indices(np.where(buffer < stop[:, None], buffer, NONE)),
         )
         self._previous = frontier.first_node
-        return View(*(torch.from_numpy(column.astype(np.int64)) for column in columns))
+        return view
+
+
+def _as_indices(array: Ints) -> Tensor:
+    return torch.from_numpy(array.astype(np.int64))

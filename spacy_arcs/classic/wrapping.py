@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 
 
 class Network(nn.Module):
-    """A module whose dropout follows the training config's."""
+    """A network's dropout follows the training config's."""
 
     dropout_rate = 0.0
 
@@ -31,13 +31,13 @@ class Network(nn.Module):
 
 @dataclass
 class Given(Generic[Value]):
-    """An input that the wrapper is to leave as it is."""
+    """The wrapper passes an input of this type on as it is."""
 
     value: Value
 
 
 def choice_loss(scores: Tensor, valid: Tensor, right: Tensor, smoothing: float) -> Tensor:
-    """Sums minus the log of the probability on each row's right choices, among its valid ones."""
+    """Sum minus the log of the probability on each row's right choices, among its valid ones."""
     log_probs = scores.masked_fill(~valid, -torch.inf).log_softmax(1).masked_fill(~valid, 0)
     chosen = log_probs.masked_fill(~right, -torch.inf).logsumexp(1)
     even = log_probs.sum(1) / valid.sum(1)
@@ -45,7 +45,7 @@ def choice_loss(scores: Tensor, valid: Tensor, right: Tensor, smoothing: float) 
 
 
 def wrap(network: Network) -> Layer:
-    """The layer passes its inputs on, with the arrays among them as tensors."""
+    """Make a layer that passes its inputs to the network, with arrays turned into tensors."""
     shim = PyTorchWrapper_v3(
         network,
         convert_outputs=_convert_outputs,
@@ -57,7 +57,7 @@ def wrap(network: Network) -> Layer:
 
 
 def unwrap(layer: Layer) -> Any:
-    """The layer's network, ready to predict."""
+    """Return the layer's network, ready to predict."""
     return layer.layers[0].shims[0]._model.eval()
 
 
@@ -68,18 +68,18 @@ def _forward(model: Layer, inputs: Any, is_train: bool) -> tuple[Any, Any]:
 
 
 def _convert_outputs(model: Layer, pair: tuple[Any, Any], is_train: bool) -> tuple[Any, Any]:
-    """thinc's own way takes one tensor only, and not a tuple."""
+    """Convert a tuple of outputs too, where thinc's own function takes one tensor only."""
+    _, outputs = pair
 
     def convert_gradients(dY: Any) -> ArgsKwargs:
-        return ArgsKwargs(
-            (pair[1],), {"grad_tensors": convert_recursive(is_xp_array, xp2torch, dY)}
-        )
+        gradients = convert_recursive(is_xp_array, xp2torch, dY)
+        return ArgsKwargs((outputs,), {"grad_tensors": gradients})
 
-    return convert_recursive(is_torch_array, torch2xp, pair[1]), convert_gradients
+    return convert_recursive(is_torch_array, torch2xp, outputs), convert_gradients
 
 
 def _to_bytes(network: nn.Module) -> bytes:
-    """thinc's own way is a pickle."""
+    """Save the weights as plain arrays, where thinc would pickle them."""
     return srsly.msgpack_dumps({name: x.numpy() for name, x in network.state_dict().items()})
 
 
@@ -91,7 +91,7 @@ def _from_bytes(network: nn.Module, data: bytes, device: torch.device) -> nn.Mod
 
 
 class Group(NamedTuple):
-    """Sentences of like length, longest first."""
+    """A group holds sentences of like length, longest first."""
 
     sentences: Ints
     lengths: Ints
@@ -100,38 +100,37 @@ class Group(NamedTuple):
     @classmethod
     def of(cls, sentences: Ints, firsts: Ints, lengths: Ints) -> "Group":
         columns = np.arange(lengths.max())
-        return cls(
-            sentences,
-            lengths,
-            np.where(columns < lengths[:, None], firsts[:, None] + columns, NONE),
-        )
+        words = np.where(columns < lengths[:, None], firsts[:, None] + columns, NONE)
+        return cls(sentences, lengths, words)
 
     def pad(self, X: Tensor) -> Tensor:
         return X[torch.from_numpy(self.words.clip(0))]
 
 
 def group_by_length(bounds: Ints) -> Iterator[Group]:
+    """Group the sentences so that little of each group is padding."""
     lengths = np.diff(bounds)
     order = np.argsort(-lengths, kind="stable")
     while len(order):
         longest = lengths[order[0]]
         some = order[: max(1, _MOST_PADDED_WORDS // longest)]
+        # A sentence joins if it is about two fifths as long as the longest, or more.
         some = some[5 * lengths[some] + 20 >= 2 * longest]
         yield Group.of(some, bounds[some], lengths[some])
         order = order[len(some) :]
 
 
 def run_lstm(lstm: nn.Module, X: Tensor, groups: list[Group], *, backwards: bool) -> Tensor:
-    """From a row for each word to its state, within its sentence."""
+    """Run an LSTM over each sentence, and return its state at each word, in the words' order."""
     states, rows = [], []
     for group in groups:
         is_word = group.words != NONE
-        # Either way the padding comes last, where it reaches no word.
-        words = (
-            2 * group.words[:, :1] + group.lengths[:, None] - 1 - group.words
-            if backwards
-            else group.words
-        )
-        states.append(lstm(X[torch.from_numpy(words * is_word)])[0][torch.from_numpy(is_word)])
+        words = group.words
+        if backwards:  # The padding still comes last, where it reaches no word.
+            firsts = words[:, :1]
+            lasts = firsts + group.lengths[:, None] - 1
+            words = lasts - (words - firsts)
+        outputs, _ = lstm(X[torch.from_numpy(np.where(is_word, words, 0))])
+        states.append(outputs[torch.from_numpy(is_word)])
         rows.append(words[is_word])
     return torch.cat(states)[torch.from_numpy(np.concatenate(rows).argsort())]
