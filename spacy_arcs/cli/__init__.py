@@ -19,6 +19,24 @@ def main() -> None:
     # Collections would walk the libraries' objects while they load, and once more at the exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    app = _make_app()
+    logger = logging.getLogger("spacy_arcs")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    for name in "SIGTERM", "SIGHUP":
+        number = getattr(signal, name, None)  # Windows has no SIGHUP
+        # One that is ignored, as under nohup, stays so.
+        if number is not None and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _exit_tidily)
+    try:
+        app(prog_name="spacy-arcs")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'cannot go on'}: {error.strerror or error}")
+
+
+def _make_app() -> typer.Typer:
     from . import convert, evaluate, inspect, parse, project, relations, step, trace, train
 
     app = typer.Typer(
@@ -38,19 +56,7 @@ def main() -> None:
     for command in evaluate.evaluate, convert.convert, inspect.inspect, project.project:
         app.command()(command)
     app.add_typer(step.app, name="step", hidden=True)
-    logger = logging.getLogger("spacy_arcs")
-    logger.addHandler(logging.StreamHandler())
-    logger.setLevel(logging.INFO)
-    for name in "SIGTERM", "SIGHUP":
-        # One that is ignored, as under nohup, stays so.
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), _exit_tidily)
-    try:
-        app(prog_name="spacy-arcs")
-    except InputError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        sys.exit(f"Error: {error.filename or 'cannot go on'}: {error.strerror or error}")
+    return app
 
 
 def _exit_tidily(number: int, frame: object) -> None:
@@ -69,4 +75,4 @@ def _options(
         False, "--version", callback=_show_version, is_eager=True, help="Show the version."
     ),
 ) -> None:
-    pass
+    pass  # Typer takes the options of the whole command from this signature.

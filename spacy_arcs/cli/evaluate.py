@@ -1,7 +1,8 @@
 """`spacy-arcs evaluate`"""
 
 import json
-from typing import Annotated, Any
+from collections.abc import Iterable
+from typing import Annotated
 
 import typer
 
@@ -47,6 +48,7 @@ def evaluate(
     from ..treebank.alignment import Analysis
     from ..treebank.evaluation import read_gold, read_system, score
     from ..treebank.reader import CONLLU_TYPES
+    from ..treebank.sentence import Sentence
 
     if html == STANDARD_STREAM:
         raise InputError("the scores go to standard output: give --html a file's name")
@@ -55,16 +57,23 @@ def evaluate(
     others = [] if against is None else files_in(against, CONLLU_TYPES)
     for target in html, STANDARD_STREAM:
         check_output(target, [*golds, *systems, *others])
-    pair: list[Any] = [read_gold(golds, encoding), read_system(systems, encoding)]
+    gold_sentences: Iterable[Sentence] = read_gold(golds, encoding)
+    system_sentences: Iterable[Sentence] = read_system(systems, encoding)
     if html is not None:  # only the page needs the sentences to be kept
-        pair = [list(sentences) for sentences in pair]
-    sides = Analysis(pair[0]), Analysis(pair[1])
-    other = None if against is None else Analysis(read_system(others, encoding))
-    scores = score(*sides, by_relation, by_length, confusions, other)
+        kept_gold = gold_sentences = list(gold_sentences)
+        kept_system = system_sentences = list(system_sentences)
+    scores = score(
+        Analysis(gold_sentences),
+        Analysis(system_sentences),
+        by_relation=by_relation,
+        by_length=by_length,
+        confusions=confusions,
+        against=None if against is None else Analysis(read_system(others, encoding)),
+    )
     if html is not None:
         from ..render.error_page import error_page
 
         with writing(html) as page:
-            page.writelines(error_page(*pair))
+            page.writelines(error_page(kept_gold, kept_system))
     with writing(None) as output:
         print(json.dumps(scores, indent=2) if as_json else format_scores(scores), file=output)

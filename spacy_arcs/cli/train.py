@@ -64,8 +64,9 @@ def train(
 
 
 def _parse_overrides(arguments: list[str]) -> dict[str, Any]:
-    """`--section.key VALUE` or `--section.key=VALUE`, where VALUE is JSON or else a string."""
-    overrides, rest = {}, iter(arguments)
+    """Read `--section.key VALUE` and `--section.key=VALUE`. A VALUE is JSON, or else a string."""
+    overrides = {}
+    rest = iter(arguments)
     for argument in rest:
         key, equals, given = argument.partition("=")
         if not key.startswith("--") or "." not in key:

@@ -101,6 +101,7 @@ class ConlluCorpus:
             return
         faults: list[InputError] = []
         on_fault = faults.append if self.skip_bad else None
+        sentences: Iterable[Sentence]
         sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
         if shuffle:
             sentences = _shuffle_in_blocks(sentences, random)

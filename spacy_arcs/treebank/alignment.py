@@ -4,9 +4,11 @@ Words match if they cover the same characters. Around a multiword token, whose w
 characters of their own, they match by the longest common subsequence of their forms.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
 from os.path import commonprefix
@@ -16,9 +18,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..arrays import Ints
+from ..arrays import Ints, bounds_from_sizes
 from ..errors import InputError
-from ..trees import NONE
+from ..trees import NONE, shift
 from .sentence import DEPREL, FEATS, FORM, LEMMA, UPOS, XPOS, Sentence
 from .table import Memo, Table, column, text_bounds
 
@@ -35,12 +37,12 @@ class Column(NamedTuple):
     codes: Ints  # for each word, an index into `values`
 
     def map(self, function: Callable[[str], Any], dtype: DTypeLike) -> np.ndarray:
-        """`function` of each word's value."""
+        """Return `function` of each word's value, calling it once for each distinct value."""
         return np.array([function(value) for value in self.values], dtype)[self.codes]
 
 
 class Analysis:
-    """Sentences laid end to end, with every unit placed in their text. It keeps no rows.
+    """This lays sentences end to end and places each token in their text. It keeps no rows.
 
     `sentences` and `tokens` have a row of (start, end) each. A word has those of its token.
     """
@@ -49,6 +51,7 @@ class Analysis:
         self.places: list[tuple[str, int]] = []  # each sentence's file and line
         self.words: list[str] = []  # their forms
         token_forms: list[str] = []
+        # A value gets the next free code when it is first looked up.
         code_of: dict[int, dict[str, int]] = {i: defaultdict(count().__next__) for i in _SCORED}
         codes: dict[int, list[int]] = {index: [] for index in _SCORED}
         none = np.empty(0, np.int64)
@@ -57,7 +60,7 @@ class Analysis:
         sentences = iter(sentences)
         while some := list(islice(sentences, _SENTENCES_AT_ONCE)):
             table = Table(some)
-            heads = table.heads + (table.heads >= 0) * len(self.words)
+            heads = shift(table.heads, len(self.words))
             parts.append((heads, table.sizes, np.diff(table.token_bounds)))
             self.places += [(sentence.source, sentence.line) for sentence in some]
             self.words += map(intern, column(table.words, FORM))
@@ -67,8 +70,9 @@ class Analysis:
         self.columns = {i: Column([*code_of[i]], np.array(codes[i], np.int32)) for i in _SCORED}
         # `sizes` counts the words in each token, and `lengths` the tokens in each sentence.
         self.heads, sizes, lengths = map(np.concatenate, zip(*parts, strict=True))
-        self.text, edges = "".join(token_forms), text_bounds(token_forms)
-        self.sentences = _spans(edges[np.append(0, lengths.cumsum())])
+        self.text = "".join(token_forms)
+        edges = text_bounds(token_forms)
+        self.sentences = _spans(edges[bounds_from_sizes(lengths)])
         self.tokens = _spans(edges)
         # Lists, since the alignment reads them an item at a time.
         self.starts, self.ends = self.tokens.repeat(sizes, axis=0).T.tolist()
@@ -76,6 +80,7 @@ class Analysis:
         self.sentence_of: Ints = np.arange(len(lengths)).repeat(lengths).repeat(sizes)
 
     def quote(self, position: int) -> str:
+        """Say how the text goes on from a position, for a message."""
         if position >= len(self.text):
             return "ends"
         source, line = self.places[self.sentences[:, 0].searchsorted(position, "right") - 1]
@@ -84,7 +89,7 @@ class Analysis:
 
 
 def align_words(gold: Analysis, system: Analysis) -> Ints:
-    """For each word of `system`, the index of the gold word that it matches, or `NONE`."""
+    """Return the index of the gold word that each word of `system` matches, or `NONE`."""
     if gold.text != system.text and gold.text.lower() != system.text.lower():
         position = len(commonprefix([gold.text, system.text]))  # noqa: RUF071
         raise InputError(
@@ -115,31 +120,47 @@ def _spans(bounds: Ints) -> Ints:
     return np.column_stack([bounds[:-1], bounds[1:]])
 
 
+@dataclass
+class _Cursor:
+    """This points at a word of one side, or just past the last."""
+
+    side: Analysis
+    word: int
+
+    @property
+    def start(self) -> float:
+        return self.side.starts[self.word] if self.word < len(self.side.starts) else math.inf
+
+    @property
+    def end(self) -> int:
+        return self.side.ends[self.word]
+
+    @property
+    def in_multiword(self) -> bool:
+        return self.side.in_multiword[self.word]
+
+    def is_within(self, end: int) -> bool:
+        return self.start < end and (self.in_multiword or self.end <= end)
+
+
 def _multiword_stretch(gold: Analysis, system: Analysis, g: int, s: int) -> tuple[range, range]:
-    """The words, on each side, of the shortest stretch that cuts through no multiword token."""
-    sides, cursors = (gold, system), [g, s]
+    """Find the words, on each side, of the shortest stretch that cuts through no multiword token.
 
-    def start(side: int) -> float:
-        starts = sides[side].starts
-        return starts[cursors[side]] if cursors[side] < len(starts) else float("inf")
-
-    def is_inside(side: int) -> bool:
-        if start(side) >= end:
-            return False
-        return sides[side].in_multiword[cursors[side]] or sides[side].ends[cursors[side]] <= end
-
-    opener = 0 if gold.in_multiword[g] else 1
-    other = 1 - opener
-    end = sides[opener].ends[cursors[opener]]
-    if not sides[other].in_multiword[cursors[other]] and start(other) < start(opener):
-        cursors[other] += 1
-    firsts = cursors.copy()
-    while is_inside(0) or is_inside(1):
-        side = 0 if start(0) <= start(1) else 1
-        if sides[side].in_multiword[cursors[side]]:
-            end = max(end, sides[side].ends[cursors[side]])
-        cursors[side] += 1
-    return range(firsts[0], cursors[0]), range(firsts[1], cursors[1])
+    One of the words `g` and `s` opens a multiword token. If the gold has [ab] [cd] and the system
+    a [bc] d, then [ab] draws in a and [bc], which draws in [cd], which draws in d.
+    """
+    in_gold, in_system = _Cursor(gold, g), _Cursor(system, s)
+    opener, other = (in_gold, in_system) if in_gold.in_multiword else (in_system, in_gold)
+    end = opener.end
+    if not other.in_multiword and other.start < opener.start:
+        other.word += 1
+    first_gold, first_system = in_gold.word, in_system.word
+    while in_gold.is_within(end) or in_system.is_within(end):
+        earlier = in_gold if in_gold.start <= in_system.start else in_system
+        if earlier.in_multiword:
+            end = max(end, earlier.end)
+        earlier.word += 1
+    return range(first_gold, in_gold.word), range(first_system, in_system.word)
 
 
 def _forms(analysis: Analysis, words: range) -> list[str]:
@@ -148,13 +169,14 @@ def _forms(analysis: Analysis, words: range) -> list[str]:
 
 
 def _common_subsequence(gold: list[str], system: list[str]) -> list[tuple[int, int]]:
-    """Index pairs of a longest common subsequence. A tie goes to skipping the gold word."""
+    """List the index pairs of a longest common subsequence. A tie skips the gold word."""
     longest = [[0] * (len(system) + 1) for _ in range(len(gold) + 1)]
     for i in range(len(gold) - 1, -1, -1):
         for j in range(len(system) - 1, -1, -1):
             skipping = max(longest[i + 1][j], longest[i][j + 1])
             longest[i][j] = longest[i + 1][j + 1] + 1 if gold[i] == system[j] else skipping
-    pairs, i, j = [], 0, 0
+    pairs = []
+    i = j = 0
     while i < len(gold) and j < len(system):
         if gold[i] == system[j]:
             pairs.append((i, j))

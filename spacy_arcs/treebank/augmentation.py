@@ -9,9 +9,9 @@ from .sentence import DEPREL, EMPTY, FORM, HEAD, LEMMA, MISC, Sentence, comment_
 def vary(
     sentences: list[Sentence], random: Random, *, lower: float, headline: float, no_stop: float
 ) -> None:
-    """Edit a passage in place, with these probabilities.
+    """Edit some sentences in place, with these probabilities.
 
-    The whole passage may be lower-cased. Each sentence may become a headline, in capitals or
+    All of them may be lower-cased. Each sentence may become a headline, in capitals or
     title case, and may lose its final punctuation.
     """
     all_lower = random.random() < lower
@@ -33,7 +33,9 @@ def forget_lemmas(sentence: Sentence) -> None:
 def _recase(sentence: Sentence, change: Callable[[str], str]) -> None:
     for token in sentence.tokens():
         is_spelled = token.is_spelled_by_words()
-        for word in token.words[: 1 if change is _capitalize else None]:
+        # In title case, only the first word of a multiword token gets a capital.
+        changed = token.words[:1] if change is _capitalize else token.words
+        for word in changed:
             word[FORM] = change(word[FORM])
         spelling = "".join(word[FORM] for word in token.words)
         token.row[FORM] = spelling if is_spelled else change(token.row[FORM])

@@ -17,7 +17,7 @@ _TERMS = {"NonCommercial": "-NC", "ShareAlike": "-SA", "NoDeriv": "-ND"}
 
 
 class Credit(NamedTuple):
-    """What a model's card says of one source. Whatever is not known is empty."""
+    """A model's card says this of one source. Whatever is not known is empty."""
 
     name: str
     author: str = ""

@@ -31,13 +31,20 @@ def evaluate(
     against: "Source | None" = None,
     encoding: str = DEFAULT_ENCODING,
 ) -> dict[str, Any]:
-    """`{"LAS": {"precision": ..., "recall": ..., "f1": ...}, ...}` for every CoNLL 2018 metric.
+    """Score a system's CoNLL-U against the gold, by every CoNLL 2018 metric.
 
-    Each option adds a key under its own name; docs/evaluation.md describes them.
+    The result is `{"LAS": {"precision": ..., "recall": ..., "f1": ...}, ...}`. Each option adds a
+    key under its own name: LAS for each relation, LAS by the length of the arc, so many of the
+    commonest confusions of relations, and a paired bootstrap test against another system.
     """
-    sides = Analysis(read_gold(gold, encoding)), Analysis(read_system(system, encoding))
-    other = None if against is None else Analysis(read_system(against, encoding))
-    return score(*sides, by_relation, by_length, confusions, other)
+    return score(
+        Analysis(read_gold(gold, encoding)),
+        Analysis(read_system(system, encoding)),
+        by_relation=by_relation,
+        by_length=by_length,
+        confusions=confusions,
+        against=None if against is None else Analysis(read_system(against, encoding)),
+    )
 
 
 def read_pair(gold: Source, system: Source, encoding: str) -> tuple[list[Sentence], list[Sentence]]:
@@ -45,7 +52,9 @@ def read_pair(gold: Source, system: Source, encoding: str) -> tuple[list[Sentenc
 
 
 def read_gold(source: Source, encoding: str) -> Iterator[Sentence]:
-    name, has_arcs = None, False
+    """Yield the gold sentences, and refuse them at the end if none had an arc."""
+    name = None
+    has_arcs = False
     for sentence in read_sentences(source, encoding=encoding):
         name = name or sentence.source
         has_arcs = has_arcs or max(sentence.heads()) != NONE
@@ -73,11 +82,13 @@ def read_system(source: Source, encoding: str) -> Iterator[Sentence]:
 def score(
     gold: Analysis,
     system: Analysis,
+    *,
     by_relation: bool,
     by_length: bool,
     confusions: int,
     against: Analysis | None,
 ) -> dict[str, Any]:
+    """Do as `evaluate`, on analyses that are already read."""
     comparison = Comparison(gold, system)
     result: dict[str, Any] = {name: x.to_dict() for name, x in comparison.table().items()}
     if by_relation:
@@ -97,9 +108,9 @@ def _with_counts(scores: dict[str, Score]) -> dict[str, dict[str, float]]:
 
 
 def _lengths(analysis: Analysis) -> np.ndarray:
-    distances = np.where(
-        analysis.heads >= 0, abs(analysis.heads - np.arange(len(analysis.heads))), 0
-    )
+    """Name the range in which the length of each word's arc lies."""
+    heads = analysis.heads
+    distances = np.where(heads >= 0, abs(heads - np.arange(len(heads))), 0)
     return np.array(_LENGTH_NAMES, object)[np.searchsorted(_LENGTH_FLOORS, distances, "right")]
 
 
@@ -119,11 +130,16 @@ def _paired_bootstrap(first: Comparison, second: Comparison) -> dict[str, float]
     counts = np.hstack([_counts_by_sentence(first), _counts_by_sentence(second)])
 
     def las(totals: np.ndarray) -> tuple[float, float]:
-        return Score(*totals[:3]).f1, Score(*totals[3:]).f1
+        first_totals, second_totals = totals.reshape(2, -1)
+        return Score(*first_totals).f1, Score(*second_totals).f1
 
-    random, n = np.random.default_rng(0), len(counts)
-    draws = (np.bincount(random.integers(n, size=n), minlength=n) for _ in range(_RESAMPLES))
-    differences = np.array([np.subtract(*las(draw @ counts)) for draw in draws])
+    random = np.random.default_rng(0)
+    n_sentences = len(counts)
+    differences = np.empty(_RESAMPLES)
+    for index in range(_RESAMPLES):
+        drawn = random.integers(n_sentences, size=n_sentences)
+        ours, other = las(np.bincount(drawn, minlength=n_sentences) @ counts)
+        differences[index] = ours - other
     ours, other = las(counts.sum(axis=0))
     reversals = min((differences <= 0).sum(), (differences >= 0).sum())
     low, high = np.quantile(differences, [0.025, 0.975])
@@ -133,7 +149,7 @@ def _paired_bootstrap(first: Comparison, second: Comparison) -> dict[str, float]
 
 
 def _counts_by_sentence(comparison: Comparison) -> np.ndarray:
-    """The correct, gold and system arcs within each gold sentence's stretch of text."""
+    """Count the correct, gold and system arcs within each gold sentence's stretch of text."""
     starts = comparison.gold.sentences[:, 0]
     owner = starts.searchsorted(comparison.system.starts, "right") - 1
     columns = [

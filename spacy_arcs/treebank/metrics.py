@@ -46,7 +46,7 @@ class Score(NamedTuple):
 
 
 class Comparison:
-    """A system's analysis of a text, held against the gold one.
+    """This holds a system's analysis of a text against the gold one.
 
     Arrays of flags have one item for each of the system's words. A gold word with no HEAD is
     left out of the attachment scores, as is the system's word that matches it.
@@ -55,26 +55,25 @@ class Comparison:
     def __init__(
         self, gold: Analysis | Iterable[Sentence], system: Analysis | Iterable[Sentence]
     ) -> None:
-        self.gold, self.system = (
-            side if isinstance(side, Analysis) else Analysis(side) for side in (gold, system)
-        )
+        self.gold = gold if isinstance(gold, Analysis) else Analysis(gold)
+        self.system = system if isinstance(system, Analysis) else Analysis(system)
         self.matches = align_words(self.gold, self.system)
         self.matched = self.matches != NONE
-        self.gold_relations, self.system_relations = (
-            side.columns[DEPREL].map(_relation, object) for side in (self.gold, self.system)
-        )
+        self.gold_relations = self.gold.columns[DEPREL].map(_relation, object)
+        self.system_relations = self.system.columns[DEPREL].map(_relation, object)
         self.has_head = self.gold.heads != NONE
         self.has_arc = self.has_head & ~_has_relation(self.gold, {EMPTY})
 
     def table(self) -> dict[str, Score]:
-        """Every metric, under its official name."""
+        """Return every metric under its official name."""
         upos, xpos = self.agree(UPOS), self.agree(XPOS)
         feats = self.agree(FEATS, _universal_features)
         lemmas = self.agree(LEMMA) | self.of_match(~self.has_value(LEMMA))
-        content = [_has_relation(side, CONTENT_RELATIONS) for side in (self.gold, self.system)]
+        gold_content = _has_relation(self.gold, CONTENT_RELATIONS)
+        system_content = _has_relation(self.system, CONTENT_RELATIONS)
 
         def on_content(correct: Bools) -> Score:
-            return self.score(correct, self.has_arc, *content)
+            return self.score(correct, self.has_arc, gold_content, system_content)
 
         return {
             "Tokens": _span_score(self.gold.tokens, self.system.tokens),
@@ -99,7 +98,7 @@ class Comparison:
         return self.las_by(self.gold_relations, self.system_relations)
 
     def las_by(self, gold_classes: np.ndarray, system_classes: np.ndarray) -> dict[str, Score]:
-        """LAS for each class of words, given the class of every word on either side."""
+        """Find the LAS of each class of words, given the class of every word on either side."""
         gold = Counter(gold_classes[self.has_arc])
         system = Counter(system_classes[~self.of_match(~self.has_arc)])
         right = self.right_arc & self.of_match(self.has_arc)
@@ -125,22 +124,25 @@ class Comparison:
         )
 
     def of_match(self, gold_flags: Bools) -> Bools:
-        """The flag of each word's match; false for a word that has none."""
+        """Give each system word the flag of its gold match, or false if it has none."""
         flags = self.matched.copy()
         flags[self.matched] = gold_flags[self.matches[self.matched]]
         return flags
 
     def has_value(self, column: int) -> Bools:
-        return self.gold.columns[column].map(EMPTY.__ne__, bool)
+        """Flag the gold words that have a value in this column."""
+        return self.gold.columns[column].map(lambda value: value != EMPTY, bool)
 
     def agree(self, column: int, key: Callable[[str], Hashable] = str) -> Bools:
+        """Flag the words whose value in a column has the same `key` as their match's."""
         numbers: dict[Hashable, int] = {}
 
         def number(value: str) -> int:
             return numbers.setdefault(key(value), len(numbers))
 
-        sides = self.gold, self.system
-        return self._equal(*(side.columns[column].map(number, np.int32) for side in sides))
+        gold_numbers = self.gold.columns[column].map(number, np.int32)
+        system_numbers = self.system.columns[column].map(number, np.int32)
+        return self._equal(gold_numbers, system_numbers)
 
     @cached_property
     def right_head(self) -> Bools:
@@ -157,7 +159,7 @@ class Comparison:
         return flags
 
     def _with_function_words(self, correct: Bools) -> Bools:
-        """Those `correct` words whose function words are the gold ones, and all correct too."""
+        """Keep those `correct` words whose function words are the gold ones, and correct too."""
 
         def count(analysis: Analysis, only: Bools | bool) -> np.ndarray:
             is_function = _has_relation(analysis, FUNCTION_RELATIONS)

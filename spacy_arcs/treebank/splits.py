@@ -19,9 +19,10 @@ from .wordless import FormTally
 _HOLD_OUT_EVERY = 20
 
 _SPLIT = re.compile(
-    r"(?<![a-z])(train(?:ing)?|dev(?:el(?:opment)?)?|valid(?:ation)?|test)(?![a-z])"
+    r"(?<![a-z])"
+    r"(?:(?P<train>train(?:ing)?)|(?P<dev>dev(?:el(?:opment)?)?|valid(?:ation)?)|(?P<test>test))"
+    r"(?![a-z])"
 )
-_SPLIT_OF = {"tra": "train", "dev": "dev", "val": "dev", "tes": "test"}
 _LANGUAGE_PREFIX = re.compile(r"([a-z]{2,3})[_-]")
 
 # The paths of a treebank's files, under "train", "dev" and "test".
@@ -31,7 +32,7 @@ logger = logging.getLogger("spacy_arcs")
 
 
 def find_files(treebank: PathLike) -> SplitFiles:
-    """The files of each split, by the words "train", "dev" and "test" in their names.
+    """Sort the files into splits, by the words "train", "dev" and "test" in their names.
 
     A file named for nothing goes by its subfolders' names. If none is named for training, those
     named for nothing are. A single file is training data.
@@ -62,8 +63,8 @@ def find_files(treebank: PathLike) -> SplitFiles:
 
 def named_split(name: str) -> str | None:
     """Find the last word for a split in a file's name."""
-    words = _SPLIT.findall(name.lower())
-    return _SPLIT_OF[words[-1][:3]] if words else None
+    matches = list(_SPLIT.finditer(name.lower()))
+    return matches[-1].lastgroup if matches else None
 
 
 def _list_conllu(folder: Path) -> list[Path]:
@@ -78,7 +79,7 @@ def _holds_copies(folder: Path) -> bool:
 
 
 def guess_language(files: SplitFiles) -> str | None:
-    """The code that begins the training files' names, as in "fr_sequoia-ud-train.conllu"."""
+    """Find the code that begins the training files' names, as in "fr_sequoia-ud-train.conllu"."""
     matches = [_LANGUAGE_PREFIX.match(path.name) for path in files["train"]]
     codes = {match[1] if match else None for match in matches}
     return codes.pop() if len(codes) == 1 else None
@@ -94,25 +95,13 @@ def prepare_splits(
 ) -> list[Path]:
     """Check every sentence, and write train.conllu, dev.conllu and any test.conllu in `folder`."""
     targets = {split: Path(folder, f"{split}.conllu") for split in files}
-
-    def read(split: str) -> Iterator[Sentence]:
-        for path in files[split]:
-            forms = FormTally(path)
-            for index, sentence in enumerate(
-                read_sentences(path, encoding=encoding, on_fault=on_fault)
-            ):
-                if index == 0 and len(files[split]) > 1 and "newdoc" not in sentence.metadata():
-                    sentence.comments.insert(0, "# newdoc")
-                forms.add([word[FORM] for word in sentence.words()])
-                yield sentence
-            forms.check()
-
-    counts, with_arcs = dict.fromkeys(files, 0), set()
+    counts = dict.fromkeys(files, 0)
+    with_arcs = set()
     with ExitStack() as stack:
         wanted = ["train", "dev", "test"] if files["test"] else ["train", "dev"]
         outputs = {split: stack.enter_context(writing(targets[split])) for split in wanted}
         for split in wanted:
-            for index, sentence in enumerate(read(split)):
+            for index, sentence in enumerate(_read_joined(files[split], encoding, on_fault)):
                 held_out = split == "train" and not files["dev"] and index % _HOLD_OUT_EVERY == 1
                 used_as = "dev" if held_out else split
                 outputs[used_as].write(sentence.to_text())
@@ -130,3 +119,18 @@ def prepare_splits(
             f" training sentences are held out as {targets['dev'].name}."
         )
     return [targets[split] for split in wanted]
+
+
+def _read_joined(
+    paths: list[Path], encoding: str, on_fault: FaultHandler | None
+) -> Iterator[Sentence]:
+    """Read files as one. Where there are several, each begins a document."""
+    for path in paths:
+        forms = FormTally(path)
+        sentences = read_sentences(path, encoding=encoding, on_fault=on_fault)
+        for index, sentence in enumerate(sentences):
+            if index == 0 and len(paths) > 1 and "newdoc" not in sentence.metadata():
+                sentence.comments.insert(0, "# newdoc")
+            forms.add([word[FORM] for word in sentence.words()])
+            yield sentence
+        forms.check()

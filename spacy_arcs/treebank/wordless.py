@@ -8,10 +8,12 @@ from .sentence import EMPTY
 
 
 class FormTally:
-    """Counts the words of one file, and those of them whose FORM is `_`."""
+    """This counts the words of one file, and those of them whose FORM is `_`."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path, self.n_words, self.n_blank = path, 0, 0
+        self.path = path
+        self.n_words = 0
+        self.n_blank = 0
 
     def add(self, forms: Sequence[str]) -> None:
         self.n_words += len(forms)

@@ -24,7 +24,7 @@ logger = logging.getLogger("spacy_arcs")
 
 
 def download_treebank(name: str, release: str, mirror: str, cache: Path) -> Path:
-    """The folder, inside `cache`, that holds the treebank. It is downloaded once."""
+    """Return the treebank's folder inside `cache`, after downloading it if it is not there."""
     match = _NAME.fullmatch(name)
     if match is None:
         raise InputError(
@@ -59,8 +59,8 @@ def _unpack(url: str, folder: Path) -> None:
         archive_file.seek(0)
         with tarfile.open(fileobj=archive_file, mode="r:gz") as archive:
             for member in archive.getmembers():
-                _, *inner = PurePosixPath(member.name).parts or [""]
-                if member.isfile() and len(inner) == 1 and _WANTED.fullmatch(inner[0]):
-                    archive.extract(member.replace(name=inner[0]), folder, filter="data")
+                parts = PurePosixPath(member.name).parts  # the first is the archive's one folder
+                if member.isfile() and len(parts) == 2 and _WANTED.fullmatch(parts[1]):
+                    archive.extract(member.replace(name=parts[1]), folder, filter="data")
     if not any(folder.glob("*.conllu")):
         raise ValueError("the archive holds no CoNLL-U file")

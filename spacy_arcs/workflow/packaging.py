@@ -34,7 +34,7 @@ def build_wheel(
         meta["notes"] = _describe(scores)
     srsly.write_json(copy / "meta.json", meta)
     # Our table takes the place of spaCy's, which gives no setting.
-    card = generate_readme(meta | {"performance": None} if scores else meta)
+    card = generate_readme((meta | {"performance": None}) if scores else meta)
     (copy / "README.md").write_text(card, "utf-8")
     packages.mkdir()
     with redirect_stdout(sys.stderr):
@@ -61,11 +61,9 @@ def _describe(scores: dict[str, Any]) -> str:
         "| --- | --- | --- |",
     ]
     for metric in _METRICS:
-        from_text, from_gold = (
-            f"{100 * scores[setting][metric]['f1']:.2f}"
-            for setting in ("raw_text", "gold_words_and_sentences")
-        )
-        lines.append(
-            f"| {metric} | {from_text} | {'given' if metric in _GIVEN_AS_GOLD else from_gold} |"
-        )
+        from_text = f"{100 * scores['raw_text'][metric]['f1']:.2f}"
+        from_gold = "given"
+        if metric not in _GIVEN_AS_GOLD:
+            from_gold = f"{100 * scores['gold_words_and_sentences'][metric]['f1']:.2f}"
+        lines.append(f"| {metric} | {from_text} | {from_gold} |")
     return "\n".join(lines)

@@ -17,7 +17,7 @@ _MOST_WORDS = 150
 
 
 def write_silver(teacher: Language, raw_text: PathLike, treebank: list[Path], target: Path) -> int:
-    """Returns the number of sentences written.
+    """Write the teacher's parses of the raw text, and return the number of sentences written.
 
     Repeats are left out, and so is any sentence of the treebank: its dev and test sets must not
     find their way into training.
@@ -39,5 +39,6 @@ def write_silver(teacher: Language, raw_text: PathLike, treebank: list[Path], ta
 
 
 def _fingerprint(sentence: Sentence) -> int:
-    """The same however the sentence is cased, spaced or tokenized."""
-    return hash("".join("".join(token.row[FORM] for token in sentence.tokens()).lower().split()))
+    """Hash a sentence so that its case, spacing and tokenization make no difference."""
+    text = "".join(token.row[FORM] for token in sentence.tokens())
+    return hash("".join(text.lower().split()))

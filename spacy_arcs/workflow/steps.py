@@ -32,18 +32,26 @@ from .scores import score_input
 from .silver import write_silver
 
 _HERE = Path(__file__).parent
-_DOWNLOADS, _TREEBANK, _CONFIG = (Path("assets", x) for x in ("ud", "treebank", "config.cfg"))
-_CORPUS, _TRAINING, _METRICS, _PACKAGES = map(Path, ("corpus", "training", "metrics", "packages"))
-_MODEL = _TRAINING / "model-best"
-_TEACHER, _TEACHER_CONFIG = Path("teacher"), Path("assets", "teacher.cfg")
-_SILVER = _TEACHER / "silver.conllu"
-_SCORES, _CURVE = _METRICS / "scores.json", _METRICS / "learning-curve.svg"
+_DOWNLOADS = Path("assets/ud")
+_TREEBANK = Path("assets/treebank")
+_CONFIG = Path("assets/config.cfg")
+_TEACHER_CONFIG = Path("assets/teacher.cfg")
+_CORPUS = Path("corpus")
+_TEACHER = Path("teacher/model-best")
+_SILVER = Path("teacher/silver.conllu")
+_MODEL = Path("training/model-best")
+_HISTORY = Path("training/history.json")
+_SCORES = Path("metrics/scores.json")
+_CURVE = Path("metrics/learning-curve.svg")
+_PACKAGES = Path("packages")
 
 logger = logging.getLogger("spacy_arcs")
 
 
 def create_project(folder: Path) -> Path:
-    target, content = folder / "project.yml", (configs.SHIPPED_FILES / "project.yml").read_bytes()
+    """Put project.yml in a folder, and return its path."""
+    target = folder / "project.yml"
+    content = (configs.SHIPPED_FILES / "project.yml").read_bytes()
     if target.exists() and target.read_bytes() != content:
         raise InputError(f"{target} exists already: move it away, or choose another folder")
     with replacing(target) as draft:
@@ -63,6 +71,7 @@ def check_vars() -> None:
 
 
 def fetch_treebank(treebank: str, release: str, mirror: str) -> None:
+    """Copy the treebank into the project: the sample, a local folder, or a UD download."""
     source = Path(treebank).expanduser()
     check_folder(_CORPUS, [source])
     if treebank == "sample" and not source.exists():
@@ -106,7 +115,7 @@ def write_teacher_config(
 
 
 def label_text(raw_text: str, gpu_id: int) -> None:
-    teacher = _load_model(_TEACHER / "model-best", gpu_id)
+    teacher = _load_model(_TEACHER, gpu_id)
     with generating_file(_SILVER, [raw_text]) as draft:
         count = write_silver(teacher, raw_text, list(_CORPUS.glob("*.conllu")), draft)
     logger.info(f"The teacher has labelled {count:,} sentences.")
@@ -123,7 +132,7 @@ def evaluate_model(gpu_id: int) -> None:
     with generating_file(_SCORES) as scores, generating_file(_CURVE) as curve:
         srsly.write_json(scores, _score_model(gpu_id))
         with writing(curve) as file:
-            file.write(plot_learning_curve(list(srsly.read_json(_TRAINING / "history.json"))))
+            file.write(plot_learning_curve(list(srsly.read_json(_HISTORY))))
 
 
 def package_model(name: str, version: str, gpu_id: int = -1) -> Path:
@@ -140,7 +149,9 @@ def package_model(name: str, version: str, gpu_id: int = -1) -> Path:
 
 def _score_model(gpu_id: int) -> dict[str, Any]:
     """Score on the test split, or on dev if there is none."""
-    gold = next(path for x in ("test", "dev") if (path := _CORPUS / f"{x}.conllu").exists())
+    gold = _CORPUS / "test.conllu"
+    if not gold.exists():
+        gold = _CORPUS / "dev.conllu"
     nlp = _load_model(_MODEL, gpu_id)
     scores: dict[str, Any] = {"file": gold.name}
     texts = {"gold_words_and_sentences": None, "raw_text": "".join(raw_text(read_sentences(gold)))}
@@ -181,7 +192,7 @@ def _load_model(folder: Path, gpu_id: int) -> Language:
 
 
 def _label_sample(folder: Path) -> None:
-    """A tiny treebank: our own sentences, model-labelled by the bundled pipeline."""
+    """Make a tiny treebank of our own sentences, model-labelled by the bundled pipeline."""
     labelled = folder / "labelled.conllu"
     write_parses(parse_files(load(), [_HERE / "sample.txt"], "lines"), labelled)
     sentences = [sentence.to_text() for sentence in read_sentences(labelled)]

@@ -454,3 +454,12 @@ def test_a_saved_pipeline_trains_further_without_its_treebank(treebank, tmp_path
     with nlp.select_pipes(enable="ner"):
         nlp.initialize()
     assert nlp.tokenizer.to_bytes() == tokenizer
+
+
+def test_a_stray_file_among_the_silver_data_is_named_once(write, tmp_path, caplog):
+    treebank = write(WITH_PRIVATE * 10, "bank/fr_toy-ud-train.conllu").parent
+    silver = write(WITH_PRIVATE, "silver/part.conllu").parent
+    write("Some notes.", "silver/notes.txt")
+    train(treebank, tmp_path / "out", overrides={**BRIEF, "paths.silver": str(silver)})
+    assert sum("notes.txt" in message for message in caplog.messages) == 1
+    assert not logging.getLogger("spacy_arcs").filters
