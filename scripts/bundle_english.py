@@ -9,6 +9,7 @@ from pathlib import Path
 import spacy
 
 import spacy_arcs
+from spacy_arcs.parser.heads.tags import Tags
 from spacy_arcs.parser.survey import survey_examples
 from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.training.saving import calibrate
@@ -20,7 +21,7 @@ trained = spacy.load(Path(sys.argv[1], "model-best"))
 gold = survey_examples(
     ConlluCorpus(Path(sys.argv[1], "corpus", "train.conllu"))(trained), count_lifted=False
 )
-trained.get_pipe("arc_parser").inventory.keep_combinations(gold.words.take())
+trained.get_pipe("arc_parser").inventory.head(Tags).keep_combinations(gold.words.take())
 dev = ConlluCorpus(Path(sys.argv[1], "corpus", "dev.conllu"), known_starts=1.0)
 calibrate(trained, list(dev(trained)))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import spacy
 
+from spacy_arcs.parser.heads.lemmas import Lemmas
 from spacy_arcs.parser.inventory import Inventory
 from spacy_arcs.parser.survey import survey_examples
 from spacy_arcs.training.examples import ConlluCorpus
@@ -19,5 +20,5 @@ survey = survey_examples(ConlluCorpus(Path(sys.argv[1]))(nlp), count_lifted=Fals
 learned = Inventory()
 learned.add_words(survey.words.take())
 parser = nlp.get_pipe("arc_parser")
-parser.inventory.lemmatizer = learned.lemmatizer
+parser.inventory.heads[Lemmas.name] = learned.head(Lemmas)
 parser.to_disk(BUNDLE / "arc_parser", exclude=["vocab"])

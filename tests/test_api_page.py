@@ -15,7 +15,7 @@ import spacy_arcs
 
 # Members that other parts of the package use, and that users should not.
 INTERNAL = {
-    "`arc_parser`": {"curriculum", "inventory", "predict_ranks"},
+    "`arc_parser`": {"curriculum", "disabled_heads", "inventory", "predict_ranks"},
     "`arc_relations`": {"extract_each", "patterns", "selection", "word_changes"},
     "The tokenizer": {"segmenter"},
 }

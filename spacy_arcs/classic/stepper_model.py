@@ -18,7 +18,7 @@ from ..layers.losses import UNKNOWN_CLASS
 from ..layers.type_embed import WordTypes
 from ..parser.arc_model import ArcModel, Lesson
 from ..parser.architectures import assemble
-from ..parser.inventory import TAG_TASKS
+from ..parser.heads.tags import Tags
 from ..transitions.beam import Beam, Frontier, Scorer, beam_search
 from ..transitions.evidence import no_evidence
 from ..transitions.oracle import canonical_move, cheapest_moves, follow, start_with_gold
@@ -113,9 +113,9 @@ class StepperModel(ArcModel):
         """Predict the words' rows of `Stepper.tags`, in training too, mistakes and all."""
         columns = []
         if self.model.has_ref("embedding"):
-            for kind, task in enumerate(TAG_TASKS):
+            for kind, task in enumerate(Tags.outputs):
                 layer = self.model.get_ref(task)
-                if layer.get_dim("nO"):
+                if layer.maybe_get_dim("nO"):
                     columns.append(tag_rows(kind, layer.predict(self.X).argmax(1)))
         return np.array(columns, np.int64).reshape(-1, len(self.X)).T.copy()
 

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ..arrays import Bools, Ints
-from ..parser.inventory import TAG_TASKS
+from ..parser.heads.tags import Tags
 from ..transitions.beam import Frontier
 from ..transitions.state import LEFT, N_MOVES, RIGHT, SHIFT
 from ..trees import NONE, shift
@@ -40,7 +40,7 @@ class Stepper(Network):
     def __init__(self, width: int, hidden_width: int, *, reads_tags: bool) -> None:
         super().__init__()
         self.special = nn.Parameter(torch.randn(2, width) / 2)
-        self.tags = GrowingEmbedding(len(TAG_TASKS) * BLOCK_SIZE if reads_tags else 0, width)
+        self.tags = GrowingEmbedding(len(Tags.outputs) * BLOCK_SIZE if reads_tags else 0, width)
         self.move_scores = nn.Linear(hidden_width, N_MOVES)
         self.label_features = nn.Linear(hidden_width, 2 * LABEL_WIDTH)
         nn.init.normal_(self.tags.weight, std=0.3)
@@ -97,7 +97,7 @@ class Paths(NamedTuple):
 def tag_rows(kind: int, classes: Ints) -> Ints:
     """Find the rows of `Stepper.tags`, in each block of which the kinds of tag lie in turn."""
     blocks, places = np.divmod(classes, BLOCK_SIZE)
-    return (blocks * len(TAG_TASKS) + kind) * BLOCK_SIZE + places
+    return (blocks * len(Tags.outputs) + kind) * BLOCK_SIZE + places
 
 
 def inherit(memory: Memory, parents: Tensor) -> Memory:

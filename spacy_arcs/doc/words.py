@@ -42,6 +42,12 @@ class Words(NamedTuple):
     labels: Labels
     fused_forms: fused.FusedForms
 
+    @classmethod
+    def unannotated(cls, token_of: Ints, starts: Ints, fused_forms: fused.FusedForms) -> "Words":
+        """Make words that have no heads and no labels."""
+        n_words = len(token_of)
+        return cls(token_of, starts, np.full(n_words, NONE), no_labels(n_words), fused_forms)
+
     @property
     def token_bounds(self) -> Ints:
         """Each token's first word, followed by the number of words."""
@@ -55,8 +61,7 @@ class Words(NamedTuple):
 
     def bare(self) -> "Words":
         """Return the same words and sentences, with no annotation."""
-        heads = np.full_like(self.heads, NONE)
-        return self._replace(heads=heads, labels=no_labels(len(heads)))
+        return self.unannotated(self.token_of, self.starts, self.fused_forms)
 
 
 def no_labels(n_words: int) -> Labels:

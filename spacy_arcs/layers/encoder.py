@@ -1,11 +1,12 @@
 """The encoder: the type embedding, then a stack of gated scans."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from thinc.api import Model
 
-from ..arrays import Bools, Floats, pack
+from ..arrays import Bools, Floats, Ints, pack
 from .common import CPU, Backprop, Layer
 from .gated_scan import GatedScan
 from .normalize import normalize
@@ -52,6 +53,12 @@ def forward(
 def init(model: Layer, X: Any = None, Y: Any = None) -> None:
     for layer in model.layers:
         layer.initialize()
+
+
+def in_windows(indices: Ints) -> Iterator[Ints]:
+    """Yield the indices a window at a time, which bounds a layer's memory on a long Doc."""
+    for first in range(0, len(indices), WINDOW):
+        yield indices[first : first + WINDOW]
 
 
 def _encode(

@@ -20,12 +20,14 @@ from ..transitions.early_update import run_contests
 from ..transitions.greedy import greedy_search
 from ..transitions.rollout import roll_out
 from ..transitions.systems import System
-from ..trees import ROOT
+from ..trees import shift
 from .curriculum import Method
 
 
 class Lesson(NamedTuple):
-    bounds: Ints
+    """The gold trees of a batch, and how to learn them."""
+
+    bounds: Ints  # of the sentences, with long ones cut into sections
     heads: Ints
     classes: Ints  # of the relations
     method: Method
@@ -50,23 +52,23 @@ class ArcModel:
         """Raise `InputError` if it cannot work with this one."""
 
     def best(self, bounds: Ints) -> tuple[Ints, Floats]:
-        """The heads of the words in `bounds`, by the quickest search, and their `evidence`."""
+        """Find the heads of the words in `bounds` by the quickest search, with their evidence."""
         start = bounds[0]
         weights = self.model.get_ref("moves").predict(self.X[start : bounds[-1]])
         heads, evidence = greedy_search(self.system, weights, bounds - start)
-        return np.where(heads == ROOT, ROOT, heads + start) if start else heads, evidence
+        return (shift(heads, start) if start else heads), evidence
 
     def scorers(self, bounds: Ints) -> Callable[[Ints], Scorer]:
-        """A function that makes a scorer for some of the sentences in `bounds`."""
+        """Return a function that makes a scorer for some of the sentences in `bounds`."""
         weights = self.model.get_ref("moves").predict(self.X[bounds[0] : bounds[-1]])
         return lambda sentences: table_scorer(weights, bounds[sentences] - bounds[0])
 
     def arc_features(self, dependents: Ints, heads: Ints) -> Floats:
-        """What the relations are predicted from, for arcs that a search has built."""
+        """Return what the relations are predicted from, for arcs that a search has built."""
         return self._pair_features(dependents, heads, is_train=False)[0]
 
     def learn(self, lesson: Lesson) -> tuple[float, Floats]:
-        """The loss for the heads, and the whole gradient of `X`."""
+        """Return the loss for the heads, and the whole gradient of `X`."""
         loss, dX = self.learn_heads(lesson)
         labelled = np.flatnonzero(lesson.classes != UNKNOWN_CLASS)
         features, backprop = self._pair_features(labelled, lesson.heads[labelled], is_train=True)
@@ -74,16 +76,26 @@ class ArcModel:
         return loss, dX
 
     def learn_heads(self, lesson: Lesson) -> tuple[float, Floats]:
-        scorer, method = self.model.get_ref("moves"), lesson.method
+        """Parse with the current weights, and learn from each state that the parser visits."""
+        scorer = self.model.get_ref("moves")
+        method = lesson.method
         move_loss = MOVE_LOSSES[method.loss]
         weights, backprop_table = scorer.begin_update(self.X)
-        gold = self.system, weights, lesson.bounds, lesson.heads
-        steps = roll_out(*gold, static=method.static, exploration=method.exploration)
+        steps = roll_out(
+            self.system,
+            weights,
+            lesson.bounds,
+            lesson.heads,
+            static=method.static,
+            exploration=method.exploration,
+        )
         scores, backprop_scores = move_scorer.score(scorer, weights, steps.rows)
         loss, d_scores = move_loss(scores, steps.valid, steps.cheapest, lesson.smoothing)
         d_table = backprop_scores(d_scores)
         if method.beam_width > 1:
-            contests = run_contests(*gold, method.beam_width)
+            contests = run_contests(
+                self.system, weights, lesson.bounds, lesson.heads, method.beam_width
+            )
             scores, backprop_scores = move_scorer.score(scorer, weights, contests.rows)
             beam_loss, d_scores = contest_loss(move_loss, scores, contests)
             loss += beam_loss

@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..arrays import Floats
-from ..doc.batch import UNKNOWN_SPACING, DocBatch
+from ..doc.batch import DocBatch
 from ..layers.affine import Affine
 from ..layers.common import Backprop, Layer
 from ..layers.dropout import dropout
@@ -15,9 +15,7 @@ from ..layers.pair_features import PairFeatures
 from ..layers.word_vectors import WordVectors
 from .arc_model import ArcModel
 from .encoders import encode_tokens, initialize_tok2vec
-from .inventory import TASKS
-
-_GAP_WIDTH = 32
+from .heads import HEADS
 
 
 def build_parser_model(
@@ -30,19 +28,17 @@ def build_parser_model(
 def assemble(
     tok2vec: Layer, layers: dict[str, Layer], arc_model: type[ArcModel], label_width: int
 ) -> Layer:
-    """The parser's layers. Calling the model maps a `DocBatch` to a vector for each token.
+    """Put the parser's layers together. Calling the model gives a vector for each token.
 
     Search lies between the other layers, so `predict` and `learn` call those by their refs.
     `layers` are those of `arc_model`, whose arcs have `label_width` features.
     """
-    refs = {
-        "tok2vec": tok2vec,
-        "gaps": PairFeatures(_GAP_WIDTH, UNKNOWN_SPACING + 1),
-        "starts": Affine(2, _GAP_WIDTH),
-        "words": WordVectors(),
-        **layers,
-        **{task: Affine() for task in TASKS},
-    }
+    refs = {"tok2vec": tok2vec, "words": WordVectors(), **layers, "deprel": Affine()}
+    for kind in HEADS:
+        its_layers = kind.build_layers()
+        if taken := sorted(its_layers.keys() & refs.keys()):
+            raise ValueError(f"the head {kind.name!r} has layers whose names are taken: {taken}")
+        refs |= its_layers
     return Model(
         "arc_parser",
         forward,
@@ -60,13 +56,33 @@ def forward(model: Layer, batch: DocBatch, is_train: bool) -> tuple[Floats, Back
 
 
 def init(model: Layer, X: list[Doc], Y: Any = None) -> None:
-    """The output layers start with no units: the component adds one for each label."""
+    """Draw new weights. A layer that has labels gets none until the component knows those."""
     width = initialize_tok2vec(model.get_ref("tok2vec"), X)
-    model.get_ref("starts").initialize()
-    for name in (name for name in model.ref_names if name not in ("tok2vec", "starts", *TASKS)):
-        if "nI" in model.get_ref(name).dim_names:
-            model.get_ref(name).set_dim("nI", width)
-        model.get_ref(name).initialize()
-    for task in TASKS:
-        n_inputs = model.attrs["label_width"] if task == "deprel" else width
-        model.replace_node(model.get_ref(task), Affine(0, n_inputs).initialize())
+    model.get_ref("words").set_dim("nI", width)
+    reset_output_layers(model)
+    for kind in HEADS:
+        head = kind()
+        if not head.is_idle:
+            head.initialize_layers(model)
+    others = {"tok2vec", "deprel", *head_layers()}
+    for name in model.ref_names:
+        if name not in others:
+            layer = model.get_ref(name)
+            if "nI" in layer.dim_names:
+                layer.set_dim("nI", width)
+            layer.initialize()
+
+
+def head_layers() -> dict[str, Layer]:
+    """Build the layers of all the heads, with no weights."""
+    layers: dict[str, Layer] = {}
+    for kind in HEADS:
+        layers |= kind.build_layers()
+    return layers
+
+
+def reset_output_layers(model: Layer) -> None:
+    """Replace the relations' layer and the heads' layers with ones that have no weights."""
+    layers = {"deprel": Affine(None, model.attrs["label_width"]), **head_layers()}
+    for name, layer in layers.items():
+        model.replace_node(model.get_ref(name), layer)

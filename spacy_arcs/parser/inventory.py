@@ -1,191 +1,147 @@
-"""All that the parser knows apart from its weights: its labels, lemmas and calibration."""
+"""All that the parser knows apart from its weights: its relations, heads and calibration."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from collections.abc import Collection, Container, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
-from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 
-from ..arrays import Bools, Ints
 from ..doc.words import ROOT_ID, ROOT_LABEL
 from ..errors import InputError
-from ..layers.calibration import Arcs, Calibrator, fit_calibrator
-from ..layers.losses import UNKNOWN_CLASS
-from ..layers.tagging import Combinations, fill_gaps
-from ..text.lemmatizer import Lemmatizer
-from ..text.private import is_private, is_private_label
+from ..layers.calibration import Calibrator
+from ..text.private import is_private_label
+from .heads import HEADS
+from .heads.base import Gold, Head
+from .labels import GoldWord, LabelSet
+from .targets import Targets
 
-# Each task has an output layer under its name. Tags and relations fill a column of labels.
-TAG_TASKS = ("upos", "xpos", "feats")
-LABEL_TASKS = ("deprel", *TAG_TASKS)
-TASKS = (*LABEL_TASKS, "expansion")
+_Kind = TypeVar("_Kind", bound=Head)
 
-
-class GoldWord(NamedTuple):
-    """A word of the training data; "" for what is not annotated."""
-
-    form: str
-    deprel: str
-    upos: str
-    xpos: str
-    feats: str
-    lemma: str
-
-    @property
-    def tags(self) -> tuple[str, str, str]:
-        return self.upos, self.xpos, self.feats
-
-
-class LabelSet:
-    """Names in the order of their output layer's units, with spaCy's string id for each."""
-
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        self.names = list(dict.fromkeys(names))
-        self.ids: Ints = np.array([get_string_id(name) for name in self.names], np.uint64)
-        self._by_id = self.ids.argsort()
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def classes(self, ids: Ints) -> Ints:
-        """The unit for each string id, or `UNKNOWN_CLASS`."""
-        if not self.names:
-            return np.full(ids.shape, UNKNOWN_CLASS)
-        nearest = self._by_id[self.ids.searchsorted(ids, "right", self._by_id) - 1]
-        return np.where(self.ids[nearest] == ids, nearest, UNKNOWN_CLASS)
-
-
-class TagTable:
-    """The combinations of tags that can be predicted, in the order of `Combinations`."""
-
-    def __init__(self, combinations: Iterable[tuple[str, ...]], sets: dict[str, LabelSet]) -> None:
-        names = sorted(fill_gaps(combinations))
-        string_id = cache(get_string_id)
-        ids = np.array([[string_id(name) for name in row] for row in names], np.uint64)
-        classes = np.stack([sets[task].classes(ids[:, i]) for i, task in enumerate(TAG_TASKS)], 1)
-        order = np.lexsort(classes.T[::-1])
-        self.names = [names[row] for row in order]
-        self.ids: Ints = np.where(classes == UNKNOWN_CLASS, 0, ids)[order]
-        self.combinations = Combinations.of(classes[order])
+_CLASS_LABELS = ("deprel", "upos", "xpos", "feats")
 
 
 class Inventory:
     def __init__(self) -> None:
-        self.sets = {task: LabelSet() for task in TASKS}
-        self.lemmatizer = Lemmatizer()
+        self.heads: dict[str, Head] = {kind.name: kind() for kind in HEADS}
         self.calibrator: Calibrator | None = None
-        self._combinations: set[tuple[str, ...]] = set()
+        self._set_relations(LabelSet())
         self._interned_in: Vocab | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_interned_in": None}
 
-    @cached_property
-    def columns(self) -> list[str]:
-        """The names of a word's labels that can be predicted."""
-        tags = [task for task in TAG_TASKS if self.sets[task]]
-        return ["deprel", *tags, "lemma"] if self.lemmatizer else ["deprel", *tags]
+    def head(self, kind: type[_Kind]) -> _Kind:
+        head = self.heads[kind.name]
+        assert isinstance(head, kind)
+        return head
 
-    @cached_property
-    def tags(self) -> TagTable:
-        return TagTable(self._combinations, self.sets)
+    def active_heads(self, disabled: Container[str] = ()) -> list[Head]:
+        """List the heads that are not idle, apart from optional ones named in `disabled`."""
+        return [
+            head
+            for name, head in self.heads.items()
+            if not (head.is_idle or (name in disabled and head.is_optional))
+        ]
 
-    @cached_property
-    def relation_ids(self) -> Ints:
-        """The string id of each class. The root's comes last, so `UNKNOWN_CLASS` finds it."""
-        return np.append(self.sets["deprel"].ids, np.uint64(ROOT_ID))
+    @property
+    def label_sets(self) -> dict[str, LabelSet]:
+        """The labels of each output layer, by its name. That of the relations is "deprel"."""
+        label_sets = {"deprel": self.relations}
+        for head in self.heads.values():
+            label_sets.update(head.labels)
+        return label_sets
 
-    @cached_property
-    def lemma_groups(self) -> Ints:
-        """For each row of `tags`."""
-        return self.lemmatizer.groups(self.tags.names)
+    def read_gold(self, targets: Targets) -> dict[str, Gold]:
+        """Return the right answers for each of the heads' output layers."""
+        gold = {}
+        for head in self.heads.values():
+            gold.update(head.read_gold(targets))
+        return gold
 
-    def add_labels(self, task: str, names: Iterable[str]) -> None:
-        # The root's label is given by rule, and has no unit.
-        reserved = ("", ROOT_LABEL, "root") if task == "deprel" else ("",)
-        known = self.sets[task].names
-        if new := sorted(set(names).difference(known, reserved)):
-            self.sets[task] = LabelSet([*known, *new])
-            self._forget_derived()
+    def add_labels(self, output: str, names: Collection[str]) -> None:
+        """Add any new labels to those of an output layer."""
+        if output == "deprel":
+            # The root's label is given by rule, and has no class.
+            self._set_relations(self.relations.with_names(set(names) - {ROOT_LABEL, "root"}))
+        else:
+            self._owner(output).add_labels(output, names)
+        self._interned_in = None
 
-    def add_words(
-        self, words: Mapping[GoldWord, int], *, tasks: Iterable[str] = LABEL_TASKS
-    ) -> None:
-        """Take in the words' lemmas and combinations of tags, and their labels for `tasks`."""
+    def replace_labels(self, given: Mapping[str, list[str]], vocab: Vocab) -> None:
+        """Use just the labels that a user has given, for each output layer that they name."""
+        if unknown := sorted(set(given) - set(self.label_sets)):
+            known = ", ".join(self.label_sets)
+            raise InputError(f"labels has the keys {unknown}; it may have {known}")
+        for output, names in given.items():
+            if output == "deprel":
+                self._set_relations(LabelSet())
+                self.add_labels(output, names)
+            else:
+                head = self._owner(output)
+                head.labels[output] = LabelSet()
+                self.add_labels(output, head.check_labels(output, names, vocab))
+
+    def add_words(self, words: Mapping[GoldWord, int]) -> None:
+        """Take in the distinct annotated words of the training data, with their counts."""
         words = _without_private_labels(words)
-        for task in tasks:
-            self.add_labels(task, (getattr(word, task) for word in words))
-        self._combinations.update(word.tags for word in words)
-        self.lemmatizer.learn((w.form, w.tags, w.lemma, n) for w, n in words.items() if w.lemma)
-        self._forget_derived()
-
-    def keep_combinations(self, words: Iterable[GoldWord]) -> None:
-        """Predict only the combinations of tags that these words have."""
-        self._combinations &= {word.tags for word in words}
-        self._forget_derived()
-
-    def clean(self) -> None:
-        """Drop what format 1 learned from typos and private strings."""
-        self.lemmatizer.clean()
-        # A rule must keep its unit. With no words, it fits no token.
-        rules = self.sets["expansion"].names
-        self.sets["expansion"] = LabelSet(
-            f"unused {unit}" if is_private(rule) else rule for unit, rule in enumerate(rules)
-        )
-
-    def calibrate(self, judged: Iterable[tuple[Arcs, Bools]]) -> None:
-        """Given arcs and whether they are right."""
-        columns = zip(
-            *((*arcs, is_right) for arcs, is_right in judged if len(is_right)), strict=True
-        )
-        if not (arrays := [*map(np.concatenate, columns)]):
-            raise InputError("there are no gold arcs to calibrate on")
-        self.calibrator = fit_calibrator(Arcs(*arrays[:2]), arrays[2], len(self.sets["deprel"]))
+        self.add_labels("deprel", {word.deprel for word in words})
+        for head in self.heads.values():
+            head.add_words(words)
 
     def intern(self, vocab: Vocab) -> None:
-        """A sourced parser meets Docs of another vocabulary, perhaps inside a memory zone."""
-        if vocab is not self._interned_in:
-            for name in [ROOT_LABEL, *(x for task in LABEL_TASKS for x in self.sets[task].names)]:
-                vocab.strings.add(name, allow_transient=False)  # type: ignore[call-arg]
-            self._interned_in = vocab
+        """Add the labels' strings to a vocabulary for good.
+
+        A sourced parser meets Docs of another vocabulary, perhaps inside a memory zone.
+        """
+        if vocab is self._interned_in:
+            return
+        strings = [ROOT_LABEL, *self.relations.names]
+        for head in self.heads.values():
+            strings += head.doc_strings()
+        for string in strings:
+            vocab.strings.add(string, allow_transient=False)  # type: ignore[call-arg]
+        self._interned_in = vocab
 
     def to_data(self) -> dict[str, Any]:
         return {
-            "labels": {task: self.sets[task].names for task in TASKS},
-            "combinations": sorted(self._combinations),
-            "lemmas": self.lemmatizer.to_data(),
+            "relations": self.relations.names,
+            "heads": {head.name: head.to_data() for head in self.active_heads()},
             "calibrator": self.calibrator and [weights.tolist() for weights in self.calibrator],
         }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Inventory":
         inventory = cls()
-        inventory.sets = {task: LabelSet(names) for task, names in data["labels"].items()}
-        inventory._combinations = set(map(tuple, data["combinations"]))
-        inventory.lemmatizer = Lemmatizer.from_data(data["lemmas"])
+        inventory._set_relations(LabelSet(data["relations"]))
+        for name, head_data in data["heads"].items():
+            if name not in inventory.heads:
+                raise InputError(
+                    f"this model has a head, {name!r}, that this spacy-arcs lacks: upgrade"
+                )
+            inventory.heads[name].load_data(head_data)
         if data["calibrator"]:
-            calibrator = Calibrator(*(np.array(x, np.float32) for x in data["calibrator"]))
-            # Format 1 has a blank one where the parser was never calibrated.
-            inventory.calibrator = calibrator if calibrator.output.any() else None
+            arrays = [np.array(weights, np.float32) for weights in data["calibrator"]]
+            inventory.calibrator = Calibrator(*arrays)
         return inventory
 
-    def _forget_derived(self) -> None:
-        for name in "columns", "tags", "relation_ids", "lemma_groups":
-            self.__dict__.pop(name, None)
-        self._interned_in = None
+    def _set_relations(self, relations: LabelSet) -> None:
+        self.relations = relations
+        # The string id of each class. The root's comes last, so `UNKNOWN_CLASS` finds it.
+        self.relation_ids = np.append(relations.ids, np.uint64(ROOT_ID))
+
+    def _owner(self, output: str) -> Head:
+        return next(head for head in self.heads.values() if output in head.outputs)
 
 
 def _without_private_labels(words: Mapping[GoldWord, int]) -> Mapping[GoldWord, int]:
     """Treat a label that holds an address as not annotated."""
-    labels = {getattr(word, task) for word in words for task in LABEL_TASKS}
+    labels = {getattr(word, name) for word in words for name in _CLASS_LABELS}
     private = set(filter(is_private_label, labels))
     if not private:
         return words
     cleaned: Counter[GoldWord] = Counter()
     for word, count in words.items():
-        blanks = {task: "" for task in LABEL_TASKS if getattr(word, task) in private}
+        blanks = {name: "" for name in _CLASS_LABELS if getattr(word, name) in private}
         cleaned[word._replace(**blanks)] += count
     return cleaned

@@ -6,114 +6,100 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.strings import get_string_id
-from spacy.training import Example
 
-from ..arrays import Bools, Ints
-from ..doc import user_data
-from ..doc.batch import FREE, NO_START, START, DocBatch
-from ..doc.words import (
-    NO_LABEL_ID,
-    ROOT_ID,
-    Words,
-    match_words,
-    no_labels,
-    read_words,
-    spread_starts,
-)
+from ..arrays import Bools, Ints, bounds_from_sizes
+from ..doc.batch import FREE, NO_START, DocBatch, Labels
+from ..doc.words import NO_LABEL_ID, ROOT_ID, Words, no_labels, read_words, spread_starts
 from ..errors import InputError
-from ..layers.calibration import Arcs
-from ..layers.losses import UNKNOWN_CLASS
 from ..layers.word_vectors import count_words
-from ..text.expansions import NO_EXPANSION, find_rule, is_learnable
 from ..text.lemmatizer import marks_typo
 from ..treebank.sentence import opening_words
-from ..trees import NONE, ROOT, CycleError, contract, depths, renumber
-from .inventory import LABEL_TASKS
-from .predict import Prediction
+from ..trees import NONE, CycleError, contract, depths
 
 _NOT_RELATIONS = np.array([ROOT_ID, NO_LABEL_ID, get_string_id("root")], np.uint64)
 
 
 class Targets(NamedTuple):
-    words: Words  # over the predicted tokens, in the sentences that are to be parsed
-    start_classes: Ints  # for each token: 1, 0, or UNKNOWN_CLASS if preset or not annotated
-    ids: dict[str, Ints]  # each task's string ids (by token for "expansion"); 0 where unknown
-    rules: set[str]  # the expansion rules among them
+    """A batch of examples, whose two sides may be cut into different tokens."""
+
+    batch: DocBatch  # the Docs that the parser sees
+    words: Words  # the gold, over the tokens of `batch`, in the sentences that are to be parsed
+    reference: DocBatch
+    reference_words: Words
+    # For each token of `reference`:
+    holder: Ints  # the token of `batch` in which it begins
+    is_exact: Bools  # whether the two are the same
+    # For each token of `batch`:
+    first_held: Ints  # the first token of `reference` that begins in it, or NONE
 
 
-def read_targets(predicted: DocBatch, reference: DocBatch) -> Targets:
-    """Where the tokens differ, a merged token stands for its word nearest the root, and the first
-    piece of a split token stands for the whole. The other pieces have no gold.
+def read_targets(batch: DocBatch, reference: DocBatch) -> Targets:
+    """Carry the annotation of `reference` over to the tokens of `batch`.
+
+    A merged token stands for its word nearest the root. The first part of a split token stands
+    for the whole, and the other parts have no gold. Neither kind has a lemma:
+
+        reference   the  e  -  mail  cannot    wait       heads  3 3 3 5 5 ROOT
+        batch       the  e-mail      can  not  wait       heads  1 4 4 NONE ROOT
+
+    Here `holder` is 0 1 1 1 2 4, and `first_held` is 0 1 4 NONE 5.
     """
     gold = read_words(reference, as_gold=True)
     _check_acyclic(reference, gold)
     gold.labels["lemma"][_find_misspelt(reference, gold)] = 0
-    holder, exact = _match_tokens(predicted, reference)
-    forms = {int(holder[token]): words for token, words in gold.fused_forms.items() if exact[token]}
-    counts = count_words(len(predicted), forms)
-    token_of = np.arange(len(predicted)).repeat(counts)
-    gold_firsts = gold.token_bounds[:-1]
-    if len(token_of) == len(gold.heads) and exact.all():
+    holder, is_exact = _match_tokens(batch, reference)
+    fused_forms = {
+        int(holder[token]): forms for token, forms in gold.fused_forms.items() if is_exact[token]
+    }
+    sizes = count_words(len(batch), fused_forms)
+    token_of = np.arange(len(batch)).repeat(sizes)
+    if len(token_of) == len(gold.heads) and is_exact.all():
         heads, labels = gold.heads, gold.labels
     else:
-        position = (np.arange(len(gold.heads)) - gold_firsts[gold.token_of]) * exact[gold.token_of]
-        word_of = (counts.cumsum() - counts)[holder[gold.token_of]] + position
-        tops, top_heads = contract(gold.heads, word_of)
-        heads = np.full(len(token_of), NONE)
-        heads[word_of[tops]] = top_heads
-        labels = no_labels(len(token_of))
-        for name in labels:
-            labels[name][word_of[tops]] = gold.labels[name][tops]
-        labels["lemma"][word_of[~exact[gold.token_of]]] = 0
+        heads, labels = _carry_over(gold, holder, is_exact, bounds_from_sizes(sizes))
     labels["deprel"][(heads < 0) | np.isin(labels["deprel"], _NOT_RELATIONS)] = 0
 
-    # A predicted token takes the start of the first gold token that it holds.
-    held, first_held = np.unique(holder, return_index=True)
-    starts, trusted = np.full(len(predicted), NO_START, np.int8), np.zeros(len(predicted), bool)
-    starts[held] = gold.starts[gold_firsts[first_held]]
-    trusted[held] = _trusted_starts(reference, gold)[gold_firsts[first_held]]
-    is_free = predicted.starts == FREE
-    start_classes = np.where(is_free & trusted, starts == START, UNKNOWN_CLASS)
-    word_starts = spread_starts(np.where(is_free, starts, predicted.starts), token_of)
+    # A token keeps a preset start, or else takes that of the first gold token that it holds.
+    holders, firsts = np.unique(holder, return_index=True)
+    first_held = np.full(len(batch), NONE)
+    first_held[holders] = firsts
+    gold_starts = np.full(len(batch), NO_START, np.int8)
+    gold_starts[holders] = gold.starts[gold.token_bounds[firsts]]
+    starts = np.where(batch.starts == FREE, gold_starts, batch.starts)
 
-    expansions = np.zeros(len(predicted), np.uint64)
-    expansions[holder[exact]] = get_string_id(NO_EXPANSION)
-    rules = set()
-    for token, words in forms.items():
-        expansions[token] = 0
-        if is_learnable(predicted.form(token), words):
-            rule = find_rule(predicted.form(token), words)
-            expansions[token] = get_string_id(rule)
-            rules.add(rule)
-    ids = {task: labels[task] for task in LABEL_TASKS}
-    words_seen = Words(token_of, word_starts, heads, labels, forms)
-    return Targets(words_seen, start_classes, {**ids, "expansion": expansions}, rules)
+    words = Words(token_of, spread_starts(starts, token_of), heads, labels, fused_forms)
+    return Targets(batch, words, reference, gold, holder, is_exact, first_held)
 
 
-def judge_arcs(prediction: Prediction, examples: Sequence[Example]) -> tuple[Arcs, Bools]:
-    """The predicted arcs that have gold, and whether both their head and their label are right."""
-    batch, words, arcs, *_ = prediction
-    gold = read_targets(batch, DocBatch([example.reference for example in examples])).words
-    match = match_words(words, gold)
-    heads, labels = gold.heads[match], gold.labels["deprel"][match]
-    is_right = (renumber(words.heads, match) == heads) & (
-        (words.labels["deprel"] == labels) | (heads == ROOT)
-    )
-    known = (labels != 0) | (heads == ROOT)
-    return Arcs(arcs.features[known], arcs.classes[known]), is_right[known]
+def _carry_over(
+    gold: Words, holder: Ints, is_exact: Bools, token_bounds: Ints
+) -> tuple[Ints, Labels]:
+    """Return the heads and labels of the words in other tokens, which have these bounds."""
+    is_kept = is_exact[gold.token_of]
+    # A gold word keeps its place in a token that is the same. All others go to a token's one word.
+    place = np.arange(len(gold.heads)) - gold.token_bounds[gold.token_of]
+    word_of = token_bounds[holder[gold.token_of]] + np.where(is_kept, place, 0)
+    tops, top_heads = contract(gold.heads, word_of)
+    heads = np.full(token_bounds[-1], NONE)
+    heads[word_of[tops]] = top_heads
+    labels = no_labels(len(heads))
+    for name, ids in labels.items():
+        ids[word_of[tops]] = gold.labels[name][tops]
+    labels["lemma"][word_of[~is_kept]] = 0
+    return heads, labels
 
 
 def _find_misspelt(reference: DocBatch, gold: Words) -> Bools:
-    """Flag typos, and all the pieces of a word that `goeswith` joins.
+    """Flag typos, and all the parts of a word that `goeswith` joins.
 
     Their lemmas are those of the words that were meant, which are often names and addresses.
     """
     feats, feats_of = reference.strings(gold.labels["feats"])
     relations, relation_of = reference.strings(gold.labels["deprel"])
     is_typo = np.array([marks_typo(x) for x in feats], bool)[feats_of]
-    is_piece = np.array([x.partition(":")[0] == "goeswith" for x in relations], bool)[relation_of]
-    misspelt = is_typo | is_piece
-    misspelt[gold.heads[is_piece & (gold.heads >= 0)]] = True
+    is_part = np.array([x.partition(":")[0] == "goeswith" for x in relations], bool)[relation_of]
+    misspelt = is_typo | is_part
+    misspelt[gold.heads[is_part & (gold.heads >= 0)]] = True
     return misspelt
 
 
@@ -122,7 +108,8 @@ def _check_acyclic(reference: DocBatch, gold: Words) -> None:
         depths(gold.heads.tolist())
     except CycleError as error:
         token = gold.token_of[error.word]
-        first, stop = reference.token_bounds[reference.doc_of[token] :][:2]
+        doc = reference.doc_of[token]
+        first, stop = reference.token_bounds[doc : doc + 2]
         around = opening_words([reference.form(i) for i in range(max(first, token - 4), stop)])
         raise InputError(
             f"the gold heads form a cycle through {reference.form(token)!r}, in {around}"
@@ -130,12 +117,12 @@ def _check_acyclic(reference: DocBatch, gold: Words) -> None:
 
 
 def _match_tokens(predicted: DocBatch, reference: DocBatch) -> tuple[Ints, Bools]:
-    """For each gold token: the predicted one in which it begins, and whether they are the same."""
-    if np.array_equal(predicted.token_bounds, reference.token_bounds) and np.array_equal(
-        predicted.orths, reference.orths
-    ):
+    """Find the predicted token in which each gold one begins, and whether they are the same."""
+    has_same_sizes = np.array_equal(predicted.token_bounds, reference.token_bounds)
+    if has_same_sizes and np.array_equal(predicted.orths, reference.orths):
         return np.arange(len(reference)), np.ones(len(reference), bool)
-    (texts, bounds), (gold_texts, gold_bounds) = _characters(predicted), _characters(reference)
+    texts, bounds = _characters(predicted)
+    gold_texts, gold_bounds = _characters(reference)
     for text, gold_text, doc in zip(texts, gold_texts, reference.docs, strict=True):
         if text != gold_text:
             raise InputError(
@@ -147,23 +134,9 @@ def _match_tokens(predicted: DocBatch, reference: DocBatch) -> tuple[Ints, Bools
 
 
 def _characters(batch: DocBatch) -> tuple[list[str], Ints]:
-    """Each Doc's text, folded and without whitespace, and the bounds of the tokens in them."""
+    """Return each Doc's text, folded and without whitespace, and the tokens' bounds in them."""
     folded = ["".join(form.split()).casefold() for form in batch.forms]
     tokens: Sequence[str] = [folded[index] for index in batch.type_of.tolist()]
     bounds = batch.token_bounds.tolist()
     texts = ["".join(tokens[first:stop]) for first, stop in pairwise(bounds)]
-    return texts, np.cumsum([0, *map(len, tokens)])
-
-
-def _trusted_starts(reference: DocBatch, gold: Words) -> Bools:
-    """Whether each word's start is annotation.
-
-    In a Doc with some heads missing, spaCy makes up starts from the heads that it has. Those are
-    right only inside and between whole trees, unless the Doc came from CoNLL-U.
-    """
-    from_file = np.array([user_data.has(doc, user_data.WORDS_GIVEN) for doc in reference.docs])
-    doc_of = reference.doc_of[gold.token_of]
-    has_heads = np.bincount(doc_of[gold.heads != NONE], minlength=len(from_file)) > 0
-    sentence_of = np.cumsum(gold.starts == START)
-    whole = np.bincount(sentence_of, gold.heads == NONE, 1)[sentence_of] == 0
-    return (gold.starts != FREE) & ((from_file | ~has_heads)[doc_of] | (whole & np.roll(whole, 1)))
+    return texts, bounds_from_sizes(list(map(len, tokens)))

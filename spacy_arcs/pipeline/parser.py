@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import srsly
-from spacy import util
 from spacy.language import Language
-from spacy.parts_of_speech import IDS as UPOS_IDS
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
@@ -28,13 +26,14 @@ from ..layers import type_embed
 from ..layers.storage import unpack
 from ..parser.constraints import ConstraintError
 from ..parser.curriculum import Curriculum
-from ..parser.inventory import LABEL_TASKS, TASKS, Inventory
-from ..parser.learn import accumulate_gradients, fit_layer
+from ..parser.inventory import Inventory
+from ..parser.judging import calibrate_on
+from ..parser.labels import fit_output_layer
+from ..parser.learn import accumulate_gradients
 from ..parser.predict import Prediction, predict_words
 from ..parser.saving import MODEL_FORMAT, PARTS, read_parts, write_parts
-from ..parser.survey import WordTally, survey_examples
-from ..parser.targets import judge_arcs, read_targets
-from ..text.expansions import NO_EXPANSION
+from ..parser.survey import Survey, WordTally, survey_examples
+from ..parser.targets import read_targets
 from ..transitions.beam import check_width
 from ..transitions.systems import System
 
@@ -77,6 +76,7 @@ class ArcParser(TrainablePipe):
         self.beam_width = beam_width
         self.overwrite_sents = overwrite_sents
         self.overwrite_tags = overwrite_tags
+        self.disabled_heads: set[str] = set()  # the names of heads that parsing is to skip
         self.inventory = Inventory()
         self._tally = WordTally()
         self._n_updates = 0
@@ -90,24 +90,24 @@ class ArcParser(TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         """The relations, as `token.dep_` shows them."""
-        return tuple(sorted([ROOT_LABEL, *self.inventory.sets["deprel"].names]))
+        return tuple(sorted([ROOT_LABEL, *self.inventory.relations.names]))
 
     @property
     def label_data(self) -> dict[str, list[str]]:
-        return {task: list(labels.names) for task, labels in self.inventory.sets.items()}
+        return {output: list(labels.names) for output, labels in self.inventory.label_sets.items()}
 
     @property
     def is_resizable(self) -> bool:
         return True
 
     def add_label(self, label: str) -> int:
-        """Add a relation, to a trained model too. Returns 1 if it was new, else 0."""
+        """Add a relation, to a trained model too. Return 1 if it was new, else 0."""
         if not isinstance(label, str) or not label:
             raise InputError(f"a label must be a string that is not empty, not {label!r}")
         before = len(self.labels)
         self.inventory.add_labels("deprel", [label])
         if self._has_weights():
-            fit_layer(self.model, "deprel", self.inventory.sets["deprel"])
+            fit_output_layer(self.model, "deprel", self.inventory.relations)
         return len(self.labels) - before
 
     # Parsing
@@ -153,6 +153,7 @@ class ArcParser(TrainablePipe):
             self.model,
             self.system,
             self.inventory,
+            self.inventory.active_heads(self.disabled_heads),
             batch,
             width=width,
             k=k,
@@ -160,27 +161,32 @@ class ArcParser(TrainablePipe):
         )
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
+        """Write the predictions to the Docs that they were made for, or to copies of those."""
         docs = iter(docs)
-        for batch, words, _, confidences, _ in predictions:
-            targets = [next(docs) for _ in batch.docs]
-            if targets != batch.docs:
-                batch = DocBatch(targets, ignore_starts=self.overwrite_sents)
-                words = keep_given(
-                    batch, words, self.inventory.columns if self.overwrite_tags else ()
-                )
-            for vocab in batch.vocabs:
-                self.inventory.intern(vocab)
-                self._give_chunks(vocab)
-            names = self.inventory.columns
-            if words.fused_forms:  # a Token's own tags may now be those of another of its words
-                names = [name for name, ids in words.labels.items() if name in names or ids.any()]
-            write_words(batch, words, names)
-            write_confidences(batch, words, confidences)
-            for doc in batch.docs:
-                doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
+        for prediction in predictions:
+            self._write(prediction, [next(docs) for _ in prediction.batch.docs])
+
+    def _write(self, prediction: Prediction, docs: list[Doc]) -> None:
+        batch = prediction.batch
+        words = prediction.words
+        names = prediction.label_names
+        if docs != batch.docs:
+            batch = DocBatch(docs, ignore_starts=self.overwrite_sents)
+            words = keep_given(batch, words, overwrite=names if self.overwrite_tags else ())
+        for vocab in batch.vocabs:
+            self.inventory.intern(vocab)
+            self._give_chunks(vocab)
+        if words.fused_forms:  # a Token may now show another of its words, with that word's tags
+            names = [name for name, ids in words.labels.items() if name in names or ids.any()]
+        write_words(batch, words, names)
+        write_confidences(batch, words, prediction.confidences)
+        for name, output in prediction.outputs.items():
+            self.inventory.heads[name].write(batch, output)
+        for doc in docs:
+            doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
 
     def _give_chunks(self, vocab: Vocab) -> None:
-        """spaCy tells a sourced parser nothing of its new pipeline, whose Docs it now meets."""
+        """Make a vocabulary use UD noun chunks. spaCy tells a sourced parser of no new one."""
         if follows_ud_labels(vocab):
             return
         follow_ud_labels(vocab)
@@ -201,7 +207,7 @@ class ArcParser(TrainablePipe):
     ) -> None:
         """Start from random weights. `labels` is `label_data`, or a list of relations."""
         survey = survey_examples(get_examples(), count_lifted=not self.system.swap)
-        added = [] if self._has_weights() else self.inventory.sets["deprel"].names
+        added = [] if self._has_weights() else self.inventory.relations.names
         if not (survey.n_arcs or labels or added or survey.is_placeholder):
             raise InputError("the training data has no arcs: every HEAD is missing")
         if survey.n_lifted:
@@ -209,24 +215,33 @@ class ArcParser(TrainablePipe):
                 f"{self.system} cannot build crossing arcs: {survey.n_lifted:,} of "
                 f"{survey.n_arcs:,} training arcs are lifted to a higher head."
             )
-        given = self._check_labels({"deprel": labels} if isinstance(labels, list) else labels or {})
-        inventory = Inventory()
-        inventory.add_labels("expansion", [NO_EXPANSION])
-        for task, names in {"deprel": added, "expansion": survey.rules, **given}.items():
-            inventory.add_labels(task, names)
-        inventory.add_words(survey.words.take(), tasks=set(LABEL_TASKS) - given.keys())
-        if not inventory.sets["deprel"]:
-            inventory.add_labels("deprel", ["dep"])
+        given = {"deprel": labels} if isinstance(labels, list) else labels or {}
+        inventory = self._make_inventory(survey, added, given)
 
         self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["x"])])
         for embed in self._embeddings(nlp):
             type_embed.learn_words(embed, list(survey.forms), list(survey.forms.values()))
-        for task in TASKS:
-            fit_layer(self.model, task, inventory.sets[task])
+        fit_output_layer(self.model, "deprel", inventory.relations)
+        for head in inventory.active_heads():
+            head.initialize_layers(self.model)
         self._use_inventory(inventory)
         # Where labels were given, `update` must look again at the words that have others.
         self._tally = WordTally() if given else survey.words
         self._n_updates = 0
+
+    def _make_inventory(
+        self, survey: Survey, added: list[str], given: dict[str, list[str]]
+    ) -> Inventory:
+        """Gather the relations `added` so far and the survey's labels, or those `given`."""
+        inventory = Inventory()
+        inventory.add_labels("deprel", added)
+        for output, names in survey.labels.items():
+            inventory.add_labels(output, names)
+        inventory.add_words(survey.words.take())
+        inventory.replace_labels(given, self.vocab)
+        if not inventory.relations:
+            inventory.add_labels("deprel", ["dep"])
+        return inventory
 
     def update(
         self,
@@ -247,19 +262,18 @@ class ArcParser(TrainablePipe):
         batch = DocBatch([eg.predicted for eg in examples], ignore_starts=self.overwrite_sents)
         reference = DocBatch([eg.reference for eg in examples])
         targets = read_targets(batch, reference)
-        self.inventory.add_labels("expansion", targets.rules)
-        self._tally.add(batch, reference, targets.words)
+        gold = self.inventory.read_gold(targets)
+        for output, its_gold in gold.items():
+            if its_gold.labels:
+                self.inventory.add_labels(output, its_gold.labels)
+        self._tally.add(targets)
         if words := self._tally.take():
             self.inventory.add_words(words)
         self.inventory.calibrator = None  # it was fitted to the weights as they were
         set_dropout_rate(self.model, drop)
+        method = self.curriculum.at(self._n_updates)
         losses[self.name] += accumulate_gradients(
-            self.model,
-            self.system,
-            self.inventory.sets,
-            batch,
-            targets,
-            self.curriculum.at(self._n_updates),
+            self.model, self.system, self.inventory, targets, gold, method
         )
         self._n_updates += 1
         if sgd:
@@ -271,11 +285,10 @@ class ArcParser(TrainablePipe):
 
         Until then, and again after any `update`, confidences are None.
         """
-        validate_examples(examples := list(examples), "ArcParser.calibrate")
-        groups = util.minibatch(examples, 256)
-        self.inventory.calibrate(
-            judge_arcs(self.predict_ranks([eg.predicted for eg in group])[0], group)
-            for group in groups
+        examples = list(examples)
+        validate_examples(examples, "ArcParser.calibrate")
+        self.inventory.calibrator = calibrate_on(
+            examples, lambda docs: self.predict_ranks(docs)[0], len(self.inventory.relations)
         )
 
     # Saving and loading
@@ -319,28 +332,17 @@ class ArcParser(TrainablePipe):
         self.inventory = inventory
         inventory.intern(self.vocab)
 
-    def _check_labels(self, given: dict[str, list[str]]) -> dict[str, list[str]]:
-        """Returns them with the features in spaCy's order."""
-        if unknown := sorted(set(given) - set(TASKS)):
-            raise InputError(f"labels has the keys {unknown}; it may have {', '.join(TASKS)}")
-        if unknown := sorted(set(given.get("upos", ())) - set(UPOS_IDS)):
-            raise InputError(f"spaCy allows only the universal UPOS tags, not {unknown}")
-        normalize = self.vocab.morphology.normalize_features
-        return {
-            k: list(map(normalize, names)) if k == "feats" else names for k, names in given.items()
-        }
-
     def _embeddings(self, nlp: Language | None) -> list[Model]:
-        """Our embeddings, here or upstream. An upstream one sees too few Docs to list the words."""
-        models = [self.model] + [
-            component.model  # type: ignore[attr-defined]
-            for _, component in (nlp.pipeline if nlp else [])
-            if self.name in getattr(component, "listening_components", ())
-        ]
+        """List our embeddings, here or upstream. One upstream sees too few Docs to list words."""
+        models = [self.model]
+        if nlp is not None:
+            for _, component in nlp.pipeline:
+                if self.name in getattr(component, "listening_components", ()):
+                    models.append(component.model)  # type: ignore[attr-defined]
         return [node for model in models for node in model.walk() if node.name == type_embed.NAME]
 
     def _has_weights(self) -> bool:
-        return bool(self.model.get_ref("starts").has_param("W"))
+        return bool(self.model.get_ref("deprel").has_param("W"))
 
     def _require_weights(self) -> None:
         if not self._has_weights():

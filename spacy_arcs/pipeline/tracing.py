@@ -49,7 +49,8 @@ def trace_model(nlp: Language, inputs: Iterable[str | Doc], system: str | None) 
     chosen = own if system in (None, own.name) else System.parse(system or "")
     docs = pipeline.run(pipeline.before, inputs)
     has_moves = pipeline.parser.model.attrs["arc_model"].scores_moves and chosen == own
-    ((batch, words, *_, forest),) = pipeline.parser.predict_ranks(docs, 1 if has_moves else None)
+    (prediction,) = pipeline.parser.predict_ranks(docs, 1 if has_moves else None)
+    batch, words, forest = prediction.batch, prediction.words, prediction.forest
     if not (has_moves and forest):
         return [trace_oracle(chosen, *sentence) for sentence in _sentences(batch, words)]
     steps = pairwise(np.cumsum([0, *forest.n_moves]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..jit import kernel
-from ..trees import NONE
+from ..trees import NONE, shift
 from .oracle import canonical_move, cheapest_moves, follow, start_with_gold
 from .scoring import MoveWeights, activate, best_move, find_rows, score_moves
 from .state import MAX_WORDS, N_MOVES, N_SLOTS, SWAP, Gold, State, is_final, new_gold, new_state
@@ -52,9 +52,9 @@ def local_heads(bounds: Ints, heads: Ints) -> Ints:
     lengths = np.diff(bounds)
     if lengths.max(initial=0) > MAX_WORDS:
         raise ValueError("a sentence is too long for the parser's state")
-    local = heads - np.repeat(bounds[:-1], lengths)
+    local = shift(heads, -np.repeat(bounds[:-1], lengths))
     inside = (local >= 0) & (local < np.repeat(lengths, lengths))
-    return np.where(heads < 0, heads, np.where(inside, local, NONE))
+    return np.where(inside | (heads < 0), local, NONE)
 
 
 def unpack_moves(masks: Ints) -> Bools:

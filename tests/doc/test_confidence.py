@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 import spacy
+import srsly
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
-from support import FRENCH, fit, make_examples, small_pipeline
+from support import FRENCH, PROJECT, fit, make_examples, small_pipeline
 
 import spacy_arcs
 from spacy_arcs import InputError, to_conllu
 from spacy_arcs.layers.calibration import Calibrator, describe_arcs, fit_calibrator
-from spacy_arcs.parser.inventory import Inventory
+from spacy_arcs.parser.format_1 import migrate_inventory
 from spacy_arcs.transitions.evidence import N_EVIDENCE
 
 TEXT = "  Owls hunt\tat night.\n\nI saw her duck, " + "and the old man the boats, " * 12 + "too."
@@ -124,9 +125,10 @@ def test_it_is_none_until_calibrated_and_after_more_training():
 
 
 def test_a_blank_calibrator_of_format_1_counts_as_none():
-    data = Inventory().to_data()
+    data = srsly.read_msgpack(PROJECT / "tests/saved/1/pipeline/arc_parser/inventory")
+    assert migrate_inventory(data).calibrator is not None
     data["calibrator"] = [weights.tolist() for weights in Calibrator.blank()]
-    assert Inventory.from_data(data).calibrator is None
+    assert migrate_inventory(data).calibrator is None
 
 
 def test_an_uncalibrated_parser_cannot_filter_relations():

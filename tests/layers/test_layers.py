@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
-from thinc.api import Adam
+import srsly
+from thinc.api import Adam, Model
 
 from spacy_arcs.layers import encoder
 from spacy_arcs.layers.affine import Affine, widened
 from spacy_arcs.layers.dropout import random_mask
 from spacy_arcs.layers.optimizer import make_adamw, trapezoid
 from spacy_arcs.layers.recurrence import scan
-from spacy_arcs.layers.storage import model_from_bytes, model_to_bytes, round_to_half
+from spacy_arcs.layers.storage import load_layers, round_to_half, save_layers, unpack
 from spacy_arcs.layers.tagging import Combinations, best_combinations
 from spacy_arcs.layers.type_embed import TypeEmbed, WordTypes
 
@@ -61,13 +62,26 @@ def test_widening_keeps_old_predictions():
 def test_saving_is_exact_and_rounded_weights_take_half_the_space():
     layer, sizes = Affine(100, 100).initialize(), []
     for _ in range(2):
-        data, copy = model_to_bytes(layer), Affine()
-        model_from_bytes(copy, data)
+        data, copy = srsly.msgpack_dumps(save_layers(layer)), Affine()
+        load_layers(copy, unpack(data))
         assert np.array_equal(copy.get_param("W"), layer.get_param("W"))
         assert copy.get_param("W").dtype == np.float32
         sizes.append(len(data))
         round_to_half(layer)
     assert sizes[1] < 0.55 * sizes[0]
+
+
+def test_layers_are_loaded_by_name_and_not_by_place():
+    def model(*names):
+        refs = {name: Affine(2, 2).initialize() for name in names}
+        return Model("top", print, layers=list(refs.values()), refs=refs)
+
+    first, second = model("a", "b"), model("c", "b", "a")
+    with pytest.raises(ValueError, match=r"\['c'\]"):
+        load_layers(second, save_layers(first))
+    load_layers(second, save_layers(first), optional=["c"])
+    for name in "a", "b":
+        assert np.array_equal(*(x.get_ref(name).get_param("W") for x in (first, second)))
 
 
 @pytest.mark.parametrize("clip", [0.0, 1.0])

@@ -12,7 +12,7 @@ from support import PROJECT, fit, make_examples, run, small_pipeline
 from spacy_arcs import InputError
 
 BUNDLE = PROJECT / "spacy_arcs" / "pretrained" / "en"
-FORMAT_1 = PROJECT / "tests" / "formats" / "1" / "pipeline"
+FORMAT_1 = PROJECT / "tests" / "saved" / "1" / "pipeline"
 FILES = ["arc_parser/cfg", "arc_parser/inventory", "arc_parser/model", "tokenizer"]
 
 

@@ -22,6 +22,7 @@ from support import (
 import spacy_arcs
 from spacy_arcs import InputError, read_conllu, to_conllu
 from spacy_arcs.doc.batch import DocBatch
+from spacy_arcs.parser.heads.sentence_starts import start_classes
 from spacy_arcs.parser.targets import read_targets
 from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.transitions.systems import SYSTEMS
@@ -183,7 +184,7 @@ def test_missing_heads_are_not_roots_and_make_no_sentence_starts():
     example = Example.from_dict(nlp.make_doc("Old owls hunt mice"), gold)
     targets = targets_of(example.predicted, example.reference)
     assert targets.words.heads.tolist() == [NONE, 2, ROOT, NONE]
-    assert (targets.start_classes == -1).all()
+    assert (start_classes(targets) == -1).all()
     doc = fit(nlp, [example])(
         Doc(nlp.vocab, ["Old", "owls", "hunt", "mice"], sent_starts=[1, -1, -1, -1])
     )
@@ -196,7 +197,7 @@ def test_gold_is_carried_over_to_other_tokens():
     reference = Doc(vocab, words, heads=[3, 3, 3, 5, 5, 5], deps=deps.split())
     targets = targets_of(Doc(vocab, ["The", "\n", "e-mail", "can", "not", "wait"]), reference)
     assert targets.words.heads.tolist() == [1, 4, 4, NONE, ROOT]
-    assert [vocab.strings[i] for i in targets.ids["deprel"].tolist()] == [
+    assert [vocab.strings[i] for i in targets.words.labels["deprel"].tolist()] == [
         "det",
         "nsubj",
         "aux",

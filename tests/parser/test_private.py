@@ -1,11 +1,13 @@
 """No model keeps an address, a URL or a phone number as text. All of those here are made up."""
 
+import shutil
+
 import pytest
 import spacy
 import srsly
 from spacy.tokens import Doc, DocBin
 from spacy.training import Corpus, Example
-from support import conllu, fit, make_examples, small_pipeline
+from support import PROJECT, conllu, fit, make_examples, small_pipeline
 
 from spacy_arcs import read_conllu
 from spacy_arcs.text.lemmatizer import Edit
@@ -71,8 +73,7 @@ def test_nothing_private_is_learned(write, tmp_path, path):
 
 
 def test_a_format_1_table_is_cleaned(tmp_path):
-    nlp = small_pipeline()
-    fit(nlp, make_examples(nlp.vocab), steps=0).to_disk(tmp_path)
+    shutil.copytree(PROJECT / "tests" / "saved" / "1" / "pipeline", tmp_path, dirs_exist_ok=True)
     folder = tmp_path / "arc_parser"
     inventory = srsly.read_msgpack(folder / "inventory")
     inventory["lemmas"] = {
@@ -88,15 +89,15 @@ def test_a_format_1_table_is_cleaned(tmp_path):
         "counts": [1, 1, 1],
     }
     srsly.write_msgpack(folder / "inventory", inventory)
-    srsly.write_json(folder / "cfg", {"format": 1, "system": "arc-hybrid", "swap": True})
-    nlp = spacy.load(tmp_path)
-    lemmas = [token.lemma_ for token in nlp("Zed moon ΔΡΟΜΟΥΣ ΝΟΜΟΥΣ")]
+    nlp = spacy.load(tmp_path, exclude="arc_relations")
+    nlp.get_pipe("arc_parser").disabled_heads |= {"tags", "expansions"}
+    lemmas = [token.lemma_ for token in nlp(Doc(nlp.vocab, ["Zed", "moon", "ΔΡΟΜΟΥΣ", "ΝΟΜΟΥΣ"]))]
     assert lemmas == ["Zed", "moon", "δρομος", "νομος"]
     assert b"quux" not in nlp.get_pipe("arc_parser").to_bytes(exclude=["vocab"])
 
 
 def test_the_bundled_table_holds_nothing_private(english):
-    table = english.get_pipe("arc_parser").inventory.lemmatizer.to_data()
+    table = english.get_pipe("arc_parser").inventory.heads["lemmas"].to_data()
     edits = [Edit(*table["edits"][i]) for i in table["edit_of"]]
     lemmas = list(map(Edit.apply, edits, table["forms"]))
     assert sum(map(is_private, table["forms"] + lemmas)) == 0

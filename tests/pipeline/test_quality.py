@@ -70,9 +70,9 @@ def test_the_floors_catch_a_worse_model(write, part, metric):
     if part == "tokenizer":
         nlp.tokenizer.segmenter = Segmenter.untrained()
     elif part == "lemmas":
-        table = parser.inventory.lemmatizer.to_data()
+        table = parser.inventory.heads["lemmas"].lemmatizer.to_data()
         tenth = {name: table[name][::10] for name in ("forms", "tags_of", "edit_of", "counts")}
-        parser.inventory.lemmatizer = Lemmatizer.from_data(table | tenth)
+        parser.inventory.heads["lemmas"].lemmatizer = Lemmatizer.from_data(table | tenth)
     else:
         blur(parser.model.get_ref(part))
     assert metric in scores_below_floor(nlp, write)
