@@ -12,7 +12,7 @@ import measuring  # isort: skip
 from udtools import udeval
 
 import spacy_arcs
-from spacy_arcs.syntax.enhanced import write_deps
+from spacy_arcs.syntax.deps_column import write_deps
 from spacy_arcs.syntax.word_lists import word_lists_for
 from spacy_arcs.treebank.reader import read_sentences
 from spacy_arcs.treebank.sentence import DEPS, HEAD, ID

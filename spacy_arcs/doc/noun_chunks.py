@@ -1,7 +1,7 @@
 """Noun chunks by UD labels, for any language."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from spacy import attrs
@@ -10,8 +10,10 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..syntax.phrases import find_chunks
+from ..syntax.tree import without_subtype
+from ..trees import ROOT
 from . import user_data
-from .syntax_trees import NOT_UD, read_tree
+from .syntax_trees import NOT_UD, TreeReader
 
 Chunks = Iterator[tuple[int, int, int]]
 
@@ -28,21 +30,31 @@ _UD_ONLY = {
 
 
 def noun_chunks(doclike: Doc | Span) -> list[Span]:
-    """Each noun or pronoun with its determiners, adjectives, possessors, compounds and flat names.
+    """Return each noun or pronoun with its determiners, adjectives, possessors and name parts.
 
-    Chunks never overlap, and hold no preposition, conjunct or clause of their root's.
+    Chunks never overlap, and hold no preposition, conjunct or clause of their root's. They are
+    made of whole Tokens, so French "au port" has the chunk "port".
     """
     chunks = iterate_chunks(doclike)
     return [Span(doclike.doc, start, end, label) for start, end, label in chunks]
 
 
 def iterate_chunks(doclike: Doc | Span) -> Chunks:
-    """The same, as spaCy's `doc.noun_chunks` wants it."""
-    tree, tokens, _ = read_tree(doclike, needs_lemmas=False)
-    span, label = doclike[:], doclike.vocab.strings.add("NP")
-    for first, stop in find_chunks(tree):
-        if span.start <= tokens[first] and tokens[stop - 1] < span.end:
-            yield tokens[first], tokens[stop - 1] + 1, label
+    """Yield each chunk's start, end and label, as spaCy's `doc.noun_chunks` wants them."""
+    doc_tree = TreeReader([doclike], ("deprel", "upos")).tree(0)
+    tree, tokens = doc_tree.tree, doc_tree.tokens
+    label = doclike.vocab.strings.add("NP")
+    first_free = doclike.start if isinstance(doclike, Span) else 0
+    limit = first_free + len(doclike)
+    for word, (first, stop) in sorted(find_chunks(tree).items()):
+        head = tree.heads[word]
+        if head > ROOT and tokens[head] == tokens[word]:  # a pronoun inside its verb's Token
+            continue
+        first, stop = doc_tree.whole_tokens(word, first, stop)
+        start, end = tokens[first], tokens[stop - 1] + 1
+        if first_free <= start and end <= limit:
+            yield start, end, label
+            first_free = end  # two pronouns may share a Token, as in Italian "glielo"
 
 
 def follow_ud_labels(vocab: Vocab) -> None:
@@ -59,6 +71,8 @@ def follows_ud_labels(vocab: Vocab) -> bool:
 
 
 class _ChunksByLabels(NamedTuple):
+    """This picks the UD chunks, or the vocabulary's earlier kind, for each Doc."""
+
     earlier: Callable[[Doc | Span], Chunks] | None
 
     def __call__(self, doclike: Doc | Span) -> Chunks:
@@ -71,16 +85,15 @@ class _ChunksByLabels(NamedTuple):
 
 def _is_ud(doc: Doc, *, if_unclear: bool) -> bool:
     """Judge by the labels. Where they fit either scheme, judge by the Doc's origin or its arcs."""
-    table: Any = doc.to_array([attrs.DEP, attrs.HEAD])
-    ids = set(table[:, 0].tolist()) - {0}
-    if ids & NOT_UD:
+    label_ids, distances = doc.to_array([attrs.DEP, attrs.HEAD]).T
+    labels = {doc.vocab.strings[key] for key in set(label_ids.tolist()) - {0}}
+    if labels & NOT_UD:
         return False
     if user_data.has_any(doc, user_data.CONFIDENCES) or user_data.has_any(doc, user_data.SOURCE):
         return True
-    labels = {doc.vocab.strings[key] for key in ids}
-    if not {label.partition(":")[0] for label in labels} <= _SHARED | _UD_ONLY:
+    if not set(map(without_subtype, labels)) <= _SHARED | _UD_ONLY:
         return False
     # In spaCy's scheme, a possessive ending and a conjunction come after their head.
-    before_head = set(table[table[:, 1].view(np.int64) > 0, 0].tolist())
+    before_head = set(label_ids[distances.view(np.int64) > 0].tolist())
     has_ud_order = any(doc.vocab.strings[name] in before_head for name in ("case", "cc"))
     return bool(labels - _SHARED) or has_ud_order or if_unclear

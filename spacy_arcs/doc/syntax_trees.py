@@ -1,61 +1,134 @@
-"""A parsed Doc as a `Tree`, with a word for each Token that is not whitespace."""
+"""A parsed Doc as a `Tree` of its words. Whitespace is no word, and a fused token holds several."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy import attrs
-from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError
+from ..syntax.brackets import Stretch
 from ..syntax.tree import Tree
-from ..trees import ROOT
+from ..trees import contract, shift
+from .batch import DocBatch
+from .spans import SpanWindow, whole_sentences
+from .words import Words, read_words, word_forms
 
-_ATTRS = [attrs.ORTH, attrs.LEMMA, attrs.POS, attrs.MORPH, attrs.DEP, attrs.IDX, attrs.HEAD]
 _ADVICE = "Parse it with arc_parser, or read it with spacy_arcs.read_conllu."
+# A Doc is refused if none of its words has one of these.
+_REQUIRED = {"deprel": "parse", "upos": "UPOS tags", "lemma": "lemmas"}
 
 # Labels of spaCy's English and German pipelines that no version of UD has.
-_ENGLISH_LABELS = ("acomp", "agent", "attr", "dative", "npadvmod", "pcomp", "pobj", "poss", "prep")
-NOT_UD = frozenset(map(get_string_id, (*_ENGLISH_LABELS, "prt", "relcl", "mo", "nk", "oa", "sb")))
+NOT_UD = frozenset(
+    {"acomp", "agent", "attr", "dative", "npadvmod", "pcomp", "pobj", "poss", "prep", "prt"}
+    | {"relcl", "mo", "nk", "oa", "sb"}
+)
 
 
 class DocTree(NamedTuple):
+    """This holds a tree, and says which Token holds each of its words.
+
+    "va au port" has four words in three Tokens:
+
+        tree.forms  va  à   le  port
+        tokens      0   1   1   2
+        starts      0   3   3   6
+        texts       va  au  au  port
+    """
+
     tree: Tree
-    tokens: Sequence[int]  # each word's index in the Doc
-    offsets: list[int]  # and where it begins in the text
+    tokens: list[int]  # the Token's index in the Doc
+    starts: list[int]  # where the Token begins in the Doc's text
+    texts: list[str]  # the Token's text
+
+    def characters(self, first: int, stop: int) -> tuple[int, int]:
+        """Return where the Tokens that hold these words begin and end in the Doc's text."""
+        return self.starts[first], self.starts[stop - 1] + len(self.texts[stop - 1])
+
+    def whole_tokens(self, head: int, first: int, stop: int) -> Stretch:
+        """Drop from a stretch's ends any token that it has only part of, unless `head` is in that.
+
+        So "le port" becomes "port" in "au port", whose "à" is no part of the phrase.
+        """
+        tokens = self.tokens
+        while first > 0 and tokens[first - 1] == tokens[first] != tokens[head]:
+            first += 1
+        while stop < len(tokens) and tokens[stop] == tokens[stop - 1] != tokens[head]:
+            stop -= 1
+        return first, stop
+
+    def top_words(self) -> dict[int, int]:
+        """Map each Token to the word whose arc and tags it shows."""
+        word_of = {token: word for word, token in enumerate(self.tokens)}
+        if len(word_of) == len(self.tokens):
+            return word_of
+        tops, _ = contract(np.array(self.tree.heads), np.array(self.tokens))
+        return dict(zip(word_of, tops.tolist(), strict=True))
 
 
-def read_tree(doclike: Doc | Span, *, needs_lemmas: bool) -> DocTree:
-    """For a Span, that of all the sentences that it touches."""
-    if not isinstance(doclike, Doc | Span):
+class TreeReader:
+    """This reads the words of many Docs at once, and builds each Doc's tree when asked for it.
+
+    For a Span, it reads all the sentences that the Span touches. It reads the labels that
+    `label_names` names, of which "deprel" and "upos" must be two, and leaves the others blank.
+    """
+
+    def __init__(self, doclikes: Sequence[Doc | Span], label_names: Sequence[str]) -> None:
+        self._docs: list[Any] = list(map(_readable, doclikes))
+        batch = DocBatch(self._docs)
+        words = read_words(batch)
+        token_of = words.token_of
+        bounds = token_of.searchsorted(batch.token_bounds)
+        positions = batch.positions[token_of]
+        doc_of = batch.doc_at[positions]
+        self._bounds = bounds.tolist()
+        # These lists have an item for each word. Heads and tokens count from their Doc's start.
+        self._heads = shift(words.heads, -bounds[doc_of]).tolist()
+        self._tokens = (positions - batch.bounds[doc_of]).tolist()
+        self._starts = batch.offsets[token_of].tolist()
+        self._labels = _label_strings(batch, words, label_names)
+        self._forms = self._texts = word_forms(batch, words)
+        if words.fused_forms:
+            self._texts = list(map(batch.form, token_of.tolist()))
+
+    def tree(self, index: int) -> DocTree:
+        """Build the tree of the Doc with this index, or refuse it if it has no UD parse."""
+        its = slice(self._bounds[index], self._bounds[index + 1])
+        forms = self._forms[its]
+        labels = {name: strings[its] for name, strings in self._labels.items()}
+        if forms:
+            _check_labels(labels)
+        blank = [""] * len(forms)
+        lemmas, feats = labels.get("lemma", blank), labels.get("feats", blank)
+        tree = Tree(forms, lemmas, labels["upos"], feats, self._heads[its], labels["deprel"])
+        tokens = self._tokens[its]
+        if isinstance(self._docs[index], SpanWindow):
+            first_token = self._docs[index].span.start
+            tokens = [first_token + token for token in tokens]
+        return DocTree(tree, tokens, self._starts[its], self._texts[its])
+
+
+def _label_strings(batch: DocBatch, words: Words, names: Sequence[str]) -> dict[str, list[str]]:
+    """Turn the words' labels from ids into strings, looking each different id up once."""
+    strings, index_of = batch.strings(np.concatenate([words.labels[name] for name in names]))
+    rows = np.array(strings, object)[index_of].reshape(len(names), -1)
+    return dict(zip(names, rows.tolist(), strict=True))
+
+
+def _readable(doclike: Doc | Span) -> Doc | SpanWindow:
+    if isinstance(doclike, Doc):
+        return doclike
+    if not isinstance(doclike, Span):
         raise TypeError(f"expected a parsed Doc or Span, not {type(doclike).__name__}")
-    start = 0
-    if isinstance(doclike, Span) and len(doclike):
-        if doclike[0].has_dep():
-            doclike = doclike.doc[doclike[0].sent.start : doclike[-1].sent.end]
-        start = doclike.start
-    table: Any = doclike.to_array(_ATTRS)  # type: ignore[union-attr]
-    string: Any = doclike.vocab.strings.__getitem__
-    forms = list(map(string, table[:, 0].tolist()))
-    steps = table[:, -1].view(np.int64).tolist()
-    heads = [token + step if step else ROOT for token, step in enumerate(steps)]
-    tokens: Sequence[int] = range(len(forms))
-    if isinstance(doclike, Span) or any(map(str.isspace, forms)):
-        tokens = [token for token in tokens if not forms[token].isspace()]
-        word_of = {token: word for word, token in enumerate(tokens)}
-        table, forms = table[tokens], [forms[token] for token in tokens]
-        heads = [word_of.get(heads[token], ROOT) for token in tokens]
-        tokens = [start + token for token in tokens]
-    lemmas, upos, feats, deps, offsets = table[:, 1:-1].T.tolist()
-    if foreign := NOT_UD.intersection(deps):
-        names = ", ".join(sorted(map(string, foreign)))
+    if len(doclike) and doclike[0].has_dep():
+        return SpanWindow(whole_sentences(doclike))
+    return SpanWindow(doclike)
+
+
+def _check_labels(labels: dict[str, list[str]]) -> None:
+    if foreign := NOT_UD.intersection(labels["deprel"]):
+        names = ", ".join(sorted(foreign))
         raise InputError(f"this Doc has spaCy's own labels ({names}), not UD's. {_ADVICE}")
-    needs = {"parse": deps, "UPOS tags": upos, "lemmas": lemmas if needs_lemmas else deps}
-    for what, column in needs.items():
-        if forms and not any(column):
-            raise InputError(f"this Doc has no {what}. {_ADVICE}")
-    name = {key: string(key) for key in {*upos, *feats, *deps}}.__getitem__
-    upos, feats, labels = (list(map(name, column)) for column in (upos, feats, deps))
-    tree = Tree(forms, list(map(string, lemmas)), upos, feats, heads, labels)
-    return DocTree(tree, tokens, offsets)
+    for name, description in _REQUIRED.items():
+        if name in labels and not any(labels[name]):
+            raise InputError(f"this Doc has no {description}. {_ADVICE}")

@@ -4,10 +4,10 @@ Keys have the form of Token extensions, so `Doc.from_docs` and `Span.as_doc(copy
 move them along with their tokens. Each value is a tuple that begins with the format version.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from ..errors import check_format
 
@@ -52,6 +52,13 @@ def get(doc: Doc, name: str, offset: int) -> list[Any]:
 def items(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:
     """The character offset and the values of each entry called `name`."""
     return ((key[2], get(doc, name, key[2])) for key in _keys(doc, name))
+
+
+def of_tokens(doc: Doc, name: str, tokens: Iterable[Token]) -> dict[Any, Any]:
+    """Return the part of `user_data` that holds these Tokens' entries called `name`."""
+    stored: dict[Any, Any] = doc.user_data
+    keys = [("._.", name, token.idx, None) for token in tokens]
+    return {key: stored[key] for key in keys if key in stored}
 
 
 def copy(doc: Doc, offset: int, target: Doc, target_offset: int) -> None:

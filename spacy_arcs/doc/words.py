@@ -188,6 +188,8 @@ def spread_starts(starts: Ints, token_of: Ints) -> Ints:
 
 def _sentence_starts(batch: DocBatch, heads: Ints) -> Ints:
     """Return the Docs' sentence starts, mended where spaCy has derived them wrongly from heads."""
+    if NONE not in heads:  # the trees are whole, so they alone decide
+        return np.where(spanned(heads), np.int8(NO_START), np.int8(START))
     starts = batch.starts.copy()
     is_parsed = batch.any_in_doc(heads != NONE)
     has_gaps = batch.any_in_doc(heads == NONE)

@@ -1,6 +1,6 @@
 """DEPS for a sentence that is written into a file that has them, where all must or none."""
 
-from ..syntax.enhanced import write_deps
+from ..syntax.deps_column import write_deps
 from ..syntax.language import language_of
 from ..syntax.word_lists import word_lists_for
 from ..treebank.sentence import DEPS, EMPTY, ID, LEMMA, UPOS, Sentence

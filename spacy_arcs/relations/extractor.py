@@ -1,32 +1,39 @@
 """Relation extraction, as a function and as the `arc_relations` component."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, compress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from spacy.util import raise_error
 
 from ..doc import user_data
+from ..doc.batch import group_docs
 from ..doc.confidence import require_calibrated
-from ..doc.syntax_trees import DocTree, read_tree
+from ..doc.syntax_trees import DocTree, TreeReader
 from ..errors import InputError, check_format
 from ..files import PathLike
 from ..syntax.allowance import AllowanceError
 from ..syntax.enhanced import Graph
 from ..syntax.language import language_of
 from ..syntax.word_lists import WordLists, read_changes, word_lists_for
+from .description import Describer
 from .limits import MOST_STEPS, SentenceLimitError, check_lengths, too_many_relations
 from .migration import migrate_rules
 from .patterns import PatternRules, Patterns
 from .predicates import EnglishPredicates, read_predicates, warn_of_inflected
-from .records import Recorder, Selection
-from .relation import Confidences, Record, Relation
+from .relation import Lookups, Relation, StoredRelation
 from .rules import Frame, find_frames
+from .selection import Selection, Selector
+from .stance import Stances
 
 RULES_FORMAT = 2
+
+_LABEL_NAMES = ("deprel", "upos", "feats", "lemma")
 
 WordChanges = PathLike | Mapping[str, Any]
 
@@ -43,7 +50,8 @@ def extract_relations(
 ) -> list[Relation]:
     """Return the relations in a parsed Doc or Span.
 
-    Patterns and word lists are read on every call: for many Docs, use `arc_relations`.
+    For many Docs, `nlp.pipe` with `arc_relations` is quicker: it reads them in batches, and reads
+    patterns and word lists only once.
     """
     extractor = RelationExtractor(
         predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
@@ -53,7 +61,12 @@ def extract_relations(
 
 
 class RelationExtractor:
-    """The `arc_relations` component, which sets `doc._.relations`."""
+    """This is the `arc_relations` component, which sets `doc._.relations`.
+
+    A Doc is read as a tree, whose implied arcs make it a graph. The rules find *frames* in that,
+    each a predicate with its arguments. A `Selector` keeps those that the options ask for, and a
+    `Describer` turns them into relations, as offsets into the text.
+    """
 
     def __init__(
         self,
@@ -66,44 +79,55 @@ class RelationExtractor:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}")
         self.min_confidence = min_confidence
-        self._asked = asked = None if predicates is None else read_predicates(predicates)
-        self.selection = Selection(asked, prepositional, clausal)
-        self._english_selection = Selection(
-            EnglishPredicates(asked) if asked else asked, prepositional, clausal
-        )
+        self.name = "arc_relations"
+        self._error_handler: Callable[..., Any] = raise_error
+        self._asked = None if predicates is None else read_predicates(predicates)
+        self.selection = Selection(self._asked, prepositional, clausal)
+        self._english_selection = self.selection
+        if self._asked:
+            any_form = EnglishPredicates(self._asked)
+            self._english_selection = Selection(any_form, prepositional, clausal)
         self.patterns = PatternRules()
         self.word_changes: dict[str, Any] = {}
-        self._words_by_language: dict[str, WordLists] = {}
+        self._lists_by_language: dict[str, WordLists] = {}
 
     def __call__(self, doc: Doc) -> Doc:
-        user_data.clear(doc, user_data.RELATIONS)
-        # Each is kept on its subject's first token, so that it moves and is cut along with that.
-        entries: dict[int, list[Any]] = {0: []}
-        for number, record in enumerate(self._find(doc)):
-            entries.setdefault(record.subject[0], []).append((number, *record))
-        for offset, records in entries.items():
-            user_data.put(doc, user_data.RELATIONS, offset, offset, tuple(records))
+        self._annotate(doc, TreeReader([doc], _LABEL_NAMES).tree(0))
         return doc
 
-    def extract(self, doc: Doc | Span) -> list[Relation]:
-        confidences = Confidences()
-        relations = [Relation(doc.doc, record, confidences) for record in self._find(doc)]
-        if isinstance(doc, Doc):
-            return relations
-        spans = ((relation, relation.subject, relation.object) for relation in relations)
-        return [
-            r
-            for r, a, b in spans
-            if doc.start <= min(a.start, b.start) and max(a.end, b.end) <= doc.end
-        ]
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Set the relations of each Doc, reading `batch_size` of them at once."""
+        for group in group_docs(docs, max_docs=batch_size):
+            reader = TreeReader(group, _LABEL_NAMES)
+            for index, doc in enumerate(group):
+                try:
+                    self._annotate(doc, reader.tree(index))
+                except Exception as error:
+                    self._error_handler(self.name, self, [doc], error)
+                else:
+                    yield doc
+
+    def set_error_handler(self, error_handler: Callable[..., Any]) -> None:
+        """Take the handler from `nlp.set_error_handler`, which spaCy leaves to a `pipe` to call."""
+        self._error_handler = error_handler
+
+    def extract(self, doclike: Doc | Span) -> list[Relation]:
+        """Return the relations of a Doc, or those whose subject and object are inside a Span."""
+        doc_tree = TreeReader([doclike], _LABEL_NAMES).tree(0)
+        found = self._find(doclike.doc, doc_tree)
+        if isinstance(doclike, Span):
+            found = [stored for stored in found if _is_inside(stored, doclike)]
+        return _as_relations(doclike.doc, found)
 
     def extract_each(self, docs: Iterable[Doc]) -> Iterator[list[Relation] | SentenceLimitError]:
         """Yield each Doc's relations, or the error if one of its sentences is beyond a limit."""
-        for doc in docs:
-            try:
-                yield self.extract(doc)
-            except SentenceLimitError as error:
-                yield error
+        for group in group_docs(docs):
+            reader = TreeReader(group, _LABEL_NAMES)
+            for index, doc in enumerate(group):
+                try:
+                    yield _as_relations(doc, self._find(doc, reader.tree(index)))
+                except SentenceLimitError as error:
+                    yield error
 
     def add_patterns(self, patterns: Patterns) -> None:
         self.patterns.add(patterns)
@@ -114,7 +138,7 @@ class RelationExtractor:
         if implied := self.word_changes.get("implied_predicates"):
             changes["implied_predicates"] = implied | changes.get("implied_predicates", {})
         self.word_changes |= changes
-        self._words_by_language.clear()
+        self._lists_by_language.clear()
 
     def initialize(
         self,
@@ -152,65 +176,95 @@ class RelationExtractor:
     def from_disk(self, path: str | Path, **options: Any) -> "RelationExtractor":
         return self.from_bytes(Path(path).read_bytes())
 
-    def _find(self, doc: Doc | Span) -> list[Record]:
-        doc_tree = read_tree(doc, needs_lemmas=True)
+    def _annotate(self, doc: Doc, doc_tree: DocTree) -> None:
+        """Store each relation on its subject's first token, so that it moves and is cut with that.
+
+        The entry at offset 0 is always there, to show that the Doc has been seen.
+        """
+        user_data.clear(doc, user_data.RELATIONS)
+        entries: dict[int, list[Any]] = {0: []}
+        for number, stored in enumerate(self._find(doc, doc_tree)):
+            start, _, _, _ = stored.subject
+            entries.setdefault(start, []).append((number, *stored))
+        for offset, numbered in entries.items():
+            user_data.put(doc, user_data.RELATIONS, offset, offset, tuple(numbered))
+
+    def _find(self, doc: Doc, doc_tree: DocTree) -> list[StoredRelation]:
+        """Return the relations that are wanted and likely enough, within the limits."""
         check_lengths(doc_tree)
         try:
-            records = self._record(doc.doc, doc_tree)
+            found = self._apply_rules(doc, doc_tree)
         except AllowanceError as error:
             raise too_many_relations(doc_tree, error.word) from None
         if not self.min_confidence:
-            return records
-        confidences = Confidences()
-        relations = {record: Relation(doc.doc, record, confidences) for record in records}
-        for first in {relation.subject.start for relation in relations.values()}:
-            require_calibrated(doc.doc[first])
-        return [record for record in records if self._is_likely(relations[record])]
+            return found
+        relations = _as_relations(doc, found)
+        for first in {relation.subject.start for relation in relations}:
+            require_calibrated(doc[first])
+        return list(compress(found, map(self._is_likely, relations)))
 
-    def _record(self, doc: Doc, doc_tree: DocTree) -> list[Record]:
-        tree, tokens, offsets = doc_tree
+    def _apply_rules(self, doc: Doc, doc_tree: DocTree) -> list[StoredRelation]:
+        tree = doc_tree.tree
         lang = language_of(doc.vocab.lang, tree.lemmas, tree.upos)
         if self._asked and lang != "en":
             warn_of_inflected(self._asked, tree)
-        graph = Graph(tree, self._words(lang), MOST_STEPS)
+        graph = Graph(tree, self._lists(lang), MOST_STEPS)
         frames: Iterable[Frame] = find_frames(graph)
         if self.patterns.rules:
-            frames = chain(frames, self.patterns.find_frames(doc, graph, tokens))
+            frames = chain(frames, self.patterns.find_frames(doc, doc_tree, graph))
+        stances = Stances(graph)
         selection = self._english_selection if lang == "en" else self.selection
-        recorder = Recorder(graph, offsets, selection)
-        # All are counted before any is recorded, so that a refusal is quick.
-        choices = list(filter(None, map(recorder.choose, frames)))
-        return list(dict.fromkeys(chain.from_iterable(map(recorder.record, choices))))
+        selector = Selector(graph, stances, selection)
+        # All are counted before any is described, so that a refusal is quick.
+        choices = [choice for choice in map(selector.choose, frames) if choice]
+        if not choices:
+            return []
+        describer = Describer(doc_tree, graph, stances)
+        found: list[StoredRelation] = []
+        for choice in choices:
+            found += describer.describe(choice)
+        return list(dict.fromkeys(found))  # two rules may find the same
 
-    def _words(self, lang: str) -> WordLists:
-        if lang not in self._words_by_language:
-            words = word_lists_for(lang)
-            self._words_by_language[lang] = words.changed_by(self.word_changes)
-        return self._words_by_language[lang]
+    def _lists(self, lang: str) -> WordLists:
+        if lang not in self._lists_by_language:
+            self._lists_by_language[lang] = word_lists_for(lang).changed_by(self.word_changes)
+        return self._lists_by_language[lang]
 
     def _is_likely(self, relation: Relation) -> bool:
         confidence = relation.confidence
         return confidence is None or confidence >= self.min_confidence
 
 
+def _as_relations(doc: Doc, found: list[StoredRelation]) -> list[Relation]:
+    lookups = Lookups()
+    return [Relation(doc, stored, lookups) for stored in found]
+
+
+def _is_inside(stored: StoredRelation, span: Span) -> bool:
+    """Say whether the names of the subject and the object are both inside the Span."""
+    return all(
+        span.start_char <= start and end <= span.end_char
+        for start, end, _, _ in (stored.subject, stored.object)
+    )
+
+
 def get_relations(doc: Doc) -> list[Relation] | None:
-    """The getter of `doc._.relations`: None if `arc_relations` has not seen the Doc."""
-    found = [
-        (offset - origin, entry)
-        for offset, (origin, entries) in user_data.items(doc, user_data.RELATIONS)
-        for entry in entries
-    ]
+    """Return `doc._.relations`, which is None if `arc_relations` has not seen the Doc.
+
+    `Doc.from_docs` and `Span.as_doc` move the entries, but not the offsets inside them. An entry
+    that was stored at 4 and is now at 30 has a shift of 26, which its relations add to each offset.
+    """
+    found = []
+    for offset, (first_offset, numbered) in user_data.items(doc, user_data.RELATIONS):
+        for number, *fields in numbered:
+            found.append((offset - first_offset, number, StoredRelation(*fields)))
     if not found and not user_data.has(doc, user_data.RELATIONS):
         return None
-    # `Doc.from_docs` shifts the entries, and `Span.as_doc` may cut part of a relation off.
-    length = len(doc) and doc[-1].idx + len(doc[-1])
-    records = (
-        (shift, Record(*fields))
-        for shift, (_, *fields) in sorted(found, key=lambda x: (x[0], x[1][0]))
-    )
-    confidences = Confidences()
+    found.sort(key=itemgetter(0, 1))
+    text_end = doc[-1].idx + len(doc[-1]) if len(doc) else 0
+    lookups = Lookups()
     return [
-        Relation(doc, record, confidences, shift)
-        for shift, record in records
-        if record.lies_within(-shift, length - shift)
+        Relation(doc, stored, lookups, shift)
+        for shift, _, stored in found
+        if stored.lies_within(-shift, text_end - shift)  # `Span.as_doc` may have cut part off
     ]

@@ -1,4 +1,4 @@
-"""The factory of `arc_relations`. Like `pipeline.factories`, it must stay light to import."""
+"""The factory of `arc_relations`. Every `import spacy` loads this, so it must stay light."""
 
 from typing import Any
 
@@ -41,6 +41,9 @@ def make_arc_relations(
 
     follow_ud_labels(nlp.vocab)
     register_extension(force=True)
-    return RelationExtractor(
+    extractor = RelationExtractor(
         predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
     )
+    extractor.name = name
+    extractor.set_error_handler(nlp.default_error_handler)
+    return extractor

@@ -41,8 +41,8 @@ _ONE_SYLLABLE = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiou]")
 @lru_cache(maxsize=2**12)
 def verb_forms(lemma: str) -> frozenset[str]:
     """Return the lemma and its forms. Where spelling cannot decide, both spellings are there."""
-    stems = _stems(lemma)
-    forms = {lemma, _third_person(lemma), *past_forms(lemma), *(f"{stem}ing" for stem in stems)}
+    forms = {lemma, _third_person(lemma), *past_forms(lemma)}
+    forms.update(f"{stem}ing" for stem in _stems(lemma))
     if lemma.endswith("ie"):
         forms.add(f"{lemma[:-2]}ying")
     elif lemma == "be" or lemma.endswith(("ee", "oe", "ye")):
@@ -71,7 +71,11 @@ def _third_person(lemma: str) -> str:
 
 
 def _stems(lemma: str) -> list[str]:
-    """Return what may stand before "ed" and "ing"."""
+    """Return what may stand before "ed" and "ing".
+
+    "Merge" has "merg", and "stop" has "stopp". In a longer verb doubling depends on the stress,
+    so "offer" has both "offer" and "offerr".
+    """
     if lemma.endswith("e"):
         return [lemma[:-1]]
     if lemma.endswith("ic"):

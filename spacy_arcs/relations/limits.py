@@ -42,4 +42,4 @@ def _refusal(doc_tree: DocTree, word: int, cause: str) -> SentenceLimitError:
     words = [other for other, root in enumerate(tree.roots) if root == tree.roots[word]]
     opening = opening_words([tree.forms[other] for other in words])
     message = f"the sentence {opening} {cause}. Split it into shorter sentences."
-    return SentenceLimitError(message, doc_tree.offsets[words[0]])
+    return SentenceLimitError(message, doc_tree.starts[words[0]])

@@ -11,7 +11,6 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..syntax.enhanced import Graph
-from ..trees import ROOT
 
 # An operator names the kin to look among, and perhaps how far from the first word they must lie.
 _SYNONYMS = {".": "sentence+", ".*": "sentence++", ";": "sentence-", ";*": "sentence--"}
@@ -25,71 +24,89 @@ _PLACES: dict[str, Callable[[int], bool]] = {
 
 
 class ArcFollower:
-    def __init__(self, doc: Doc, graph: Graph, tokens: Sequence[int]) -> None:
-        """`tokens` has the index in `doc` of each of the graph's words."""
-        self._tokens, self._roots, self._allowance = tokens, graph.tree.roots, graph.allowance
-        self.word_of = {token: word for word, token in enumerate(tokens)}
-        # A pattern speaks of the Doc's own arcs, which a Tree changes for UD 1.
-        self._heads = [ROOT] * len(tokens)
+    """This matches patterns in the part of a Doc that a graph covers.
+
+    A pattern speaks of the Doc's own Tokens and arcs. Those are not always the graph's, which has
+    the words of a fused token and mends UD 1. So all is done by Token, and `word_of` leads back.
+    """
+
+    def __init__(self, doc: Doc, graph: Graph, word_of: Mapping[int, int]) -> None:
+        self._word_of = word_of
+        self._allowance = graph.allowance
+        self._roots = {token: graph.tree.roots[word] for token, word in word_of.items()}
+        self._heads: dict[int, int] = {}  # a root has none
         self._children: dict[int, list[int]] = defaultdict(list)
-        self._sentences: dict[int, list[int]] = defaultdict(list)
-        for word, token in enumerate(tokens):
-            self._sentences[self._roots[word]].append(word)
-            head = self.word_of.get(doc[token].head.i, word)
-            if head != word and self._roots[word] != word:
-                self._heads[word] = head
-                self._children[head].append(word)
+        self._sentences: dict[int, list[int]] = defaultdict(list)  # by root
+        for token, word in word_of.items():
+            self._sentences[self._roots[token]].append(token)
+            head = doc[token].head.i
+            if head in word_of and head != token and self._roots[token] != word:
+                self._heads[token] = head
+                self._children[head].append(token)
 
     def matches(
         self, pattern: Sequence[Mapping[str, Any]], fitting: Sequence[set[int]]
     ) -> Iterator[tuple[int, ...]]:
-        """Yield a word for each node. `fitting` has the words that each node's attributes allow."""
+        """Yield a word for each node. `fitting` has the Tokens that each node's attributes allow.
+
+        A match grows by a node at a time. For `verb > subject, verb > object` it begins as (verb,),
+        becomes (verb, subject) for each fitting child of that verb, and then takes an object.
+        """
         names = [node["RIGHT_ID"] for node in pattern]
-        followed: dict[tuple[int, int], list[int]] = {}
-        pending: list[tuple[int, ...]] = [(word,) for word in sorted(fitting[0], reverse=True)]
+        followed: dict[tuple[int, int], list[int]] = {}  # by the node, and the Token it starts at
+        # This is a stack, so all goes on it in reverse, to come off in the order of the text.
+        pending: list[tuple[int, ...]] = [(token,) for token in sorted(fitting[0], reverse=True)]
         while pending:
             match = pending.pop()
-            if (index := len(match)) == len(pattern):
-                yield match
+            index = len(match)
+            if index == len(pattern):
+                yield tuple(self._word_of[token] for token in match)
                 continue
             left = match[names.index(pattern[index]["LEFT_ID"])]
             if (index, left) not in followed:
                 related = self._related(left, pattern[index]["REL_OP"])
                 followed[index, left] = sorted(fitting[index].intersection(related), reverse=True)
-            self._allowance.spend(left, len(followed[index, left]))
-            pending += [(*match, word) for word in followed[index, left]]
+            self._allowance.spend(self._word_of[left], len(followed[index, left]))
+            pending += [(*match, token) for token in followed[index, left]]
 
-    def _related(self, word: int, rel_op: str) -> list[int]:
+    def _related(self, token: int, rel_op: str) -> list[int]:
+        """Apply an operator. In ">++", the kind ">" means children, and "++" to the right."""
         rel_op = _SYNONYMS.get(rel_op, rel_op)
         kind = rel_op.rstrip("+-")
         place = rel_op.removeprefix(kind)
-        kin = self._kin(word, kind, is_adjacent=len(place) == 1)
-        self._allowance.spend(word, len(kin))
-        is_placed, tokens = _PLACES[place], self._tokens
-        return [other for other in kin if is_placed(tokens[other] - tokens[word])]
+        if kind in ("$", "sentence") and place in ("+", "-"):
+            kin = self._adjacent_kin(token, kind)
+        else:
+            kin = self._kin(token, kind)
+        self._allowance.spend(self._word_of[token], len(kin))
+        is_placed = _PLACES[place]
+        return [other for other in kin if is_placed(other - token)]
 
-    def _kin(self, word: int, kind: str, *, is_adjacent: bool) -> list[int]:
-        heads, roots = self._heads, self._roots
+    def _kin(self, token: int, kind: str) -> list[int]:
+        heads = self._heads
         if kind == "<":
-            return [] if heads[word] == ROOT else [heads[word]]
+            return [heads[token]] if token in heads else []
         if kind == ">":
-            return self._children[word]
+            return self._children[token]
         if kind == "<<":
             ancestors = []
-            while (word := heads[word]) != ROOT:
-                ancestors.append(word)
+            while token in heads:
+                token = heads[token]
+                ancestors.append(token)
             return ancestors
         if kind == ">>":
-            descendants = [*self._children[word]]
-            for other in descendants:
+            descendants = list(self._children[token])
+            for other in descendants:  # the list grows as it is read
                 descendants += self._children[other]
             return descendants
-        neighbours = [other for other in (word - 1, word + 1) if 0 <= other < len(heads)]
         if kind == "$":
-            head = word if heads[word] == ROOT else heads[word]  # to spaCy, a root is its own head
-            if is_adjacent:
-                return [other for other in neighbours if heads[other] == head]
-            return self._children[head]
-        if is_adjacent:
-            return [other for other in neighbours if roots[other] == roots[word]]
-        return self._sentences[roots[word]]
+            return self._children[heads.get(token, token)]  # to spaCy, a root is its own head
+        return self._sentences[self._roots[token]]
+
+    def _adjacent_kin(self, token: int, kind: str) -> list[int]:
+        """Try just the two neighbours, rather than every sibling or the whole sentence."""
+        neighbours = token - 1, token + 1
+        if kind == "$":
+            head = self._heads.get(token, token)
+            return [other for other in neighbours if self._heads.get(other) == head]
+        return [other for other in neighbours if self._roots.get(other) == self._roots[token]]

@@ -11,9 +11,11 @@ _AUXILIARIES = verb_forms("be") | verb_forms("have") | {"to", "will"}
 
 
 def read_predicates(predicates: Iterable[str]) -> frozenset[str]:
-    """Return them in lower case, split at commas."""
+    """Return the predicates in lower case, split at commas."""
+    if isinstance(predicates, str):
+        predicates = [predicates]
     names = set()
-    for given in [predicates] if isinstance(predicates, str) else predicates:
+    for given in predicates:
         parts = {" ".join(part.lower().split()) for part in given.split(",")} - {""}
         if not parts:
             raise InputError(f'a predicate should be a verb, such as "buy", not {given!r}')
@@ -22,7 +24,7 @@ def read_predicates(predicates: Iterable[str]) -> frozenset[str]:
 
 
 class EnglishPredicates(Container[str]):
-    """Holds "base in" if "base in", "based in" or "is based in" was asked for."""
+    """This holds "base in" if "base in", "based in" or "is based in" was asked for."""
 
     def __init__(self, asked: frozenset[str]) -> None:
         self._phrases: set[tuple[str, ...]] = set()
@@ -46,7 +48,7 @@ class EnglishPredicates(Container[str]):
 
 
 def warn_of_inflected(asked: frozenset[str], tree: Tree) -> None:
-    """Give the lemma of each verb that was asked for by the form that it has in this tree."""
+    """Warn of each verb in the tree that was asked for by its form, and name its lemma."""
     verbs = {name.split()[0] for name in asked}
     for word, upos in enumerate(tree.upos):
         form = tree.forms[word].lower()

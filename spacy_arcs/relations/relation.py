@@ -1,4 +1,4 @@
-"""The record of one relation."""
+"""One relation, as a user sees it and as a Doc stores it."""
 
 import math
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from ..doc.confidence import token_confidence
 Argument = tuple[int, int, int, int]
 
 
-class Record(NamedTuple):
-    """A relation as plain data, which can be stored in a Doc's `user_data`."""
+class StoredRelation(NamedTuple):
+    """This is a relation as plain data. Saved Docs hold its fields in this order."""
 
     rule: str
     predicate: str
@@ -26,8 +26,11 @@ class Record(NamedTuple):
     modality: str | None
 
     def lies_within(self, start: int, end: int) -> bool:
-        obliques = (offset for _, argument in self.obliques for offset in argument)
-        offsets = [*self.subject, *self.object, *obliques, *(x + 1 for x in self.predicate_offsets)]
+        """Say whether every part of the relation is between these two characters."""
+        offsets = [*self.subject, *self.object]
+        offsets += [offset + 1 for offset in self.predicate_offsets]
+        for _, argument in self.obliques:
+            offsets += argument
         return start <= min(offsets) and max(offsets) <= end
 
 
@@ -37,114 +40,137 @@ class Oblique(NamedTuple):
     phrase: Span
 
 
-class Confidences:
-    """Those of a Doc's arcs, each looked up once for all the relations that share it."""
+class Lookups:
+    """This remembers what the relations of one Doc would each look up in it anew."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[int, int, int], float | None] = {}
+        self._confidences: dict[tuple[int, int, int], float | None] = {}
+        self._sentences: dict[tuple[int, int], str] = {}
 
-    def of(self, token: Token) -> float | None:
+    def confidence(self, token: Token) -> float | None:
         arc = token.idx, token.head.idx, token.dep  # so that an edited arc is looked up anew
-        if arc not in self._known:
-            self._known[arc] = token_confidence(token)
-        return self._known[arc]
+        if arc not in self._confidences:
+            self._confidences[arc] = token_confidence(token)
+        return self._confidences[arc]
+
+    def text(self, sentence: Span) -> str:
+        """Return a sentence's text, which spaCy builds from its Tokens every time."""
+        place = sentence.start_char, sentence.end_char
+        if place not in self._sentences:
+            self._sentences[place] = sentence.text
+        return self._sentences[place]
 
 
 class Relation:
     """A relation says who did what to whom."""
 
-    __slots__ = ("_confidences", "_record", "_shift", "doc")
+    __slots__ = ("_lookups", "_shift", "_stored", "doc")
 
-    def __init__(self, doc: Doc, record: Record, confidences: Confidences, shift: int = 0) -> None:
-        self._confidences = confidences
-        self.doc, self._record, self._shift = doc, record, shift
+    def __init__(self, doc: Doc, stored: StoredRelation, lookups: Lookups, shift: int = 0) -> None:
+        """`shift` is how far the text has moved in its Doc since the relation was stored."""
+        self.doc = doc
+        self._stored = stored
+        self._lookups = lookups
+        self._shift = shift
 
     @property
     def subject(self) -> Span:
-        return self._span(*self._record.subject[:2])
+        return self._name(self._stored.subject)
 
     @property
     def subject_phrase(self) -> Span:
-        return self._span(*self._record.subject[2:])
+        return self._phrase(self._stored.subject)
 
     @property
     def object(self) -> Span:
-        return self._span(*self._record.object[:2])
+        return self._name(self._stored.object)
 
     @property
     def object_phrase(self) -> Span:
-        return self._span(*self._record.object[2:])
+        return self._phrase(self._stored.object)
 
     @property
     def predicate(self) -> str:
-        return self._record.predicate
+        return self._stored.predicate
 
     @property
     def particle(self) -> str | None:
-        return self._record.particle
+        return self._stored.particle
 
     @property
     def predicate_tokens(self) -> list[Token]:
-        return [self._span(offset, offset + 1)[0] for offset in self._record.predicate_offsets]
+        return [self._span(offset, offset + 1)[0] for offset in self._stored.predicate_offsets]
 
     @property
     def obliques(self) -> list[Oblique]:
         return [
-            Oblique(preposition, self._span(*argument[:2]), self._span(*argument[2:]))
-            for preposition, argument in self._record.obliques
+            Oblique(preposition, self._name(argument), self._phrase(argument))
+            for preposition, argument in self._stored.obliques
         ]
 
     @property
     def negated(self) -> bool:
-        return self._record.negated
+        return self._stored.negated
 
     @property
     def modality(self) -> str | None:
-        return self._record.modality
+        return self._stored.modality
 
     @property
     def asserted(self) -> bool:
-        return self._record.modality is None
+        return self._stored.modality is None
 
     @property
     def rule(self) -> str:
-        return self._record.rule
+        return self._stored.rule
 
     @property
     def confidence(self) -> float | None:
-        """The product of those of the arcs between subject and object; None if none has one."""
-        ends = self.subject.root, self.object.root
-        first, second = ({end.i, *(token.i for token in end.ancestors)} for end in ends)
-        found = [self._confidences.of(self.doc[i]) for i in sorted(first ^ second)]
-        known = [value for value in found if value is not None]
-        return math.prod(known) if known else None
+        """Multiply the confidences of the arcs between subject and object, if any has one."""
+        return self._confidence_between(self.subject, self.object)
 
     def to_dict(self) -> dict[str, Any]:
-        """As a line of `spacy-arcs relations`."""
-        subject, object_, confidence = self.subject, self.object, self.confidence
+        """Return the relation as plain data, as a line of `spacy-arcs relations` has it."""
+        stored = self._stored
+        subject, object_ = self.subject, self.object
+        confidence = self._confidence_between(subject, object_)
+        sentence = subject.sent
+        sentence_text = self._lookups.text(sentence)
+        origin = sentence.start_char
+
+        def text(span: Span) -> str:
+            """Cut a Span's text out of the sentence's, which is quicker than to ask spaCy."""
+            start, end = span.start_char - origin, span.end_char - origin
+            return (
+                sentence_text[start:end] if start >= 0 and end <= len(sentence_text) else span.text
+            )
+
         return {
-            "subject": subject.text,
-            "predicate": self.predicate,
-            "object": object_.text,
-            "negated": self.negated,
+            "subject": text(subject),
+            "predicate": stored.predicate,
+            "object": text(object_),
+            "negated": stored.negated,
             "asserted": self.asserted,
-            "modality": self.modality,
-            "confidence": confidence and round(confidence, 3),
-            "particle": self.particle,
+            "modality": stored.modality,
+            "confidence": None if confidence is None else round(confidence, 3),
+            "particle": stored.particle,
             "obliques": [
-                {"preposition": preposition, "text": span.text, "phrase": phrase.text}
+                {"preposition": preposition, "text": text(span), "phrase": text(phrase)}
                 for preposition, span, phrase in self.obliques
             ],
-            "subject_phrase": self.subject_phrase.text,
+            "subject_phrase": text(self.subject_phrase),
             "predicate_words": [token.text for token in self.predicate_tokens],
-            "object_phrase": self.object_phrase.text,
-            "rule": self.rule,
-            "sentence": subject.sent.text.strip(),
+            "object_phrase": text(self.object_phrase),
+            "rule": stored.rule,
+            "sentence": sentence_text.strip(),
         }
 
     def __eq__(self, other: Any) -> bool:
-        alike = {"confidence": None}
-        return isinstance(other, Relation) and self.to_dict() | alike == other.to_dict() | alike
+        """Compare what the two say, however sure their parses are."""
+        if not isinstance(other, Relation):
+            return False
+        ignored = {"confidence": None}
+        return (self.to_dict() | ignored) == (other.to_dict() | ignored)
 
     def __hash__(self) -> int:
         return hash((self.subject.text, self.predicate, self.object.text))
@@ -153,7 +179,26 @@ class Relation:
         predicate = f"not {self.predicate}" if self.negated else self.predicate
         return f"({self.subject.text}, {predicate}, {self.object.text})"
 
+    def _confidence_between(self, first: Span, second: Span) -> float | None:
+        # The arcs above the two words' lowest shared ancestor are on both paths, and drop out.
+        between = _path_to_root(first.root) ^ _path_to_root(second.root)
+        found = [self._lookups.confidence(self.doc[i]) for i in sorted(between)]
+        known = [value for value in found if value is not None]
+        return math.prod(known) if known else None
+
+    def _name(self, argument: Argument) -> Span:
+        start, end, _, _ = argument
+        return self._span(start, end)
+
+    def _phrase(self, argument: Argument) -> Span:
+        _, _, start, end = argument
+        return self._span(start, end)
+
     def _span(self, start: int, end: int) -> Span:
         span = self.doc.char_span(start + self._shift, end + self._shift, alignment_mode="expand")
         assert span is not None
         return span
+
+
+def _path_to_root(token: Token) -> set[int]:
+    return {token.i, *(ancestor.i for ancestor in token.ancestors)}

@@ -20,24 +20,32 @@ PLAIN = Stance(False, None)
 
 
 class Stances:
-    """Works out each clause's stance from its own words, and from the clause above it."""
+    """This works out each clause's stance from its own words, and from the clause above it.
+
+    In "Analysts say that Veltrix failed to buy Quorna", "say" is plain. "Failed" is reported, as
+    the complement of "say". "Buy" inherits that, and "failed" negates it.
+    """
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.tree, self.words = graph, graph.tree, graph.words
+        self.graph = graph
+        self.tree = graph.tree
+        self.lists = graph.lists
         self._known: dict[int, Stance] = {}
         self._negated: dict[int, bool] = {}
 
     def of_clause(self, word: int) -> Stance:
-        path = []
-        while word > ROOT and word not in self._known:
-            path.append(word)
-            word = self.tree.heads[word]
-        for word in reversed(path):
-            self._known[word] = self._derive(word)
+        """Return the stance of the clause that a word heads, after those of all above it."""
+        unknown = []
+        above = word
+        while above > ROOT and above not in self._known:
+            unknown.append(above)
+            above = self.tree.heads[above]
+        for clause in reversed(unknown):
+            self._known[clause] = self._derive(clause)
         return self._known[word]
 
     def denies(self, argument: int, clause_is_negated: bool) -> bool:
-        """Whether the relation fails to hold of this argument.
+        """Say whether the relation fails to hold of this argument.
 
         It may exclude itself ("no firm", "neither A nor B", "A but not B"), or escape the negation
         of its clause ("not A but B").
@@ -48,7 +56,7 @@ class Stances:
         if tree.dependents(argument, ("cop",)):  # then its negation is that of its clause
             return clause_is_negated
         first = self.graph.first_conjunct(argument)
-        if first != argument and self._is_joined_by(argument, self.words.contrast_conjunctions):
+        if first != argument and self._is_joined_by(argument, self.lists.contrast_conjunctions):
             return self._has_negator(argument)
         return (
             clause_is_negated
@@ -61,30 +69,32 @@ class Stances:
         return self._in_context(word, Stance(negated, self._own_modality(word)))
 
     def _in_context(self, word: int, own: Stance) -> Stance:
-        tree, words = self.tree, self.words
+        """Combine a clause's own stance with what its head passes down."""
+        tree, lists = self.tree, self.lists
         head, relation = tree.heads[word], tree.relations[word]
         if head <= ROOT:
             return own
-        above, governor = self._known[head], tree.lemma(head)
+        above = self._known[head]
+        governor = tree.lemma(head)
         if relation == "conj":
             return self._of_conjunct(word, own, above)
-        hearsay = REPORTED if governor in words.reporting_verbs else None
+        hearsay = REPORTED if governor in lists.reporting_verbs else None
         inherited = own.modality or above.modality
         if self._is_complement(word):
-            if governor in words.negating_verbs:
+            if governor in lists.negating_verbs:
                 # "Failed to buy" did not buy; "did not fail to buy" did.
                 return Stance(own.negated == above.negated, inherited or hearsay)
-            entailed = governor in words.entailing_verbs or governor in words.light_verbs
-            if relation == "xcomp" or entailed:
-                hedge = None if entailed else hearsay or MODAL
-                return Stance(own.negated != above.negated, inherited or hedge)
+            if governor in lists.entailing_verbs or governor in lists.light_verbs:
+                return Stance(own.negated != above.negated, inherited)  # "managed to buy"
+            if relation == "xcomp":  # "hoped to buy"
+                return Stance(own.negated != above.negated, inherited or hearsay or MODAL)
             if relation == "advcl" and hearsay:  # "accused of selling"
                 return Stance(own.negated, own.modality or hearsay)
         has_subject = tree.dependents(word, SUBJECTS)
         if relation in ("ccomp", "csubj") or (tree.labels[word] == "acl" and has_subject):
-            if governor in words.factive_verbs:
+            if governor in lists.factive_verbs:  # "knew that it bought"
                 return own
-            is_denied = governor in words.negating_verbs and not above.negated
+            is_denied = governor in lists.negating_verbs and not above.negated
             return Stance(own.negated != is_denied, own.modality or REPORTED)
         if relation in ("acl", "advcl") and not has_subject and tree.has(word, "VerbForm", "Inf"):
             return Stance(own.negated, own.modality or MODAL)  # a purpose, or "a plan to buy"
@@ -93,13 +103,13 @@ class Stances:
 
     def _of_conjunct(self, word: int, own: Stance, first: Stance) -> Stance:
         """In "did not buy or sell", the second verb is under the first one's auxiliaries."""
-        tree, words = self.tree, self.words
+        tree, lists = self.tree, self.lists
         stands_alone = (
             tree.dependents(word, ("aux", "cop", *SUBJECTS))
-            or self._is_joined_by(word, words.contrast_conjunctions)
+            or self._is_joined_by(word, lists.contrast_conjunctions)
             or (
                 tree.has(word, "VerbForm", "Fin")
-                and not self._is_joined_by(word, words.disjunctions)
+                and not self._is_joined_by(word, lists.disjunctions)
             )
         )
         if not stands_alone:
@@ -111,7 +121,8 @@ class Stances:
         return Stance(own.negated, own.modality or shared)
 
     def _own_modality(self, word: int) -> str | None:
-        tree, words = self.tree, self.words
+        """Return the modality that a word and its own dependents give, such as "may" or "if"."""
+        tree, lists = self.tree, self.lists
         if self._is_inverted(word):
             return CONDITIONAL
         is_planned = tree.has(word, "VerbForm", "Inf") and tree.dependents(word, ("cop",))
@@ -123,27 +134,29 @@ class Stances:
                     return QUESTION
             elif relation in ("aux", "advmod", "cop", "mark"):
                 lemma = tree.lemma(child)
-                if lemma in words.conditionals:
+                if lemma in lists.conditionals:
                     return CONDITIONAL
-                if lemma in words.hearsay:
+                if lemma in lists.hearsay:
                     found = REPORTED
-                elif lemma in words.modals or self._is_unreal(child):
+                elif lemma in lists.modals or self._is_unreal(child):
                     found = found or MODAL
             elif relation == "amod":
-                if tree.forms[child].lower() in words.hedging_adjectives:
+                if tree.forms[child].lower() in lists.hedging_adjectives:
                     found = found or MODAL
             elif relation in ("advcl", "obl"):
                 markers = self.graph.marker_lemmas(child)
-                if markers & words.conditionals or self._is_inverted(child):
+                if markers & lists.conditionals or self._is_inverted(child):
                     return CONDITIONAL
-                if markers & words.hearsay:
+                if markers & lists.hearsay:
                     found = REPORTED
-            elif relation == "parataxis" and tree.lemma(child) in words.reporting_verbs:
+            elif relation == "parataxis" and tree.lemma(child) in lists.reporting_verbs:
                 found = REPORTED
         return found
 
     def _is_unreal(self, word: int) -> bool:
+        """Say whether a word is in the future, or in a mood such as the conditional."""
         feats = self.tree.feats[word]
+        # Looking at the string settles it for nearly every word.
         if "Fut" not in feats and ("Mood" not in feats or "Mood=Ind" in feats):
             return False
         return self.tree.has(word, "Tense", "Fut") or any(
@@ -151,7 +164,7 @@ class Stances:
         )
 
     def _is_inverted(self, clause: int) -> bool:
-        """As the condition in "Had it bought the firm, ..."."""
+        """Recognise the condition in "Had it bought the firm, ..."."""
         tree = self.tree
         if tree.relations[clause] != "advcl" or tree.dependents(clause, ("mark", "advmod")):
             return False
@@ -165,31 +178,31 @@ class Stances:
         return self._negated[word]
 
     def _look_for_negator(self, word: int) -> bool:
-        tree, words = self.tree, self.words
+        tree, lists = self.tree, self.lists
         for child in tree.children[word]:
             relation = tree.relations[child]
-            if relation == "amod" and tree.lemma(word) in words.event_nouns:  # "a failed purchase"
-                if tree.lemma(child) in words.negating_verbs:
+            if relation == "amod" and tree.lemma(word) in lists.event_nouns:  # "a failed purchase"
+                if tree.lemma(child) in lists.negating_verbs:
                     return True
             elif relation in _OPERATORS and self._negates(child):
                 following = tree.lemma(child + 1) if child + 1 < len(tree.heads) else ""
-                if following not in words.negator_cancellers:  # "not only"
+                if following not in lists.negator_cancellers:  # "not only"
                     return True
         return False
 
     def _negates(self, operator: int) -> bool:
-        tree, words = self.tree, self.words
+        tree, lists = self.tree, self.lists
         lemma = tree.lemma(operator)
-        if lemma in words.negator_hosts:  # "no longer"
+        if lemma in lists.negator_hosts:  # "no longer"
             return any(map(self.is_negator, tree.children[operator]))
         is_marker = tree.relations[operator] in ("case", "cc", "mark")
-        return (is_marker and lemma in words.negating_markers) or self.is_negator(operator)
+        return (is_marker and lemma in lists.negating_markers) or self.is_negator(operator)
 
     def is_negator(self, word: int) -> bool:
         tree = self.tree
         if "Neg" in tree.feats[word]:
             return tree.has(word, "Polarity", "Neg") or tree.has(word, "PronType", "Neg")
-        return tree.labels[word].endswith("neg") or tree.lemma(word) in self.words.negators
+        return tree.labels[word].endswith("neg") or tree.lemma(word) in self.lists.negators
 
     def _is_joined_by(self, word: int, conjunctions: frozenset[str]) -> bool:
         return any(
@@ -197,9 +210,9 @@ class Stances:
         )
 
     def _is_complement(self, word: int) -> bool:
-        """Whether it names the event that its head starts, stops, plans or completes."""
-        tree, words = self.tree, self.words
-        if tree.lemma(word) in words.event_nouns and tree.upos[word] == "NOUN":
+        """Say whether a word names the event that its head starts, stops, plans or completes."""
+        tree, lists = self.tree, self.lists
+        if tree.lemma(word) in lists.event_nouns and tree.upos[word] == "NOUN":
             return tree.labels[word] in ("obj", "nsubj:pass")
         if tree.relations[word] != "advcl":
             return tree.relations[word] == "xcomp"
@@ -208,8 +221,6 @@ class Stances:
         if tree.dependents(word, SUBJECTS) or not markers or tree.has(word, "VerbForm", "Inf"):
             return False
         # "Barred from buying", but not "failed after buying".
-        return (
-            bool(markers & words.prevention_markers)
-            if governor in words.negating_verbs
-            else not markers & words.negating_markers
-        )
+        if governor in lists.negating_verbs:
+            return bool(markers & lists.prevention_markers)
+        return not markers & lists.negating_markers

@@ -24,7 +24,7 @@ _WORD_DROP, _WORD_DEPTH, _BRACKET_DEPTH = 22, 52, 26
 
 
 class Word(NamedTuple):
-    """A word, with the arc that leads to it."""
+    """This describes a word, and the arc that leads to it."""
 
     form: str
     tag: str = ""
@@ -35,7 +35,7 @@ class Word(NamedTuple):
 
 
 class Bracket(NamedTuple):
-    """A multiword token, and the indices of its first and last words."""
+    """A bracket joins the words of a multiword token, from the first to the last."""
 
     form: str
     first: int
@@ -48,18 +48,20 @@ class Diagram(NamedTuple):
 
     @classmethod
     def of(cls, *sentences: Sentence) -> "Diagram":
-        """The sentences side by side."""
+        """Set the sentences side by side."""
         words: list[Word] = []
         brackets = []
         for sentence in sentences:
-            first = offset = len(words)
+            offset = len(words)
             for row, head in zip(sentence.words(), sentence.heads(), strict=True):
-                tag, label = ("" if row[key] == EMPTY else row[key] for key in (UPOS, DEPREL))
-                words.append(Word(row[FORM], tag, head + offset if head >= 0 else head, label))
-            for row, parts in sentence.tokens():
-                if len(parts) > 1:
-                    brackets.append(Bracket(row[FORM], first, first + len(parts) - 1))
-                first += len(parts)
+                tag = "" if row[UPOS] == EMPTY else row[UPOS]
+                label = "" if row[DEPREL] == EMPTY else row[DEPREL]
+                words.append(Word(row[FORM], tag, head + offset if head > ROOT else head, label))
+            first = offset
+            for token in sentence.tokens():
+                if len(token.words) > 1:
+                    brackets.append(Bracket(token.row[FORM], first, first + len(token.words) - 1))
+                first += len(token.words)
         return cls(words, brackets)
 
     def forms(self) -> list[str]:
@@ -69,9 +71,12 @@ class Diagram(NamedTuple):
         return direction(self.forms())
 
     def to_svg(self, *, in_line_with: "Diagram | None" = None) -> str:
-        """If the other diagram has the same words, they get the same places in both."""
-        peers = [in_line_with] if in_line_with and in_line_with.forms() == self.forms() else []
-        return _Renderer(self, *_place_words([self, *peers])).draw()
+        """Draw the diagram. If the other has the same words, they get the same places in both."""
+        diagrams = [self]
+        if in_line_with and in_line_with.forms() == self.forms():
+            diagrams.append(in_line_with)
+        centres, width = _place_words(diagrams)
+        return _Renderer(self, centres, width).draw()
 
 
 class _Renderer(DependencyRenderer):
@@ -79,14 +84,19 @@ class _Renderer(DependencyRenderer):
         # With words one pixel apart, a word's index is its position.
         spacing = {"distance": 1, "offset_x": 0, "word_spacing": _WORD_DROP}
         super().__init__({"compact": True, "arrow_width": 6, **spacing})
-        self.diagram, self.centres, self.width = diagram, centres, width
+        self.diagram = diagram
+        self.centres = centres
+        self.width = width
         self.direction = diagram.direction()
 
     def draw(self) -> str:
         words, brackets = self.diagram
-        levels, tails = _levels(words), _tail_offsets(words)
+        levels = _levels(words)
+        tails = _tail_offsets(words)
         self.offset_y = _LEVEL_HEIGHT * max(levels.values(), default=0) + 20
-        height = self.offset_y + _WORD_DEPTH + _BRACKET_DEPTH * bool(brackets)
+        height = self.offset_y + _WORD_DEPTH
+        if brackets:
+            height += _BRACKET_DEPTH
         # Tall arcs come first, so that where arcs cross, no line is drawn over a label.
         by_height = sorted(levels, key=lambda index: -levels[index])
         parts = [
@@ -106,11 +116,13 @@ class _Renderer(DependencyRenderer):
         return f'<g class="word {word.mark}">{minify_html(text)}</g>'
 
     def _arrow(self, index: int, level: int, tail_offset: int) -> str:
-        word, tip = self.diagram.words[index], self._x(self.centres[index])
+        word = self.diagram.words[index]
+        tip = self._x(self.centres[index])
         bottom = int(self.offset_y)
         top = bottom - _LEVEL_HEIGHT * level
         if word.head == ROOT:
-            path, middle = f"M{tip},{top} {tip},{bottom}", tip
+            path = f"M{tip},{top} {tip},{bottom}"
+            middle = tip
         else:
             tail = self._x(self.centres[word.head] + tail_offset)
             path = self.get_arc(tail, bottom, top, tip)
@@ -138,7 +150,11 @@ class _Renderer(DependencyRenderer):
 
 
 def _place_words(diagrams: Sequence[Diagram]) -> tuple[list[int], int]:
-    """The words' centres, and the whole width, with room for all that any diagram writes."""
+    """Return the words' centres and the whole width, with room for all that any diagram writes.
+
+    A word is as wide as its form, its tag or the tails of its arcs need. Each is put as far left as
+    it fits, and then pushed right until every arc that ends at it is long enough for its label.
+    """
     widths = [text_width(form, _WORD_FONT) for form in diagrams[0].forms()]
     clearances = defaultdict(list)  # for a word, how far it must be from some earlier ones
     for words, brackets in diagrams:
@@ -147,7 +163,8 @@ def _place_words(diagrams: Sequence[Diagram]) -> tuple[list[int], int]:
             label = _label_width(word) if word.head == ROOT else 0
             widths[index] = max(widths[index], text_width(word.tag, _SMALL_FONT), label)
         for index, start, end in _extents(words):
-            head, tail = words[index].head, abs(tails[index])
+            head = words[index].head
+            tail = abs(tails[index])
             widths[head] = max(widths[head], 2 * tail - _WORD_GAP // 2)
             clearances[end].append((start, tail + _label_width(words[index])))
         for form, first, last in brackets:
@@ -157,20 +174,32 @@ def _place_words(diagrams: Sequence[Diagram]) -> tuple[list[int], int]:
     edge = 0
     for index, width in enumerate(widths):
         half = (width + _WORD_GAP) // 2
-        centres.append(max([edge + half, *(centres[i] + gap for i, gap in clearances[index])]))
-        edge = centres[-1] + half
+        centre = edge + half
+        for earlier, distance in clearances[index]:
+            centre = max(centre, centres[earlier] + distance)
+        centres.append(centre)
+        edge = centre + half
     return centres, edge
 
 
 def _extents(words: Sequence[Word]) -> list[tuple[int, int, int]]:
-    """Each arc between words, shortest first: its dependent, its earlier end and its later end."""
-    arcs = [(i, min(i, w.head), max(i, w.head)) for i, w in enumerate(words) if w.head >= 0]
+    """List the arcs between words, shortest first, as (dependent, earlier end, later end)."""
+    arcs = [
+        (index, min(index, word.head), max(index, word.head))
+        for index, word in enumerate(words)
+        if word.head > ROOT
+    ]
     return sorted(arcs, key=lambda arc: arc[2] - arc[1])
 
 
 def _levels(words: Sequence[Word]) -> dict[int, int]:
-    """The height of each word's arc, roots highest. displaCy's `get_levels` varies between runs."""
-    levels, over_gap = {}, [0] * len(words)
+    """Put each word's arc one level above the shorter arcs under it, and roots above them all.
+
+    In "She bought the firm", the arcs to "She" and "the" are at 1, that to "firm" at 2, and the
+    root at 3. displaCy's `get_levels` would vary between runs.
+    """
+    levels = {}
+    over_gap = [0] * len(words)  # the highest level so far over the gap after each word
     for index, start, end in _extents(words):
         levels[index] = max(over_gap[start:end]) + 1
         over_gap[start:end] = [levels[index]] * (end - start)
@@ -179,11 +208,12 @@ def _levels(words: Sequence[Word]) -> dict[int, int]:
 
 
 def _tail_offsets(words: Sequence[Word]) -> dict[int, int]:
-    """How far from its head's centre each arc starts. The longest is innermost, so none cross."""
+    """Say how far from its head's centre each arc starts. The longest is innermost."""
     offsets = {}
     taken: dict[tuple[int, int], int] = defaultdict(int)
     for index, start, _ in reversed(_extents(words)):
-        head, side = words[index].head, -1 if index == start else 1
+        head = words[index].head
+        side = -1 if index == start else 1
         taken[head, side] += 1
         offsets[index] = side * (_TAIL_GAP * taken[head, side] + 3)
     return offsets

@@ -15,7 +15,7 @@ from .diagram import Diagram
 from .mistakes import (
     NO_SUCH_WORD,
     ONLY_THE_HEAD,
-    ConfusionTable,
+    Confusions,
     Kind,
     Mistake,
     Place,
@@ -31,56 +31,64 @@ _MEANINGS = {
 }
 
 
-class _Stretch(NamedTuple):
-    """One side's sentences, from one boundary that both sides have to the next."""
+class _Side(NamedTuple):
+    """A figure has a gold side and a predicted one, which cover the same text.
+
+    Where the system has split a gold sentence in two, one side has one sentence and the other two.
+    """
 
     sentences: list[Sentence]
     diagram: Diagram
-    start: int  # of its words, among all those of its side
+    start: int  # the index of its first word in the whole file
+
+    def has_errors(self) -> bool:
+        return any(word.mark for word in self.diagram.words)
 
     def places(self) -> dict[int, Place]:
-        """Each word's place, by its index among all those of its side."""
+        """Map each word's index in its whole file to its place in this picture."""
         ids = [row[ID] for sentence in self.sentences for row in sentence.words()]
         return {self.start + i: Place(self.diagram.words, ids, i) for i in range(len(ids))}
 
 
 def error_page(gold: Sequence[Sentence], system: Sequence[Sentence]) -> Iterator[str]:
-    """The pieces of one HTML file, which leaves out the sentences that have no error."""
+    """Yield the parts of one HTML file, which leaves out the sentences that have no error."""
     return document("Gold and predicted trees", _body(gold, system), script_name="errors.js")
 
 
 def _body(gold: Sequence[Sentence], system: Sequence[Sentence]) -> Iterator[str]:
     comparison = Comparison(gold, system)
     gold_marks, system_marks = _marks(comparison)
-    ends = [{end for _, end in side.sentences} for side in (comparison.gold, comparison.system)]
-    shared_ends = sorted(set.intersection(*ends))
+    gold_ends = {end for _, end in comparison.gold.sentences}
+    system_ends = {end for _, end in comparison.system.sentences}
+    shared_ends = sorted(gold_ends & system_ends)
     pairs = zip(
-        _stretches(gold, comparison.gold, gold_marks, shared_ends),
-        _stretches(system, comparison.system, system_marks, shared_ends),
+        _sides(gold, comparison.gold, gold_marks, shared_ends),
+        _sides(system, comparison.system, system_marks, shared_ends),
         strict=True,
     )
-    wrong = [pair for pair in pairs if any(w.mark for side in pair for w in side.diagram.words)]
+    wrong = [pair for pair in pairs if any(side.has_errors() for side in pair)]
+    n_wrong = sum(len(gold_side.sentences) for gold_side, _ in wrong)
     scores = comparison.table()
     yield (
         f"<h1>LAS {100 * scores['LAS'].f1:.2f}, UAS {100 * scores['UAS'].f1:.2f}</h1>\n"
-        f"<p>Gold sentences with errors: {sum(len(pair[0].sentences) for pair in wrong):,} of "
+        f"<p>Gold sentences with errors: {n_wrong:,} of "
         f"{len(gold):,}. The others are left out. Relation subtypes are ignored.</p>\n"
     )
     if not wrong:
         return
-    mistakes = [_mistakes(comparison, *pair) for pair in wrong]
-    table = ConfusionTable(mistakes)
-    yield table.to_html()
+    mistakes = [_mistakes(comparison, gold_side, system_side) for gold_side, system_side in wrong]
+    confusions = Confusions(mistakes)
+    yield confusions.to_html()
     counts = {mark: system_marks.count(mark) for mark in _MEANINGS}
     yield legend(
         {mark: f"{text} ({counts[mark]:,} in the prediction)" for mark, text in _MEANINGS.items()}
     )
-    for (gold_side, system_side), some in zip(wrong, mistakes, strict=True):
-        yield _figure(gold_side, system_side, mistake_list(some, table))
+    for (gold_side, system_side), its_mistakes in zip(wrong, mistakes, strict=True):
+        yield _figure(gold_side, system_side, mistake_list(its_mistakes, confusions))
 
 
 def _marks(comparison: Comparison) -> tuple[list[str], list[str]]:
-    """A mark for each word that the scores count as wrong, and "" for the rest, on either side."""
+    """Mark the gold and the system words that the scores count as wrong. The rest get ""."""
     system = np.full(len(comparison.system.words), "", object)
     system[comparison.of_match(comparison.has_arc) & ~comparison.right_arc] = _WRONG_LABEL
     system[comparison.of_match(comparison.has_head) & ~comparison.right_head] = _WRONG_HEAD
@@ -91,26 +99,29 @@ def _marks(comparison: Comparison) -> tuple[list[str], list[str]]:
     return gold.tolist(), system.tolist()
 
 
-def _stretches(
+def _sides(
     sentences: Sequence[Sentence], analysis: Analysis, marks: list[str], shared_ends: list[int]
-) -> Iterator[_Stretch]:
+) -> Iterator[_Side]:
+    """Group one file's sentences into a side for each figure, which ends at a shared end."""
     numbers = (bisect_left(shared_ends, end) for _, end in analysis.sentences)
     start = 0
     for _, group in groupby(zip(numbers, sentences, strict=True), lambda pair: pair[0]):
         members = [sentence for _, sentence in group]
         diagram = Diagram.of(*members)
         words = [word._replace(mark=marks[i]) for i, word in enumerate(diagram.words, start)]
-        yield _Stretch(members, diagram._replace(words=words), start)
+        yield _Side(members, diagram._replace(words=words), start)
         start += len(words)
 
 
-def _mistakes(comparison: Comparison, gold: _Stretch, system: _Stretch) -> list[Mistake]:
-    """One for each marked word or pair of words, in the order of the text."""
-    gold_places, found = gold.places(), []
+def _mistakes(comparison: Comparison, gold: _Side, system: _Side) -> list[Mistake]:
+    """List a mistake for each marked word or pair of words, in the order of the text."""
+    gold_places = gold.places()
+    found = []
     for index, place in system.places().items():
         if not place.word.mark:
             continue
-        match, relation = comparison.matches[index], comparison.system_relations[index]
+        match = comparison.matches[index]
+        relation = comparison.system_relations[index]
         if match == NONE:
             mistake = Mistake(Kind(NO_SUCH_WORD, relation), None, place)
         else:
@@ -126,7 +137,7 @@ def _mistakes(comparison: Comparison, gold: _Stretch, system: _Stretch) -> list[
     return [mistake for _, mistake in sorted(found, key=lambda item: item[0])]
 
 
-def _figure(gold: _Stretch, system: _Stretch, errors: str) -> str:
+def _figure(gold: _Side, system: _Side, errors: str) -> str:
     direction = gold.diagram.direction()
     trees = (
         f'<h2>Gold</h2><div class="gold">{gold.diagram.to_svg(in_line_with=system.diagram)}</div>'

@@ -3,17 +3,20 @@
 import math
 from typing import Any
 
-_SERIES = {"dep_uas": ("UAS", "#0072b2"), "dep_las": ("LAS", "#d55e00")}
+# Each score has a name, a colour and a drop for its label. The labels sit above and below the
+# lines' ends, since LAS never exceeds UAS.
+_SERIES = {"dep_uas": ("UAS", "#0072b2", -3), "dep_las": ("LAS", "#d55e00", 12)}
 _WIDTH, _HEIGHT = 640, 400
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 540, 40, 340
 
 
 def plot_learning_curve(history: list[dict[str, Any]]) -> str:
-    """`history` is as in a run's history.json."""
+    """Plot UAS and LAS against the step, from the entries of a run's history.json."""
     # Step 0 is an untrained model, whose score would squash the rest against the top.
     points = [point for point in history if point["step"]] or history
     scores = [100 * point[key] for point in points for key in _SERIES]
-    y_ticks, x_ticks = _ticks(min(scores), max(scores)), _ticks(0, points[-1]["step"])
+    x_ticks = _ticks(0, points[-1]["step"])
+    y_ticks = _ticks(min(scores), max(scores))
 
     def x(step: float) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * step / x_ticks[-1], 1)
@@ -31,14 +34,14 @@ def plot_learning_curve(history: list[dict[str, Any]]) -> str:
     for tick in y_ticks:
         parts.append(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="#ddd"/>')
         parts.append(_text(_LEFT - 8, y(tick) + 4, str(tick), "end"))
-    # The labels sit above and below the lines' ends, since LAS never exceeds UAS.
-    for (key, (name, colour)), shift in zip(_SERIES.items(), (-3, 12), strict=True):
+    for key, (name, colour, drop) in _SERIES.items():
         line = [(x(point["step"]), y(100 * point[key])) for point in points]
         coordinates = " ".join(f"{a},{b}" for a, b in line)
         parts.append(f'<polyline points="{coordinates}" fill="none" stroke="{colour}"/>')
         parts += [f'<circle cx="{a}" cy="{b}" r="3" fill="{colour}"/>' for a, b in line]
         label = f"{name} {100 * points[-1][key]:.2f}"
-        parts.append(_text(line[-1][0] + 8, line[-1][1] + shift, label, "start", colour))
+        end_x, end_y = line[-1]
+        parts.append(_text(end_x + 8, end_y + drop, label, "start", colour))
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" '
         f'width="{_WIDTH}" font-family="sans-serif" font-size="13">'
@@ -47,7 +50,10 @@ def plot_learning_curve(history: list[dict[str, Any]]) -> str:
 
 
 def _ticks(low: float, high: float) -> range:
-    """At most nine round whole numbers that enclose the values."""
+    """Return at most nine round whole numbers that enclose the values.
+
+    For 71.3 and 84.9 they are 70, 72 and so on to 86.
+    """
     sizes = (factor * 10**power for power in range(12) for factor in (1, 2, 5))
     size = next(size for size in sizes if (high - low) / size <= 7)
     first = math.floor(low / size)

@@ -7,17 +7,18 @@ from unicodedata import bidirectional, category, east_asian_width
 
 
 def text_width(text: str, font_size: int) -> int:
-    """In pixels, and on the generous side, since the reader's fonts are unknown."""
+    """Estimate the width in pixels, generously, since the reader's fonts are unknown."""
     return math.ceil(font_size * sum(map(_ems, text)))
 
 
 def direction(words: Iterable[str]) -> str:
-    """HTML's "rtl" if most of the words that have letters are in such a script, or else "ltr"."""
+    """Return "rtl" if most of the words that have letters run right to left, or else "ltr"."""
     balance = 0
     for word in words:
-        strong = (kind for kind in map(bidirectional, word) if kind in ("L", "R", "AL"))
-        if kind := next(strong, None):
-            balance += -1 if kind == "L" else 1
+        for kind in map(bidirectional, word):
+            if kind in ("L", "R", "AL"):  # the word's first letter decides
+                balance += -1 if kind == "L" else 1
+                break
     return "rtl" if balance > 0 else "ltr"
 
 

@@ -13,14 +13,14 @@ NO_SUCH_WORD, ONLY_THE_HEAD = "(no such word)", "(wrong head only)"
 
 
 class Kind(NamedTuple):
-    """A row of the confusion table."""
+    """A kind of mistake pairs the gold relation with the predicted one."""
 
     gold: str
     system: str
 
 
 class Place(NamedTuple):
-    """A word of one side's picture."""
+    """A place points to one word of a picture."""
 
     words: Sequence[Word]
     ids: Sequence[str]  # as in the file
@@ -32,20 +32,23 @@ class Place(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    """A word that counts as wrong. A side that lacks the word has None."""
+    """A mistake is a word that counts as wrong. A side that lacks the word has None."""
 
     kind: Kind
     gold: Place | None
     system: Place | None
 
 
-class ConfusionTable:
-    """Counts the mistakes of each picture by kind, and numbers the kinds, commonest first."""
+class Confusions:
+    """This counts the mistakes by kind, and numbers the kinds, commonest first."""
 
     def __init__(self, pictures: Sequence[Sequence[Mistake]]) -> None:
-        kinds = [[mistake.kind for mistake in mistakes] for mistakes in pictures]
-        self.n_words = Counter(kind for some in kinds for kind in some)
-        self.n_pictures = Counter(kind for some in kinds for kind in set(some))
+        self.n_words: Counter[Kind] = Counter()
+        self.n_pictures: Counter[Kind] = Counter()
+        for mistakes in pictures:
+            kinds = [mistake.kind for mistake in mistakes]
+            self.n_words.update(kinds)
+            self.n_pictures.update(set(kinds))
         self.numbers = {kind: i for i, (kind, _) in enumerate(self.n_words.most_common())}
 
     def to_html(self) -> str:
@@ -58,7 +61,8 @@ class ConfusionTable:
         )
 
     def _row(self, kind: Kind) -> str:
-        gold, system, number = escape(kind.gold), escape(kind.system), self.numbers[kind]
+        gold, system = escape(kind.gold), escape(kind.system)
+        number = self.numbers[kind]
         return (
             f'<tr><td><label><input type="checkbox" id="kind-{number}" value="{number}"> {gold}'
             f'</label></td><td><label for="kind-{number}">{system}</label></td>'
@@ -66,13 +70,14 @@ class ConfusionTable:
         )
 
 
-def mistake_list(mistakes: Iterable[Mistake], table: ConfusionTable) -> str:
-    items = (_item(mistake, table.numbers[mistake.kind]) for mistake in mistakes)
+def mistake_list(mistakes: Iterable[Mistake], confusions: Confusions) -> str:
+    items = (_item(mistake, confusions.numbers[mistake.kind]) for mistake in mistakes)
     return f'<ul class="errors">{"".join(items)}</ul>'
 
 
 def _item(mistake: Mistake, kind_number: int) -> str:
-    side, place = ("gold", mistake.gold) if mistake.gold else ("system", mistake.system)
+    side = "gold" if mistake.gold else "system"
+    place = mistake.gold or mistake.system
     assert place
     return (
         f'<li data-kind="{kind_number}" data-side="{side}" data-word="{place.position}">'
@@ -84,7 +89,8 @@ def _item(mistake: Mistake, kind_number: int) -> str:
 def _arc(place: Place | None) -> str:
     if place is None:
         return "no such word"
-    label, head = f"<code>{escape(place.word.label or '_')}</code>", place.word.head
+    label = f"<code>{escape(place.word.label or '_')}</code>"
+    head = place.word.head
     if head == NONE:
         return "no head"
     return label if head == ROOT else f"{label} of {_name(place._replace(position=head))}"

@@ -22,7 +22,7 @@ _FIT_FRAME = (
 
 @dataclass(frozen=True)
 class Page:
-    """A picture, as the text of one HTML file. A notebook displays it."""
+    """A page holds a picture as the text of one HTML file. A notebook displays it."""
 
     html: str = field(repr=False)
 
@@ -39,7 +39,7 @@ class Page:
 
 
 def document(title: str, body: Iterable[str], *, script_name: str = "") -> Iterator[str]:
-    """The pieces of a file. The browser is told to fetch nothing, and to run no other script."""
+    """Yield the parts of a file. The browser is told to fetch nothing and run no other script."""
     code = _asset("page.js") + (_asset(script_name) if script_name else "")
     digest = b64encode(sha256(code.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
@@ -50,14 +50,14 @@ def document(title: str, body: Iterable[str], *, script_name: str = "") -> Itera
         f"<title>{title}</title>\n<style>\n{_asset('page.css')}</style>\n</head>\n<body>\n"
         '<label class="fit"><input type="checkbox"> Fit to window</label>\n'
     )
-    pieces = iter(body)
-    yield next(pieces, "<p>There is nothing to draw: the input has no sentences.</p>\n")
-    yield from pieces
+    parts = iter(body)
+    yield next(parts, "<p>There is nothing to draw: the input has no sentences.</p>\n")
+    yield from parts
     yield f"<script>{code}</script>\n</body>\n</html>\n"
 
 
 def legend(meanings: dict[str, str]) -> str:
-    """A sample of each mark's line, with what it means."""
+    """Draw a sample of each mark's line, with what it means."""
     items = (
         f'<li class="{mark}"><svg width="32" height="10">'
         f'<path class="displacy-arc" d="M0,5H32"/></svg> {meaning}</li>'
@@ -75,6 +75,7 @@ def caption(text: str, facts: Iterable[str], direction: str) -> str:
 
 
 def sentence_caption(sentences: Sequence[Sentence], direction: str) -> str:
+    """Give the sentences' text, under their IDs and any rank and probability."""
     texts, facts = [], []
     for sentence in sentences:
         metadata = sentence.metadata()
@@ -87,7 +88,7 @@ def sentence_caption(sentences: Sequence[Sentence], direction: str) -> str:
 
 
 def scroller(content: str, direction: str) -> str:
-    """A box that scrolls sideways, and opens at the first word."""
+    """Wrap the content in a box that scrolls sideways, and opens at the first word."""
     return f'<div class="scroller" dir="{direction}">{content}</div>'
 
 

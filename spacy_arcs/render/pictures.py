@@ -18,7 +18,7 @@ from .tree_page import tree_figures, tree_page_around
 
 
 def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable[Trace]) -> Page:
-    """The trees of Docs, those of the sentences that Spans touch, or the steps of Traces."""
+    """Draw the trees of Docs or of the sentences that Spans touch, or the steps of Traces."""
     is_many = isinstance(subject, Iterable) and not isinstance(subject, Doc | Span)
     items: list[Any] = list(subject) if is_many else [subject]  # type: ignore[arg-type]
 
@@ -36,5 +36,6 @@ def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable
 
 
 def draw_errors(gold: Source, system: Source, *, encoding: str = DEFAULT_ENCODING) -> Page:
-    """Each gold tree over the system's, wherever `evaluate` counts an attachment error."""
-    return Page("".join(error_page(*read_pair(gold, system, encoding))))
+    """Draw each gold tree over the system's, wherever `evaluate` counts an attachment error."""
+    gold_sentences, system_sentences = read_pair(gold, system, encoding)
+    return Page("".join(error_page(gold_sentences, system_sentences)))

@@ -6,30 +6,28 @@ from typing import Any
 
 _RATES = ("precision", "recall", "f1")
 _RATE_NAMES = ("Precision", "Recall", "F1")
+_BREAKDOWNS = {"by_relation": "LAS by relation", "by_length": "LAS by arc length"}
 _MOST_LABELS_LISTED = 100
 
 
 def format_scores(scores: dict[str, Any]) -> str:
-    def rates(score: dict[str, float]) -> list[str]:
-        return [f"{100 * score[key]:.2f}" for key in _RATES]
-
-    metrics = [[name, *rates(score)] for name, score in scores.items() if name[0].isupper()]
-    words, sentences = (
-        "the gold ones" if scores[name]["f1"] == 1 else "the system's own"
-        for name in ("Words", "Sentences")
-    )
+    """Lay out what `evaluate` returns."""
+    metrics = [[name, *_rates(score)] for name, score in scores.items() if name[0].isupper()]
     parts = [
-        _table(["Metric", *_RATE_NAMES], metrics),
-        f"Words are {words}, and sentences are {sentences}.\n"
+        _align(["Metric", *_RATE_NAMES], metrics),
+        f"Words are {_whose(scores['Words'])}, and sentences are {_whose(scores['Sentences'])}.\n"
         "Punctuation is counted, and relation subtypes are ignored.",
     ]
-    for key, title in ("by_relation", "LAS by relation"), ("by_length", "LAS by arc length"):
+    for key, title in _BREAKDOWNS.items():
         if key in scores:
-            rows = [[name, *rates(s), s["gold"], s["system"]] for name, s in scores[key].items()]
-            parts.append(_table([title, *_RATE_NAMES, "Gold", "System"], rows))
+            rows = [
+                [name, *_rates(score), score["gold"], score["system"]]
+                for name, score in scores[key].items()
+            ]
+            parts.append(_align([title, *_RATE_NAMES, "Gold", "System"], rows))
     if "confusions" in scores:
-        rows = [[f"{c['gold']} -> {c['system']}", c["count"]] for c in scores["confusions"]]
-        parts.append(_table(["Confusion (gold -> system)", "Count"], rows))
+        rows = [[f"{row['gold']} -> {row['system']}", row["count"]] for row in scores["confusions"]]
+        parts.append(_align(["Confusion (gold -> system)", "Count"], rows))
     if test := scores.get("against"):
         parts.append(
             f"LAS {100 * test['las']:.2f} against the other system's {100 * test['other_las']:.2f}:"
@@ -40,44 +38,73 @@ def format_scores(scores: dict[str, Any]) -> str:
 
 
 def format_inspection(report: dict[str, Any]) -> str:
+    """Lay out what `inspect` returns for one file."""
     lines = [report["file"]]
-
-    def add(title: str, items: Iterable[str]) -> None:
-        # No-break spaces keep each item on one line.
-        text = ", ".join(item.replace(" ", "\xa0") for item in items) or "none"
-        wrapped = textwrap.wrap(text, 80, break_long_words=False, break_on_hyphens=False)
-        for index, line in enumerate(wrapped):
-            lines.append(f"  {'' if index else title:<17}" + line.replace("\xa0", " "))
-
-    def counts(mapping: dict[str, int]) -> list[str]:
-        return [f"{name} {count:,}" for name, count in mapping.items()]
-
     if report["sizes"]:
-        n_words, trees = report["sizes"]["words"], report["trees"]
-        add("Size", (item.replace("_", " ") for item in counts(report["sizes"])))
-        add("Sentence length", (item.replace("_", " ") for item in counts(report["lengths"])))
-        add("Annotated", (f"{k} {n / n_words:.1%}" for k, n in report["annotated_words"].items()))
-        for column, labels in report["labels"].items():
-            listed = counts(labels) if len(labels) <= _MOST_LABELS_LISTED else []
-            add(f"{column} ({len(labels):,})", listed or ["too many to list"] * bool(labels))
-        add("Rare relations", report["rare_relations"])
-        if trees["whole"]:
-            arcs = f"{trees['crossing_arcs']:,} ({trees['crossing_arcs'] / trees['arcs']:.2%})"
-            share = f"{trees['crossing'] / trees['whole']:.1%}"
-            add(
-                "Crossing arcs",
-                [arcs, f"in {trees['crossing']:,} of {trees['whole']:,} trees ({share})"],
-            )
-            for index, (system, covered) in enumerate(report["coverage"].items()):
-                shares = f"{covered['trees']:7.2%} of trees, {covered['arcs']:7.2%} of arcs"
-                add("" if index else "Coverage", [f"{system:<18} {shares}"])
-    add("Faults", [f"{len(report['faults']):,}"] if report["faults"] else [])
-    return "\n".join(lines + [f"    {fault}" for fault in report["faults"]])
+        lines += _describe_words(report)
+        if report["trees"]["whole"]:
+            lines += _describe_trees(report)
+    faults = report["faults"]
+    lines += _entry("Faults", [f"{len(faults):,}"] if faults else [])
+    lines += [f"    {fault}" for fault in faults]
+    return "\n".join(lines)
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    cells = [[str(cell) for cell in row] for row in (header, *rows)]
-    first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, values, others)]) for name, *values in cells
-    )
+def _rates(score: dict[str, float]) -> list[str]:
+    return [f"{100 * score[key]:.2f}" for key in _RATES]
+
+
+def _whose(score: dict[str, float]) -> str:
+    return "the gold ones" if score["f1"] == 1 else "the system's own"
+
+
+def _describe_words(report: dict[str, Any]) -> list[str]:
+    n_words = report["sizes"]["words"]
+    lines = _entry("Size", [item.replace("_", " ") for item in _counts(report["sizes"])])
+    lengths = [item.replace("_", " ") for item in _counts(report["lengths"])]
+    lines += _entry("Sentence length", lengths)
+    annotated = report["annotated_words"].items()
+    lines += _entry("Annotated", [f"{column} {count / n_words:.1%}" for column, count in annotated])
+    for column, labels in report["labels"].items():
+        listed = _counts(labels) if len(labels) <= _MOST_LABELS_LISTED else ["too many to list"]
+        lines += _entry(f"{column} ({len(labels):,})", listed)
+    return lines + _entry("Rare relations", report["rare_relations"])
+
+
+def _describe_trees(report: dict[str, Any]) -> list[str]:
+    trees = report["trees"]
+    arcs = f"{trees['crossing_arcs']:,} ({trees['crossing_arcs'] / trees['arcs']:.2%})"
+    share = trees["crossing"] / trees["whole"]
+    spread = f"in {trees['crossing']:,} of {trees['whole']:,} trees ({share:.1%})"
+    lines = _entry("Crossing arcs", [arcs, spread])
+    title = "Coverage"
+    for system, covered in report["coverage"].items():
+        shares = f"{covered['trees']:7.2%} of trees, {covered['arcs']:7.2%} of arcs"
+        lines += _entry(title, [f"{system:<18} {shares}"])
+        title = ""
+    return lines
+
+
+def _counts(counts: dict[str, int]) -> list[str]:
+    return [f"{name} {count:,}" for name, count in counts.items()]
+
+
+def _entry(title: str, items: Iterable[str]) -> list[str]:
+    """Wrap the items into lines, with the title in the margin of the first."""
+    # No-break spaces keep each item on one line.
+    text = ", ".join(item.replace(" ", "\xa0") for item in items) or "none"
+    lines = []
+    for line in textwrap.wrap(text, 80, break_long_words=False, break_on_hyphens=False):
+        lines.append(f"  {title:<17}" + line.replace("\xa0", " "))
+        title = ""
+    return lines
+
+
+def _align(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """Set the rows in columns: the first to the left, and the others to the right."""
+    cells = [list(map(str, row)) for row in [header, *rows]]
+    name_width, *widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for name, *values in cells:
+        lines.append("  ".join([name.ljust(name_width), *map(str.rjust, values, widths)]))
+    return "\n".join(lines)

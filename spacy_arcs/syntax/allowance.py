@@ -15,8 +15,11 @@ class AllowanceError(Exception):
 
 
 class Allowance:
+    """Each sentence of the tree may take this many steps."""
+
     def __init__(self, tree: Tree, steps: float = math.inf) -> None:
-        self._tree, self._steps = tree, steps
+        self._tree = tree
+        self._steps = steps
         self._spent: dict[int, int] = defaultdict(int)  # by the sentence's root
 
     def spend(self, word: int, steps: int) -> None:

@@ -16,11 +16,14 @@ _ALSO_WORDS = frozenset("'’\"")  # as a possessive, or as feet and inches
 
 
 class Brackets:
+    """`partners` maps each mark to the other of its pair, or to NONE if it has none."""
+
     def __init__(self, forms: Sequence[str], upos: Sequence[str], roots: Sequence[int]) -> None:
         """Pair the marks within each sentence. `roots` tells the sentences apart."""
-        self.partners: dict[int, int] = {}  # NONE for a mark that has none
+        self.partners: dict[int, int] = {}
         unclosed: list[int] = []
-        for word in [word for word, form in enumerate(forms) if form in _MARKS]:
+        marks = [word for word, form in enumerate(forms) if form in _MARKS]
+        for word in marks:
             form = forms[word]
             if form in _ALSO_WORDS and upos[word] != "PUNCT":
                 continue
@@ -28,11 +31,13 @@ class Brackets:
                 unclosed.clear()
             if unclosed and (forms[unclosed[-1]], form) in _PAIRS:
                 opener = unclosed.pop()
-                self.partners[opener], self.partners[word] = word, opener
+                self.partners[opener] = word
+                self.partners[word] = opener
             else:
                 self.partners[word] = NONE
                 if form in _OPENERS:
                     unclosed.append(word)
+        # A lone mark after a number stands for feet or inches.
         for mark, partner in list(self.partners.items()):
             follows_number = mark > 0 and upos[mark - 1] == "NUM"
             if partner == NONE and follows_number and forms[mark] in _ALSO_WORDS:
@@ -40,22 +45,34 @@ class Brackets:
         self._marks = list(self.partners)
 
     def narrow(self, word: int, first: int, stop: int) -> Stretch:
-        """Return the longest stretch around `word`, within these bounds, that is balanced."""
-        partners, low, high = self.partners, word, word + 1
+        """Return the longest stretch around `word`, within these bounds, that is balanced.
+
+        Around "firm", the bounds `a ( small ) firm ) grew` narrow to `a ( small ) firm`.
+        """
+        partners = self.partners
+        low, high = word, word + 1
         while True:
-            # Step over each plain word, and over each whole pair.
-            while low > first and first <= (start := partners.get(low - 1, low - 1)) < low:
-                low = start
-            while high < stop and high <= (end := partners.get(high, high)) < stop:
-                high = end + 1
-            if low == first or high == stop or partners[low - 1] != high:
+            # Step over each plain word, and over each whole pair, to the left and to the right.
+            while low > first:
+                opener = partners.get(low - 1, low - 1)
+                if not first <= opener < low:
+                    break
+                low = opener
+            while high < stop:
+                closer = partners.get(high, high)
+                if not high <= closer < stop:
+                    break
+                high = closer + 1
+            is_enclosed = low > first and high < stop and partners[low - 1] == high
+            if not is_enclosed:
                 return low, high
             low, high = low - 1, high + 1
 
     def widen(self, first: int, stop: int) -> Stretch:
         """Return the shortest stretch that holds this one, and the partner of each mark in it."""
         for mark in self._within(first, stop):
-            if (partner := self.partners[mark]) != NONE:
+            partner = self.partners[mark]
+            if partner != NONE:
                 first, stop = min(first, partner), max(stop, partner + 1)
         return first, stop
 

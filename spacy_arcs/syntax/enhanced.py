@@ -5,23 +5,20 @@ relative pronouns give way to their antecedents. Empty nodes for elided words ar
 """
 
 import math
-import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property, wraps
+from operator import itemgetter
 from typing import Any, TypeVar
 
-from ..treebank.sentence import DEPS, EMPTY, ID, Sentence
 from ..trees import NONE, ROOT
-from ..unicode import normalize
 from .allowance import Allowance
 from .tree import NOMINAL, Relations, Tree, without_subtype
 from .word_lists import WordLists
 
 SUBJECTS = frozenset({"nsubj", "csubj"})
 
-_MARKERS = {"obl": ("case",), "nmod": ("case",), "advcl": ("mark", "case"), "acl": ("mark", "case")}
 _IMPLY_ARCS = frozenset({"acl", "advcl", "conj", "xcomp"})
 _NOT_INHERITED = frozenset({"root", "conj", "parataxis", "list", "dep", "punct"})
 _SHARED_IF_AFTER = frozenset({"obj", "ccomp", "xcomp"})
@@ -29,8 +26,6 @@ _GAPLESS = frozenset({"obj", "ccomp"})
 _LEADS_TO_PRONOUN = frozenset(
     {"nsubj", "obj", "iobj", "obl", "nmod", "advmod", "xcomp", "ccomp", "det"}
 )
-# The format allows only these in a marker: letters that are not capitals, and combining marks.
-_MARKER_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Mc", "Me", "Mn"})
 
 Arc = tuple[int, str]  # the dependent, and the label
 Answer = TypeVar("Answer")
@@ -49,15 +44,29 @@ def once_a_word(question: Callable[["Graph", int], Answer]) -> Callable[["Graph"
 
 
 class Graph:
-    def __init__(self, tree: Tree, words: WordLists, most_steps: float = math.inf) -> None:
+    """A graph is a tree together with the arcs that the tree implies.
+
+    Take "the firm that bought Quorna and wants to sell". The tree has bought -nsubj-> that.
+    `antecedents` maps "that" to "firm", so `arcs` gives bought -nsubj-> firm. `added` holds
+    firm -acl:relcl-> wants, wants -nsubj-> firm and sell -nsubj:xsubj-> firm.
+    """
+
+    def __init__(self, tree: Tree, lists: WordLists, most_steps: float = math.inf) -> None:
         """Add the implied arcs. Each takes one of the `most_steps` that its sentence is allowed."""
-        self.tree, self.words = tree, words
+        self.tree = tree
+        self.lists = lists
         self.allowance = Allowance(tree, most_steps)
         self.answers: dict[Any, Any] = {}  # for `once_a_word`
-        self._arguments: dict[tuple[int, Relations], list[int]] = {}
-        self._first_conjuncts = tree.chain_tops("conj")
         self.antecedents: dict[int, int] = {}  # of relative pronouns
         self.added: dict[int, list[Arc]] = defaultdict(list)  # by head
+        self._arguments: dict[tuple[int, Relations], list[int]] = {}
+        self._first_conjuncts = tree.chain_tops("conj")
+        if not _IMPLY_ARCS.isdisjoint(tree.relations):
+            self._add_implied_arcs()
+
+    def _add_implied_arcs(self) -> None:
+        """Work from the top down, so that a clause can pass on what it was given."""
+        tree = self.tree
         relations = tree.relations
         dependents = [word for word in tree.top_down if relations[word] in _IMPLY_ARCS]
         for word in dependents:
@@ -79,7 +88,7 @@ class Graph:
         return self.tree.chain_tops("xcomp")
 
     def arcs(self, head: int) -> list[Arc]:
-        """The basic and the added ones, with each relative pronoun replaced by its antecedent."""
+        """Return a head's basic and added arcs, with antecedents for relative pronouns."""
         labels = self.tree.labels
         arcs = [(word, labels[word]) for word in self.tree.children[head]]
         if head in self.added:
@@ -89,7 +98,7 @@ class Graph:
         return arcs
 
     def arguments(self, head: int, relations: Relations) -> list[int]:
-        """As `Tree.dependents`, by the implied arcs too."""
+        """Return the words that one of `relations` attaches, by a basic or an implied arc."""
         if (head, relations) not in self._arguments:
             self._arguments[head, relations] = [
                 word for word, label in self.arcs(head) if without_subtype(label) in relations
@@ -103,7 +112,11 @@ class Graph:
         return [word, *self.tree.dependents(word, ("conj",))]
 
     def markers(self, word: int, relations: Relations = ("case",)) -> list[int]:
-        """A word's preposition or subordinator, with its fixed parts; else its first conjunct's."""
+        """Return a word's preposition or subordinator, with its fixed parts.
+
+        A conjunct that has none takes the first conjunct's. In "because of rain and wind", both
+        nouns have the markers "because" and "of".
+        """
         tree = self.tree
         found = tree.dependents(word, relations)
         if not found and tree.relations[word] == "conj":
@@ -111,11 +124,11 @@ class Graph:
         return [found[-1], *tree.dependents(found[-1], ("fixed",))] if found else []
 
     def marker_lemmas(self, word: int) -> set[str]:
-        """Those of all its own prepositions and subordinators."""
+        """Return the lemmas of all a word's own prepositions and subordinators."""
         return set(map(self.tree.lemma, self.tree.dependents(word, ("mark", "case"))))
 
     def marker_name(self, word: int) -> str:
-        """Its lemma, though a participle keeps its form: "including", not "include"."""
+        """Return a marker's lemma. A participle keeps its form: "including", not "include"."""
         tree = self.tree
         return tree.forms[word].lower() if tree.upos[word] == "VERB" else tree.lemma(word)
 
@@ -127,17 +140,21 @@ class Graph:
         )
 
     def _inherit_head(self, word: int) -> None:
+        """In "bought Quorna and Lumeth", make "Lumeth" an object of "bought" too."""
         first = self.first_conjunct(word)
         if self.tree.relations[first] not in _NOT_INHERITED and self.tree.heads[first] > ROOT:
             self.added[self.tree.heads[first]].append((word, self.tree.labels[first]))
 
     def _share_arguments(self, word: int) -> None:
-        tree, first = self.tree, self.tree.heads[word]
+        """In "Veltrix bought and sold shares", give "sold" the arguments of "bought"."""
+        tree = self.tree
+        first = tree.heads[word]
         if first <= ROOT:
             return
         own = {tree.relations[child] for child in tree.children[word]}
-        is_predicate = tree.upos[word] in ("VERB", "AUX") or "cop" in own
-        is_predicate |= bool(tree.dependents(first, ("cop",)))
+        is_predicate = (
+            tree.upos[word] in ("VERB", "AUX") or "cop" in own or tree.dependents(first, ("cop",))
+        )
         if not is_predicate or own & SUBJECTS or "expl" in own:
             return
         subjects, others = _shareable(self, first)
@@ -147,9 +164,11 @@ class Graph:
         # What follows both conjuncts, as in "bought and sold shares", belongs to both.
         for relation, arcs in others.items():
             if relation not in own:
-                self._add(word, arcs[bisect_right(arcs, word, key=lambda arc: arc[0]) :])
+                n_before = bisect_right(arcs, word, key=itemgetter(0))
+                self._add(word, arcs[n_before:])
 
     def _control(self, clause: int) -> None:
+        """In "They forced Veltrix to sell", make "Veltrix" the subject of "sell"."""
         head = self.tree.heads[self.first_conjunct(clause)]
         if head > ROOT and not self.tree.dependents(clause, SUBJECTS):
             self._add(clause, [(word, "nsubj:xsubj") for word in _controllers(self, head)])
@@ -159,9 +178,11 @@ class Graph:
         self.added[head] += arcs
 
     def _resolve_relative(self, clause: int) -> None:
+        """Give the noun its place in its relative clause: the pronoun's, or else the gap."""
         tree = self.tree
-        noun = tree.heads[self.first_conjunct(clause)]
-        is_adverbial = tree.relations[self.first_conjunct(clause)] == "advcl"  # as in a cleft
+        first = self.first_conjunct(clause)
+        noun = tree.heads[first]
+        is_adverbial = tree.relations[first] == "advcl"  # as in a cleft
         if noun <= ROOT or (is_adverbial and tree.upos[noun] not in NOMINAL):
             return
         pronoun = self._find_pronoun(clause)
@@ -171,39 +192,48 @@ class Graph:
             self._fill_gap(clause, noun)
 
     def _find_pronoun(self, clause: int) -> int:
-        tree, pending = self.tree, [clause]
+        """Search a clause breadth first, so as to find the "whose" of "whose owner left" too."""
+        pending = [clause]
         for word in pending:
-            is_listed = (
-                tree.upos[word] in ("PRON", "DET")
-                and tree.lemma(word) in self.words.relative_pronouns
-            )
-            if word != clause and (
-                tree.has(word, "PronType", "Rel")
-                or (is_listed and word < clause and not tree.has(word, "PronType", "Dem"))
-            ):
+            if word != clause and self._is_relative_pronoun(word, clause):
                 return word
-            pending += tree.dependents(word, _LEADS_TO_PRONOUN)
+            pending += self.tree.dependents(word, _LEADS_TO_PRONOUN)
         return NONE
+
+    def _is_relative_pronoun(self, word: int, clause: int) -> bool:
+        """Go by the features, or else by the word list, since some treebanks have no features."""
+        tree = self.tree
+        return tree.has(word, "PronType", "Rel") or (
+            word < clause
+            and tree.upos[word] in ("PRON", "DET")
+            and tree.lemma(word) in self.lists.relative_pronouns
+            and not tree.has(word, "PronType", "Dem")
+        )
 
     def _fill_gap(self, clause: int, noun: int) -> None:
         """With no pronoun, as in "the firm we bought", the noun takes the first free place."""
         tree = self.tree
         if not tree.dependents(clause, SUBJECTS):
-            self.added[clause].append((noun, "nsubj" + ":pass" * self.is_passive(clause)))
+            label = "nsubj:pass" if self.is_passive(clause) else "nsubj"
+            self.added[clause].append((noun, label))
             return
-        while (inner := tree.dependents(clause, ("xcomp",))) and tree.upos[inner[0]] == "VERB":
+        # In "the firm we want to buy", the gap is in the innermost open clause.
+        inner = tree.dependents(clause, ("xcomp",))
+        while inner and tree.upos[inner[0]] == "VERB":
             clause = inner[0]
+            inner = tree.dependents(clause, ("xcomp",))
         is_stranded = any(tree.upos[word] == "ADP" for word in tree.dependents(clause, ("obl",)))
         is_full = tree.dependents(clause, _GAPLESS) or self.is_passive(clause)
-        is_object = tree.upos[clause] == "VERB" and not (is_full or is_stranded)
-        is_object &= tree.lemma(noun) not in self.words.adverbial_nouns  # "the day it fell"
+        is_adverbial = tree.lemma(noun) in self.lists.adverbial_nouns  # "the day it fell"
+        is_object = tree.upos[clause] == "VERB" and not (is_full or is_stranded or is_adverbial)
         self.added[clause].append((noun, "obj" if is_object else "obl"))
 
 
 @once_a_word
 def _shareable(graph: Graph, first: int) -> tuple[list[Arc], dict[str, list[Arc]]]:
     """Return a first conjunct's subjects, and by relation the rest that it can share, in order."""
-    subjects, others = [], defaultdict(list)
+    subjects = []
+    others = defaultdict(list)
     for word, label in graph.arcs(first):
         relation = without_subtype(label)
         if relation in SUBJECTS and not label.endswith(":xsubj"):
@@ -215,56 +245,8 @@ def _shareable(graph: Graph, first: int) -> tuple[list[Arc], dict[str, list[Arc]
 
 @once_a_word
 def _controllers(graph: Graph, head: int) -> list[int]:
+    """Return who acts in a verb's open clause: its object ("force"), or its subject ("promise")."""
     objects = []
-    if graph.tree.lemma(head) not in graph.words.subject_control_verbs:
+    if graph.tree.lemma(head) not in graph.lists.subject_control_verbs:
         objects = graph.arguments(head, ("iobj",)) or graph.arguments(head, ("obj",))
     return objects or graph.arguments(head, ("nsubj",))
-
-
-def write_deps(sentence: Sentence, words: WordLists) -> None:
-    """Set the DEPS column from the basic tree. Empty nodes go, since nothing refers to them now."""
-    graph = Graph(Tree.from_sentence(sentence), words)
-    tree = graph.tree
-    heads: list[set[tuple[int, str]]] = [set() for _ in tree.heads]
-    for head in tree.top_down:
-        if tree.heads[head] == ROOT:
-            heads[head].add((ROOT, "root"))
-        basic = [(word, tree.labels[word]) for word in tree.children[head]]
-        for word, label in basic + graph.added.get(head, []):
-            if word in graph.antecedents and label == "advmod":  # "the place where"
-                label = "obl"
-            dependent = graph.antecedents.get(word, word)
-            if dependent != head:
-                heads[dependent].add((head, _with_marker(graph, word, label)))
-    for pronoun, noun in graph.antecedents.items():
-        heads[pronoun].add((noun, "ref"))
-    sentence.rows = [row for row in sentence.rows if "." not in row[ID]]
-    for row, arcs in zip(sentence.words(), heads, strict=True):
-        row[DEPS] = "|".join(f"{head + 1}:{label}" for head, label in sorted(arcs)) or EMPTY
-
-
-def _with_marker(graph: Graph, word: int, label: str) -> str:
-    """Return a label such as "obl:in" or "conj:and"."""
-    markers = []
-    if label == "conj":
-        markers = _conjunctions(graph, graph.tree.heads[word]).get(word, [])
-    elif label in _MARKERS:
-        markers = graph.markers(word, _MARKERS[label])
-    names = []
-    for marker in markers:
-        # Lower-casing can undo the normal form, which the format demands.
-        names.append(normalize("NFC", graph.marker_name(marker)))
-        if not names[-1] or not _MARKER_CATEGORIES.issuperset(map(unicodedata.category, names[-1])):
-            return label
-    return f"{label}:{'_'.join(names)}" if names else label
-
-
-@once_a_word
-def _conjunctions(graph: Graph, head: int) -> dict[int, list[int]]:
-    """Map each conjunct to its own conjunction or the next one, with that word's fixed parts."""
-    tree, found, conjunction = graph.tree, {}, list[int]()
-    for word in reversed(tree.dependents(head, ("conj",))):
-        if own := tree.dependents(word, ("cc",)):
-            conjunction = [own[0], *tree.dependents(own[0], ("fixed",))]
-        found[word] = conjunction
-    return found

@@ -40,7 +40,8 @@ def language_of(claimed: str, lemmas: Sequence[str], upos: Sequence[str]) -> str
         for lemma, tag in zip(lemmas, upos, strict=True)
         if tag in _ENGLISH and lemma not in ("", "_")
     ]
-    n_english, n_foreign = is_english.count(True), is_english.count(False)
+    n_english = sum(is_english)
+    n_foreign = len(is_english) - n_english
     if not n_english and not word_lists_for(UNKNOWN_LANGUAGE).negators.isdisjoint(lemmas):
         return UNKNOWN_LANGUAGE
     return UNKNOWN_LANGUAGE if n_foreign > max(1, n_english) else "en"

@@ -17,56 +17,69 @@ _CHUNK_MODIFIERS = _NAME_PARTS | {"det", "amod", "nummod", "clf"}
 _NEVER_IN_CHUNK = frozenset({"case", "cc", "conj", "acl", "cop", "nsubj", "csubj", "aux", "mark"})
 # What a nominal has only as the predicate of a clause, or as a member of a larger phrase.
 _OUTSIDE_PHRASE = frozenset(
-    {"aux", "cc", "cop", "csubj", "discourse", "expl", "mark", "nsubj", "parataxis"}
+    {"aux", "case", "cc", "conj", "cop", "csubj", "discourse", "expl", "mark", "nsubj", "parataxis"}
 )
 _OUTSIDE_CLAUSE = frozenset({"cc", "mark", "parataxis"})
 
 
-def find_chunks(tree: Tree) -> list[Stretch]:
-    chunks, taken = [], set[int]()
+def find_chunks(tree: Tree) -> dict[int, Stretch]:
+    """Map the head of each noun chunk to its stretch.
+
+    "The firm's new owner sold shares in Oslo" has "The firm's new owner", "shares" and "Oslo".
+    Higher words choose first, so "firm" is already taken when its turn comes.
+    """
+    chunks = {}
+    taken: set[int] = set()
     for word in tree.top_down:
         if tree.upos[word] not in NOMINAL or word in taken:
             continue
         children = tree.children[word]
         modifiers = [child for child in children if _is_chunk_modifier(tree, child)]
         if not modifiers:
-            chunks.append((word, word + 1))
+            chunks[word] = word, word + 1
             taken.add(word)
             continue
         # Whatever else lies between a noun and its modifiers comes along.
         low, high = min(word, modifiers[0]), max(word, modifiers[-1])
         inner = [
-            c for c in children if low <= c <= high and tree.relations[c] not in _NEVER_IN_CHUNK
+            child
+            for child in children
+            if low <= child <= high and tree.relations[child] not in _NEVER_IN_CHUNK
         ]
-        chunks.append(_grow(tree, word, _is_below(tree, inner), taken))
-        taken.update(range(*chunks[-1]))
-    return sorted(chunks)
+        first, stop = _grow(tree, word, _is_below(tree, inner), taken)
+        chunks[word] = first, stop
+        taken.update(range(first, stop))
+    return chunks
 
 
-def find_name(tree: Tree, word: int, words: WordLists, without: Container[int]) -> Stretch:
-    """The name, or the noun with its compounds."""
-    members, pending = set[int](), [word]
-    for part in pending:
+def find_name(tree: Tree, word: int, lists: WordLists, without: Container[int]) -> Stretch:
+    """Return the name that a word heads, or the noun with its compounds.
+
+    "The old Bank of Tarsis" gives "Bank of Tarsis", and "a new chip factory" gives "chip factory".
+    """
+    parts = [word]
+    glue: set[int] = set()  # the punctuation, "of" or "&" that may stand between the parts
+    for part in parts:  # the list grows as it is read
         for child in tree.children[part]:
-            if tree.relations[child] == "punct" or (
-                part != word and _is_joiner(tree, child, words)
-            ):
-                members.add(child)
-            elif child not in without and is_name_part(tree, child, words):
-                pending.append(child)
-    if len(pending) == 1:
+            is_punctuation = tree.relations[child] == "punct"
+            if is_punctuation or (part != word and _is_joiner(tree, child, lists)):
+                glue.add(child)
+            elif child not in without and is_name_part(tree, child, lists):
+                parts.append(child)
+    if len(parts) == 1:
         return word, word + 1
-    first, stop = _grow(tree, word, members.union(pending).__contains__)
+    first, stop = _grow(tree, word, glue.union(parts).__contains__)
     if tree.upos[word] == "PROPN":
         # In "chipmaker Veltrix" the description is no part of the name.
-        for other in range(word - 1, first - 1, -1):
+        for other in reversed(range(first, word)):
             is_common = tree.upos[other] == "NOUN" and tree.forms[other].islower()
             if is_common and tree.forms[other + 1] != "-":
                 return _trim(tree, word, other + 1, stop)
     return first, stop
 
 
-def is_name_part(tree: Tree, word: int, words: WordLists) -> bool:
+def is_name_part(tree: Tree, word: int, lists: WordLists) -> bool:
+    """Say whether a word belongs to the name that its head is in."""
     head, relation = tree.heads[word], tree.relations[word]
     if relation in _NAME_PARTS:
         return tree.labels[word] != "compound:prt"
@@ -81,47 +94,58 @@ def is_name_part(tree: Tree, word: int, words: WordLists) -> bool:
         return is_capitalised and relation == "amod"
     if relation == "amod":
         return True
-    if word < head or relation == "nummod":
-        return word > head
+    if word < head:
+        return False
+    if relation == "nummod":  # "Apollo 11"
+        return True
     # "Bank of Tarsis" and "Marlow & Finch" are names, but "Owner of Milka" is not.
-    is_role = words.is_nominalisation(tree.lemma(head))
-    is_joined = any(_is_joiner(tree, child, words) for child in tree.children[word])
+    is_role = lists.is_nominalisation(tree.lemma(head))
+    is_joined = any(_is_joiner(tree, child, lists) for child in tree.children[word])
     return is_joined and tree.upos[word] == "PROPN" and not is_role
 
 
-def _is_joiner(tree: Tree, word: int, words: WordLists) -> bool:
-    return tree.forms[word].lower() in words.name_joiners
+def _is_joiner(tree: Tree, word: int, lists: WordLists) -> bool:
+    return tree.forms[word].lower() in lists.name_joiners
 
 
-def find_phrase(
-    tree: Tree, word: int, words: WordLists, without: Container[int], *, is_clause: bool
-) -> Stretch:
-    """The word with all that modifies it, apart from the subtrees of the words in `without`.
+def find_phrase(tree: Tree, word: int, lists: WordLists, without: Container[int]) -> Stretch:
+    """Return a word with all that modifies it, apart from the subtrees of the words in `without`.
 
-    It stops short of conjuncts, which are arguments of their own, and of what a comma sets off.
+    It stops short of its preposition, of conjuncts, which are arguments of their own, and of what
+    a comma sets off. "With a firm from Oslo, our rival, and a bank" gives "a firm from Oslo".
     """
-    members, pending = set[int](), [word]
-    for part in pending:
-        members.add(part)
-        for child in tree.children[part]:
-            if child in without:
-                continue
-            if part == word and not is_name_part(tree, child, words):
-                relation = tree.relations[child]
-                if is_clause:
-                    if relation in _OUTSIDE_CLAUSE and tree.upos[child] != "PART":
-                        continue
-                elif (
-                    relation in _OUTSIDE_PHRASE
-                    or relation in ("conj", "case")
-                    or _is_set_off(tree, child)
-                ):
-                    continue
-            pending.append(child)
+    children = [
+        child
+        for child in tree.children[word]
+        if is_name_part(tree, child, lists)
+        or not (tree.relations[child] in _OUTSIDE_PHRASE or _is_set_off(tree, child))
+    ]
+    return _with_subtrees(tree, word, children, without)
+
+
+def find_clause(tree: Tree, word: int, without: Container[int]) -> Stretch:
+    """Return the clause that a word heads. It keeps the "to" of "to buy", but not "that"."""
+    children = [
+        child
+        for child in tree.children[word]
+        if tree.relations[child] not in _OUTSIDE_CLAUSE or tree.upos[child] == "PART"
+    ]
+    return _with_subtrees(tree, word, children, without)
+
+
+def _with_subtrees(tree: Tree, word: int, children: list[int], without: Container[int]) -> Stretch:
+    members = set()
+    pending = children.copy()
+    for member in pending:  # the list grows as it is read
+        if member not in without:
+            members.add(member)
+            pending += tree.children[member]
+    members.add(word)
     return _grow(tree, word, members.__contains__)
 
 
 def _is_set_off(tree: Tree, word: int) -> bool:
+    """Say whether a comma or the like opens this apposition or clause, or stands just before it."""
     if tree.relations[word] not in ("appos", "acl", "advcl"):
         return False
     first = min(tree.subtree(word))
@@ -129,17 +153,18 @@ def _is_set_off(tree: Tree, word: int) -> bool:
 
 
 def _is_chunk_modifier(tree: Tree, word: int) -> bool:
-    if tree.relations[word] == "amod" and word > tree.heads[word]:
+    relation = tree.relations[word]
+    if relation == "amod" and word > tree.heads[word]:
         # After its noun, as in "a firm larger than ours", it may bring a phrase of its own.
         return not any(tree.upos[other] in (*NOMINAL, "VERB") for other in tree.subtree(word))
-    return tree.relations[word] in _CHUNK_MODIFIERS or tree.labels[word] in (
-        "nmod:poss",
-        "nmod:desc",
-    )
+    return relation in _CHUNK_MODIFIERS or tree.labels[word] in ("nmod:poss", "nmod:desc")
 
 
 def _is_below(tree: Tree, siblings: list[int]) -> Callable[[int], bool]:
-    """Return a test of whether a word is in one of their subtrees, which need not be walked."""
+    """Return a test of whether a word is in the subtree of one of these siblings.
+
+    It goes by ranks, since to walk the subtrees of nested nouns would take quadratic time.
+    """
     if not any(map(tree.children.__getitem__, siblings)):
         return set(siblings).__contains__
     ranks, ends = tree.ranks
@@ -155,6 +180,7 @@ def _is_below(tree: Tree, siblings: list[int]) -> Callable[[int], bool]:
 def _grow(
     tree: Tree, word: int, is_member: Callable[[int], bool], taken: Container[int] = ()
 ) -> Stretch:
+    """Spread out from a word to either side, as far as the members go without a gap."""
     partners = tree.brackets.partners
 
     def is_member_or_partner(other: int) -> bool:

@@ -1,10 +1,10 @@
 """A sentence, or a run of them, as lists that rules can walk quickly."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from ..treebank.sentence import DEPREL, FEATS, FORM, LEMMA, UPOS, Sentence
+from ..treebank.sentence import Row, head_index
 from ..trees import ROOT
 from .brackets import Brackets
 
@@ -26,45 +26,71 @@ _FROM_UD_1 = {
 
 
 class Tree:
-    """Each list has an item for each word. `heads` is as `trees` describes."""
+    """Each list has an item for each word, and a word is known by its index in them.
+
+    In "She bought it", `heads` is [1, ROOT, 1] and `children` is [[], [0, 2], []]. A word's *label*
+    may have a subtype, as in "nsubj:pass". Its *relation* is the label without that: "nsubj".
+    """
 
     def __init__(
         self,
-        forms: list[str],
-        lemmas: list[str],
-        upos: list[str],
-        feats: list[str],
+        forms: Sequence[str],
+        lemmas: Sequence[str],
+        upos: Sequence[str],
+        feats: Sequence[str],
         heads: list[int],
-        labels: list[str],
+        labels: Sequence[str],
     ) -> None:
-        self.forms, self.lemmas, self.upos, self.feats = forms, lemmas, upos, feats
+        self.forms = forms
+        self.lemmas = lemmas
+        self.upos = upos
+        self.feats = feats
         self.heads = heads
-        self.labels = list(map(_FROM_UD_1.get, labels, labels))
+        self.labels = labels
+        if not _FROM_UD_1.keys().isdisjoint(labels):
+            self.labels = [_FROM_UD_1.get(label, label) for label in labels]
         self.relations = list(map(without_subtype, self.labels))
-        # UD 1 hangs a conjunction from the first conjunct, and UD 2 from the one that follows it.
-        following: dict[int, int] = {}
-        for word in range(len(heads) - 1, -1, -1) if "cc" in self.relations else ():
-            if self.relations[word] == "conj":
-                following[heads[word]] = word
-            elif self.relations[word] == "cc" and heads[word] < word:
-                heads[word] = following.get(heads[word], heads[word])
-        self.children: list[list[int]] = [[] for _ in heads]
-        # Every word, each after its head. A cycle's words are left out.
-        self.top_down: list[int] = []
+        if "cc" in self.relations:
+            self._move_conjunctions()
+        children: list[list[int]] = [[] for _ in heads]
+        # This lists every word after its head. The words of a cycle are left out.
+        top_down: list[int] = []
         for word, head in enumerate(heads):
-            (self.children[head] if head > ROOT else self.top_down).append(word)
-        self.roots = roots = list(range(len(heads)))  # that of each word's sentence
-        for word in self.top_down:
-            self.top_down += self.children[word]
-            if heads[word] > ROOT:
-                roots[word] = roots[heads[word]]
+            if head > ROOT:
+                children[head].append(word)
+            else:
+                top_down.append(word)
+        for word in top_down:  # the list grows as it is read
+            top_down += children[word]
+        self.children = children
+        self.top_down = top_down
         self._dependents: dict[tuple[int, Relations], list[int]] = {}
 
     @classmethod
-    def from_sentence(cls, sentence: Sentence) -> "Tree":
-        columns = list(map(list, zip(*sentence.words(), strict=True)))
-        values = (columns[index] for index in (FORM, LEMMA, UPOS, FEATS))
-        return cls(*values, heads=sentence.heads(), labels=columns[DEPREL])  # type: ignore[misc]
+    def from_rows(cls, rows: Sequence[Row]) -> "Tree":
+        """Build the tree of a CoNLL-U sentence from the rows of its words."""
+        _, forms, lemmas, upos, _, feats, heads, labels, _, _ = zip(*rows, strict=True)
+        return cls(forms, lemmas, upos, feats, list(map(head_index, heads)), labels)
+
+    def _move_conjunctions(self) -> None:
+        """Hang each conjunction from the conjunct after it, where UD 1 has it on the first."""
+        heads, relations = self.heads, self.relations
+        next_conjunct: dict[int, int] = {}  # by the first conjunct
+        for word in reversed(range(len(heads))):
+            if relations[word] == "conj":
+                next_conjunct[heads[word]] = word
+            elif relations[word] == "cc" and heads[word] < word:
+                heads[word] = next_conjunct.get(heads[word], heads[word])
+
+    @cached_property
+    def roots(self) -> list[int]:
+        """Give the root of each word's sentence."""
+        heads = self.heads
+        roots = list(range(len(heads)))
+        for word in self.top_down:
+            if heads[word] > ROOT:
+                roots[word] = roots[heads[word]]
+        return roots
 
     @cached_property
     def brackets(self) -> Brackets:
@@ -77,11 +103,17 @@ class Tree:
 
     @cached_property
     def ranks(self) -> tuple[list[int], list[int]]:
-        """Number the words depth first. Return each one's rank, and the rank after its subtree."""
-        sizes, ranks, n_ranked = [1] * len(self.heads), [0] * len(self.heads), 0
+        """Number the words depth first. Return each one's rank, and the rank after its subtree.
+
+        "The firm grew" is walked as grew, firm, The. So its ranks are [2, 1, 0], and every subtree
+        ends at 3. A word is in a subtree if its rank is from that of the top up to that end.
+        """
+        sizes = [1] * len(self.heads)
         for word in reversed(self.top_down):
             if self.heads[word] > ROOT:
                 sizes[self.heads[word]] += sizes[word]
+        ranks = [0] * len(self.heads)
+        n_ranked = 0
         for word in self.top_down:
             if self.heads[word] <= ROOT:
                 ranks[word] = n_ranked
@@ -96,14 +128,18 @@ class Tree:
         return self.sentence_lengths[self.roots[word]]
 
     def dependents(self, head: int, relations: Relations) -> list[int]:
-        """Return those attached by one of `relations`, whatever its subtype. Do not change it."""
+        """Return the children that one of `relations` attaches. Do not change the list."""
         children = self.children[head]
-        if len(children) <= WIDE:
-            return [word for word in children if self.relations[word] in relations]
-        if (head, relations) not in self._dependents:
-            found = [word for word in children if self.relations[word] in relations]
+        is_wide = len(children) > WIDE
+        if is_wide and (head, relations) in self._dependents:
+            return self._dependents[head, relations]
+        found = []
+        for word in children:  # for so few, a loop is quicker than a comprehension
+            if self.relations[word] in relations:
+                found.append(word)
+        if is_wide:
             self._dependents[head, relations] = found
-        return self._dependents[head, relations]
+        return found
 
     def chain_tops(self, relation: str) -> dict[int, int]:
         """Map each word attached by `relation` to its nearest ancestor that is not."""
@@ -111,19 +147,21 @@ class Tree:
         if relation not in self.relations:
             return tops
         for word in self.top_down:
-            if self.relations[word] == relation and (head := self.heads[word]) > ROOT:
+            if self.relations[word] == relation and self.heads[word] > ROOT:
+                head = self.heads[word]
                 tops[word] = tops.get(head, head)
         return tops
 
     def subtree(self, head: int) -> Iterator[int]:
-        """In no fixed order. Unlike spaCy's, it is right where arcs cross."""
+        """Yield a word and all below it, in no fixed order. Arcs may cross."""
         pending = [head]
         while pending:
-            yield (word := pending.pop())
+            word = pending.pop()
+            yield word
             pending += self.children[word]
 
     def lemma(self, word: int) -> str:
-        """In lower case; the form's if there is none."""
+        """Return the lemma in lower case, or the form if the word has no lemma."""
         lemma = self.lemmas[word]
         return (self.forms[word] if lemma in ("", "_") else lemma).lower()
 
@@ -138,5 +176,9 @@ def without_subtype(label: str) -> str:
 
 @lru_cache(maxsize=2**14)
 def _feature_values(feats: str) -> frozenset[tuple[str, str]]:
-    pairs = (item.partition("=") for item in feats.split("|"))
-    return frozenset((name, value) for name, _, values in pairs for value in values.split(","))
+    """Turn "PronType=Int,Rel" into {("PronType", "Int"), ("PronType", "Rel")}."""
+    pairs: set[tuple[str, str]] = set()
+    for item in feats.split("|"):
+        name, _, values = item.partition("=")
+        pairs.update((name, value) for value in values.split(","))
+    return frozenset(pairs)

@@ -1,7 +1,7 @@
 """What the rules know of particular words. All else rests on UD labels and features."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from itertools import chain
@@ -49,7 +49,7 @@ class WordLists:
         return lemma in self.event_nouns or lemma in self.agent_nouns
 
     def changed_by(self, changes: Mapping[str, Any]) -> "WordLists":
-        """Return these lists, with those replaced that `changes`, from `read_changes`, names."""
+        """Return a copy in which the lists from `read_changes` replace those of their names."""
         if not changes:
             return self
         lists = {name: _lowered(words) for name, words in changes.items()}
@@ -78,20 +78,24 @@ def read_changes(changes: PathLike | Mapping[str, Any]) -> dict[str, Any]:
     data: Any = changes if isinstance(changes, Mapping) else read_json(changes)
     if not isinstance(data, Mapping):
         raise InputError(f"{source}: expected a JSON object of lists")
-    lists, checked = vars(_english()), {}
+    lists = vars(_english())
+    checked = {}
     for name, words in data.items():
         if name not in lists:
             raise InputError(f"{source}: there is no list {name!r}; choose from {', '.join(lists)}")
-        is_mapping = isinstance(lists[name], Mapping)
-        if not _has_shape(words, is_mapping):
-            shape = "an object from strings to strings" if is_mapping else "a list of strings"
-            raise InputError(f"{source}: {name} should be {shape}")
-        checked[name] = _lowered(words) if is_mapping else sorted(_lowered(words))
+        if isinstance(lists[name], Mapping):
+            if not isinstance(words, Mapping) or not _are_strings([*words, *words.values()]):
+                raise InputError(f"{source}: {name} should be an object from strings to strings")
+            checked[name] = _lowered(words)
+        else:
+            if not isinstance(words, list | tuple | set | frozenset) or not _are_strings(words):
+                raise InputError(f"{source}: {name} should be a list of strings")
+            checked[name] = sorted(_lowered(words))
     return checked
 
 
 def _neutral() -> WordLists:
-    """The implied predicates stay, since they are names for a relation and match no word."""
+    """Return empty lists. The implied predicates stay, since they match no word."""
     english = _english()
     empty = {name: type(words)() for name, words in vars(english).items()}
     return WordLists(**{**empty, "implied_predicates": english.implied_predicates})
@@ -109,8 +113,5 @@ def _lowered(words: Any) -> Any:
     return frozenset(map(str.lower, words))
 
 
-def _has_shape(words: Any, is_mapping: bool) -> bool:
-    if not isinstance(words, Mapping if is_mapping else list | tuple | set | frozenset):
-        return False
-    strings = [*words, *words.values()] if isinstance(words, Mapping) else words
-    return all(isinstance(word, str) for word in strings)
+def _are_strings(words: Iterable[Any]) -> bool:
+    return all(isinstance(word, str) for word in words)

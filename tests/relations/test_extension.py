@@ -15,7 +15,7 @@ def no_extensions(monkeypatch):
 
 
 def test_saved_relations_show_once_it_is_registered():
-    doc_bin = DocBin().from_disk(PROJECT / "tests/formats/1/docs.spacy")
+    doc_bin = DocBin().from_disk(PROJECT / "tests/saved/1/docs.spacy")
     doc = next(doc_bin.get_docs(spacy.blank("fr").vocab))
     factories.register_extension()
     assert repr(doc._.relations[0]) == "(Il, aller à, port)"

@@ -62,7 +62,7 @@ def test_changes_apply_over_the_lists_of_the_language_and_are_saved(write):
 
 
 def test_format_1_keeps_only_the_lists_that_the_user_changed(write):
-    saved = json.loads((PROJECT / "tests/formats/1/pipeline/arc_relations").read_bytes())
+    saved = json.loads((PROJECT / "tests/saved/1/pipeline/arc_relations").read_bytes())
     saved["words"]["negators"] = ["jamais"]
     nlp = spacy.blank("fr")
     extractor = nlp.add_pipe("arc_relations").from_bytes(json.dumps(saved).encode())

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from support import is_projective, trees
 
 from spacy_arcs import InputError, extract_relations, noun_chunks, to_conllu
-from spacy_arcs.syntax.enhanced import write_deps
+from spacy_arcs.syntax.deps_column import write_deps
 from spacy_arcs.syntax.word_lists import word_lists_for
 from spacy_arcs.treebank.sentence import Sentence
 

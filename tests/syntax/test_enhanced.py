@@ -9,7 +9,7 @@ from support import trees
 from udtools.validator import Validator
 
 from spacy_arcs import read_conllu, to_conllu
-from spacy_arcs.syntax.enhanced import write_deps
+from spacy_arcs.syntax.deps_column import write_deps
 from spacy_arcs.syntax.word_lists import word_lists_for
 from spacy_arcs.treebank.sentence import DEPS, Sentence
 

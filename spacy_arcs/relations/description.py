@@ -1,0 +1,112 @@
+"""From the words that were chosen to the stretches of text that a relation shows."""
+
+from collections.abc import Iterator
+
+from ..doc.syntax_trees import DocTree
+from ..syntax.brackets import Stretch
+from ..syntax.enhanced import Graph
+from ..syntax.phrases import find_clause, find_name, find_phrase
+from ..trees import NONE
+from .relation import Argument, StoredRelation
+from .selection import Choice, Target, preposition_of
+from .stance import PLAIN, Stances
+
+
+class Describer:
+    """This finds each argument's name and phrase, and whether the relation is denied of it.
+
+    "Veltrix bought its rival, Quorna, but not Lumeth" has two targets. "Rival" gets the name
+    "Quorna" and the phrase "its rival, Quorna". The relation with "Lumeth" is negated.
+    """
+
+    def __init__(self, doc_tree: DocTree, graph: Graph, stances: Stances) -> None:
+        self.doc_tree = doc_tree
+        self.tree = doc_tree.tree
+        self.graph = graph
+        self.stances = stances
+
+    def describe(self, choice: Choice) -> Iterator[StoredRelation]:
+        """Yield a relation for each of the choice's subjects with each of its targets."""
+        frame, stances = choice.frame, self.stances
+        stance = PLAIN if frame.clause == NONE else stances.of_clause(frame.clause)
+        involved = self._involved(choice)
+        subjects = {word: self._nominal(word, involved) for word in choice.subjects}
+        obliques = {
+            word: (preposition_of(self.graph, word) or None, self._nominal(word, involved))
+            for word in choice.obliques
+        }
+        for target in choice.targets:
+            negated = stance.negated
+            if target.word in frame.clauses:  # its negation is its own affair
+                object_ = self._clause(target.word, involved)
+            else:
+                object_ = self._nominal(target.word, involved)
+                if not self._has_negative_preposition(target):
+                    negated = stances.denies(target.word, negated)
+            # A set, since the words of a fused token begin at the same place.
+            offsets = {self.doc_tree.starts[word] for word in [*choice.parts, *target.markers]}
+            predicate_offsets = tuple(sorted(offsets))
+            others = tuple([obliques[word] for word in obliques if word != target.word])
+            for word, subject in subjects.items():
+                yield StoredRelation(
+                    rule=frame.rule,
+                    predicate=target.predicate,
+                    particle=choice.particle,
+                    predicate_offsets=predicate_offsets,
+                    subject=subject,
+                    object=object_,
+                    obliques=others,
+                    negated=stances.denies(word, negated),
+                    modality=stance.modality,
+                )
+
+    def _involved(self, choice: Choice) -> set[int]:
+        """Return the words that phrases leave out: "the firm that bought it" is "the firm"."""
+        involved = {*choice.subjects, *choice.obliques, *choice.parts}
+        involved.update([target.word for target in choice.targets])
+        if choice.frame.word != NONE:
+            involved.add(choice.frame.word)
+            involved.add(self.graph.first_conjunct(choice.frame.word))
+        return involved
+
+    def _has_negative_preposition(self, target: Target) -> bool:
+        """Recognise a predicate such as "grow without", which needs no negation besides."""
+        lemmas = map(self.tree.lemma, target.markers)
+        return not self.graph.lists.negating_markers.isdisjoint(lemmas)
+
+    def _nominal(self, word: int, involved: set[int]) -> Argument:
+        phrase = word, word + 1
+        if self.tree.children[word]:
+            phrase = find_phrase(self.tree, word, self.graph.lists, involved)
+        return self._argument(word, phrase, involved)
+
+    def _clause(self, word: int, involved: set[int]) -> Argument:
+        return self._argument(word, find_clause(self.tree, word, involved), involved)
+
+    def _argument(self, word: int, phrase: Stretch, involved: set[int]) -> Argument:
+        """Find a word's name, and widen its phrase to hold that."""
+        tree, doc_tree = self.tree, self.doc_tree
+        named = self._named_by(word, involved) if tree.upos[word] == "NOUN" else word
+        if named == word and not tree.children[word]:
+            start, end = doc_tree.characters(word, word + 1)
+            return start, end, start, end
+        first, stop = find_name(tree, named, self.graph.lists, involved)
+        first, stop = doc_tree.whole_tokens(named, first, stop)
+        low, high = doc_tree.whole_tokens(word, *phrase)
+        # A bracket may lie between the two, as in "its rival (Quorna)".
+        low, high = tree.brackets.widen(min(low, first), max(high, stop))
+        return doc_tree.characters(first, stop) + doc_tree.characters(low, high)
+
+    def _named_by(self, noun: int, involved: set[int]) -> int:
+        """Return the name in apposition with a noun, if any: "its rival, Quorna" is Quorna."""
+        tree = self.tree
+        candidates = list(tree.dependents(noun, ("appos",)))
+        following = noun + 1
+        if following in tree.dependents(noun, ("nmod",)) and tree.labels[following] == "nmod":
+            candidates.append(following)  # French has "M. Roy" so
+        if tree.relations[noun] == "appos":
+            candidates.append(tree.heads[noun])
+        for word in candidates:
+            if tree.upos[word] == "PROPN" and word not in involved:
+                return word
+        return noun

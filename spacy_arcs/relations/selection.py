@@ -1,0 +1,181 @@
+"""Which relations a user's options ask for, out of all that a frame offers."""
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from ..syntax.enhanced import Graph, once_a_word
+from ..syntax.phrases import is_name_part
+from ..trees import NONE
+from .rules import Frame
+from .stance import Stances
+
+_PREDICATE_PARTS = frozenset({"aux", "aux:pass", "cop", "compound:prt", "neg"})
+
+
+class Selection(NamedTuple):
+    """These say which relations are wanted."""
+
+    predicates: Container[str] | None
+    prepositional: bool
+    clausal: bool
+
+
+class Target(NamedTuple):
+    """A target is the word that stands as the object, with the predicate that leads to it."""
+
+    predicate: str
+    word: int
+    markers: Sequence[int] = ()  # the preposition of an oblique, which joins the predicate
+
+
+class Choice(NamedTuple):
+    """A choice is a frame that is wanted. Each subject makes a relation with each target."""
+
+    frame: Frame
+    subjects: list[int]
+    targets: list[Target]
+    obliques: list[int]
+    parts: list[int]  # the predicate's words
+    particle: str | None
+
+
+@once_a_word
+def _later_names(graph: Graph, noun: int) -> list[int]:
+    """Return the conjuncts of the names in apposition with a noun."""
+    tree = graph.tree
+    names = []
+    for word in tree.dependents(noun, ("appos",)):
+        if tree.upos[word] == "PROPN":
+            names += tree.dependents(word, ("conj",))
+    return names
+
+
+class Selector:
+    """This applies a selection to the frames of one graph.
+
+    The frame of "Veltrix merged with Dravik" has no object, so by default it gives nothing. With
+    `prepositional`, or with the predicate "merge with", its oblique "Dravik" becomes a target.
+    """
+
+    def __init__(self, graph: Graph, stances: Stances, selection: Selection) -> None:
+        self.graph = graph
+        self.tree = graph.tree
+        self.stances = stances
+        self.selection = selection
+        self._helpers: dict[int, list[int]] = {}  # a copula's are asked for by each conjunct
+
+    def choose(self, frame: Frame) -> Choice | None:
+        """Return what is wanted of a frame, and count the cost of describing it."""
+        selection = self.selection
+        needs_object = not (selection.prepositional or selection.clausal or selection.predicates)
+        if not frame.subjects or (needs_object and not frame.objects):
+            return None
+        parts, particle = self._predicate_words(frame)
+        obliques = self._distinct(frame.obliques)
+        targets = self._targets(frame, obliques, particle)
+        if not targets:
+            return None
+        subjects = self._distinct(frame.subjects)
+        acting = set(subjects)
+        targets = [target for target in targets if target.word not in acting]
+        if not (subjects and targets):
+            return None
+        steps = len(subjects) * len(targets) * self.tree.sentence_length(subjects[0])
+        self.graph.allowance.spend(subjects[0], steps)
+        return Choice(frame, subjects, targets, obliques, parts, particle)
+
+    def _predicate_words(self, frame: Frame) -> tuple[list[int], str | None]:
+        """Return the predicate's word with its helpers, and the lemma of its particle."""
+        if frame.word == NONE:
+            return [], None
+        helpers = self._helpers_of(frame.word)
+        self.graph.allowance.spend(frame.word, len(helpers))
+        particle = None
+        for word in helpers:
+            if self.tree.labels[word] == "compound:prt":
+                particle = self.tree.lemma(word)
+        if frame.rule == "copula" and not frame.by_name_only:  # then its word is the object
+            return helpers, particle
+        return [frame.word, *helpers], particle
+
+    def _helpers_of(self, head: int) -> list[int]:
+        """Return a word's auxiliaries, copula, negation and particle."""
+        if head not in self._helpers:
+            labels = self.tree.labels
+            self._helpers[head] = [
+                word
+                for word in self.tree.children[head]
+                if labels[word] in _PREDICATE_PARTS
+                or (labels[word] == "advmod" and self.stances.is_negator(word))
+            ]
+        return self._helpers[head]
+
+    def _targets(self, frame: Frame, obliques: list[int], particle: str | None) -> list[Target]:
+        """List the objects, or else the clauses, and then the obliques that are wanted."""
+        selection, lemma = self.selection, frame.predicate
+        objects: Sequence[int] = self._distinct(frame.objects)
+        if selection.clausal and not objects:
+            objects = frame.clauses
+        targets = []
+        if name := self._asked_name(lemma, particle, "") or self._default_name(lemma, ""):
+            targets = [Target(name, word) for word in objects]
+        takes_any_oblique = selection.prepositional and not objects and not frame.by_name_only
+        if not takes_any_oblique and not selection.predicates:
+            return targets
+        for word in obliques:
+            preposition = preposition_of(self.graph, word)
+            if not preposition and not takes_any_oblique:
+                continue
+            name = self._asked_name(lemma, particle, preposition)
+            if not name and takes_any_oblique:
+                name = self._default_name(lemma, preposition)
+            if name:
+                targets.append(Target(name, word, self.graph.markers(word)))
+        return targets
+
+    def _asked_name(self, lemma: str, particle: str | None, preposition: str) -> str | None:
+        """Return "buy up from" or else "buy from", if the user has asked for that very name."""
+        predicates = self.selection.predicates
+        if predicates is None:
+            return None
+        if particle:
+            name = f"{lemma} {particle} {preposition}".strip()
+            if name in predicates:
+                return name
+        name = _join(lemma, preposition)
+        return name if name.lower() in predicates else None
+
+    def _default_name(self, lemma: str, preposition: str) -> str | None:
+        """Return "buy from", if the user wants every predicate or has asked for the bare "buy"."""
+        predicates = self.selection.predicates
+        if predicates is None or lemma.lower() in predicates:
+            return _join(lemma, preposition)
+        return None
+
+    def _distinct(self, words: Sequence[int]) -> list[int]:
+        """Drop repeats, and conjuncts that are part of a name such as "Marlow & Finch".
+
+        A noun that names several, as "two rivals, A and B", brings all but the first along.
+        """
+        tree = self.tree
+        found = list(words)
+        for word in words:
+            if tree.upos[word] == "NOUN":
+                found += _later_names(self.graph, word)
+        if len(found) < 2:
+            return found
+        self.graph.allowance.spend(found[0], len(found))
+        return [
+            word
+            for word in dict.fromkeys(found)
+            if tree.relations[word] != "conj" or not is_name_part(tree, word, self.graph.lists)
+        ]
+
+
+def preposition_of(graph: Graph, word: int) -> str:
+    """Return a word's preposition, such as "in" or "because of", or "" if it has none."""
+    return " ".join(map(graph.marker_name, graph.markers(word)))
+
+
+def _join(lemma: str, preposition: str) -> str:
+    return f"{lemma} {preposition}" if preposition else lemma
