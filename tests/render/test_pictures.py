@@ -304,7 +304,9 @@ def test_evaluate_draws_and_scores_standard_input(write, tmp_path):
 
 def test_evaluate_writes_over_no_input(write):
     gold = write(ENGLISH, "folder/gold.conllu")
-    for page, cause in (gold, "also an input"), ("-", "standard output"):
+    link = gold.parent.parent / "errors.html"
+    link.symlink_to(gold)
+    for page, cause in (link, "also an input"), (gold, "end in .html"), ("-", "standard output"):
         result = run("evaluate", gold.parent, "-", "--html", page, stdin=ENGLISH)
         assert (result.returncode, result.out) == (1, "")
         assert cause in result.err
