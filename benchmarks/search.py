@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import spacy_arcs
-from spacy_arcs.corpus.streaming import parse_files
 from spacy_arcs.formats.to_conllu import to_sentences
 from spacy_arcs.pipeline.k_best import rank_parses
 from spacy_arcs.pipeline.loading import load_parser
@@ -71,8 +70,9 @@ for row, flag in zip((row for s in sentences for row in s.words()), is_open, str
 with TemporaryDirectory() as scratch:
     partial = Path(scratch, "partial.conllu")
     partial.write_text("".join(sentence.to_text() for sentence in sentences), "utf-8")
-    batches = parse_files(nlp, [partial], gold="complete")
-    fixed = judge([row for batch in batches for row in rows_of(batch.docs)])
+    completed = Path(scratch, "completed.conllu")
+    spacy_arcs.parse_corpus(partial, completed, model=nlp, keep_arcs=True)
+    fixed = judge([row for sentence in read_sentences(completed) for row in sentence.words()])
 print(
     f"With {SHARE_FIXED:.0%} of the arcs fixed ({fixed[~is_open].mean():.0%} kept),",
     f"LAS on the others: {100 * fixed[is_open].mean():.2f},",

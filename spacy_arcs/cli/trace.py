@@ -28,20 +28,18 @@ def trace(
     skip_bad: SkipBad = False,
 ) -> None:
     """Show each move: the oracle's for a gold tree, and the model's for anything else."""
-    from ..corpus.streaming import list_inputs
+    from ..corpus.inputs import Files as InputFiles
     from ..corpus.traces import trace_files
     from ..pipeline.loading import load_parser, model_files
     from ..render.trace_page import trace_page
 
     chosen = choose_output_format(output, output_format, ["text", "html"])
-    inputs = list_inputs(files or [STANDARD_STREAM], input_format)
-    check_output(output, inputs)
+    inputs = InputFiles.find(files or [STANDARD_STREAM], input_format, encoding)
+    check_output(output, inputs.paths)
     nlp = load_parser(model, beam_width=beam_width)
     check_output(output, model_files(nlp))
     with skipping(skip_bad) as on_fault, writing(output) as file:
-        traces = trace_files(
-            nlp, inputs, input_format, system, encoding=encoding, on_fault=on_fault
-        )
+        traces = trace_files(nlp, inputs, system, on_fault)
         if chosen == "html":
             file.writelines(trace_page(traces))
         else:

@@ -1,17 +1,30 @@
 """The Python side of the `parse` and `relations` commands."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Unpack
 
 from ..errors import InputError
 from ..files import PathLike, check_output, choose_output_format
-from .outputs import PARSE_FORMATS, ParseEncoder
-from .running import Options, Paths, Run, names_folder
-from .streaming import GoldUse
+from ..transitions.beam import check_width
+from .outputs.base import Output
+from .outputs.conllu import ConlluOutput
+from .outputs.doc_bin import DocBinOutput
+from .outputs.json_lines import JsonLinesOutput
+from .outputs.page import PageOutput
+from .parsing import Keep
+from .run import Options, Paths, Run, names_folder
+
+# What `parse` can write; the first is the default. Each takes `enhanced` and `confidence`.
+PARSE_OUTPUTS: dict[str, Callable[[bool, bool], Output]] = {
+    "conllu": ConlluOutput,
+    "jsonl": JsonLinesOutput,
+    "spacy": DocBinOutput,
+    "html": PageOutput,
+}
 
 
 def parse_corpus(
-    inputs: Paths,
+    inputs: Paths | None = None,
     output: PathLike | None = None,
     *,
     output_format: str | None = None,
@@ -22,30 +35,28 @@ def parse_corpus(
     keep_trees: bool = False,
     **options: Unpack[Options],
 ) -> None:
-    """Parse files, folders or URLs into a file, a folder of shards, or standard output.
+    """Parse files, folders, URLs or `texts` into a file, a folder of shards, or standard output.
 
-    docs/parsing.md and docs/scaling.md describe the options.
+    The keywords are the options of `spacy-arcs parse`. `model` may also be a loaded pipeline. Each
+    of `texts` is a document, given as a string or as an (id, string) pair.
     """
     file = None if names_folder(output) else output
-    chosen = choose_output_format(file, output_format, PARSE_FORMATS)
+    chosen = choose_output_format(file, output_format, list(PARSE_OUTPUTS))
+    if k_best:
+        check_width("--k-best", k_best)
     if k_best and (keep_trees or chosen == "spacy"):
         raise InputError("--k-best goes with neither --keep-trees nor --to spacy")
     if chosen == "spacy" and options.get("compress"):
         raise InputError("a .spacy file is compressed already: leave out --compress")
-    if chosen == "html" and enhanced:
-        raise InputError("a page does not draw enhanced arcs: write conllu or jsonl")
-    gold: GoldUse = "complete" if keep_arcs else "use" if keep_trees else "hide"
-    if chosen == "html":
-        from .pages import PageEncoder
-
-        encoder: ParseEncoder = PageEncoder(chosen, confidence=True)
-    else:
-        encoder = ParseEncoder(chosen, enhanced, confidence)
-    Run(**options).process(inputs, output, encoder, gold, k_best)
+    keep: Keep = "trees" if keep_trees else "nothing"
+    if keep_arcs:
+        keep = "arcs"
+    kind = PARSE_OUTPUTS[chosen](enhanced, confidence)
+    Run(**options).process(inputs, output, kind, keep, k_best or None)
 
 
 def extract_corpus_relations(
-    inputs: Paths,
+    inputs: Paths | None = None,
     output: PathLike | None = None,
     *,
     predicates: Iterable[str] | None = None,
@@ -56,15 +67,16 @@ def extract_corpus_relations(
     words: PathLike | None = None,
     **options: Unpack[Options],
 ) -> None:
-    """As `parse_corpus`, but write the relations, as JSON Lines."""
+    """Do as `parse_corpus` does, but write the relations, as JSON Lines."""
     from ..relations.extractor import RelationExtractor
-    from .relations import RelationEncoder
+    from ..relations.predicates import read_predicates
+    from .outputs.relations import RelationOutput
 
     if not names_folder(output):
         choose_output_format(output, None, ["jsonl"])
         check_output(output, filter(None, (patterns, words)))
-    extractor = RelationExtractor(
-        predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
-    )
+    asked = None if predicates is None else tuple(sorted(read_predicates(predicates)))
+    extractor = RelationExtractor(asked, min_confidence=min_confidence)  # which checks them
     extractor.initialize(patterns=patterns, words=words)
-    Run(**options).process(inputs, output, RelationEncoder.of(extractor), "use", None)
+    kind = RelationOutput(asked, prepositional, clausal, min_confidence, extractor.to_bytes())
+    Run(**options).process(inputs, output, kind, "trees", None)

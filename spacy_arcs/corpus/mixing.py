@@ -1,49 +1,62 @@
 """Fitting several inputs into one valid output: the same columns throughout, and unique ids."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import islice
 
+from ..faults import FaultHandler
 from ..files import PathLike, is_stream
 from ..formats.sentence_ids import SeenIds, rename_if_taken, text_prefix
 from ..treebank.columns import check_columns, columns_of, merge_columns
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import COLUMN_NAMES, Sentence
-from .streaming import InputBatch, InputFormat, OutputStyle, format_of
+from .inputs import Files, InputBatch, OutputStyle, Texts
 
 
-def fit_together(
-    batches: Iterable[InputBatch],
-    paths: Sequence[PathLike],
-    input_format: InputFormat | None,
-    encoding: str,
+def read_for_one_file(
+    inputs: Files | Texts,
+    on_fault: FaultHandler | None,
+    *,
+    id_prefix: str = "",
+    taken_ids: Iterable[str] = (),
 ) -> Iterator[InputBatch]:
-    """Give the batches, which were read from `paths`, the style of the file that they all go to."""
-    formats = [format_of(path, input_format) for path in paths]
-    treebanks = [path for path, name in zip(paths, formats, strict=True) if name == "conllu"]
-    is_mixed = bool(treebanks) and len(paths) > 1
-    samples = [x for path in treebanks for x in _first_sentence(path, encoding)] if is_mixed else []
-    style, file_number, kinds = None, 0, set(formats)
-    with closing(SeenIds()) as seen:
-        for batch in batches:
-            sentences = batch.items if batch.format == "conllu" else []
-            file_number += batch.is_first
-            is_top = style is None
-            style = style or OutputStyle(
-                merge_columns([*map(columns_of, [*sentences[:1], *samples]), COLUMN_NAMES]),
-                any(map(Sentence.has_graph, [*sentences[:1], *samples])),
-                text_prefix(kinds),
-            )
-            for sentence in sentences:
+    """Read batches whose sentences can stand in one file, and give each the style of that file.
+
+    `taken_ids` are those of JSON Lines records that other files of the same run have.
+    """
+    formats, samples = _preview(inputs)
+    is_mixed = "conllu" in formats and isinstance(inputs, Files) and len(inputs.paths) > 1
+    style = None
+    with closing(SeenIds(taken_ids)) as record_ids, closing(SeenIds()) as sent_ids:
+        for batch in inputs.batches(on_fault, record_ids):
+            if style is None:
+                style = _style([*batch.sentences[:1], *samples], id_prefix or text_prefix(formats))
+            for sentence in batch.sentences:
                 if sentence.plus:
                     check_columns(sentence, style.columns)
                 if is_mixed:
-                    rename_if_taken(sentence, file_number, kinds, seen)
-            yield batch._replace(style=style._replace(is_top=is_top))
+                    rename_if_taken(sentence, batch.file_number, formats, sent_ids)
+            yield batch._replace(style=style)
+            style = style._replace(is_top=False)
 
 
-def _first_sentence(path: PathLike, encoding: str) -> list[Sentence]:
-    """Peek into a file. Its faults are reported when its turn comes."""
-    if is_stream(path):
-        return []
+def _style(samples: list[Sentence], id_prefix: str) -> OutputStyle:
+    columns = merge_columns([*map(columns_of, samples), COLUMN_NAMES])
+    return OutputStyle(columns, any(map(Sentence.has_graph, samples)), id_prefix, is_top=True)
+
+
+def _preview(inputs: Files | Texts) -> tuple[set[str], list[Sentence]]:
+    """Find the inputs' formats, and if there are several, the first sentence of each treebank."""
+    if isinstance(inputs, Texts):
+        return set(), []
+    samples = []
+    for path in inputs.paths:
+        if len(inputs.paths) > 1 and inputs.format_of(path) == "conllu" and not is_stream(path):
+            samples += _peek(path, inputs.encoding)
+    return set(map(inputs.format_of, inputs.paths)), samples
+
+
+def _peek(path: PathLike, encoding: str) -> list[Sentence]:
+    """Read a file's first sentence, if any. Its faults are reported when its turn comes."""
     with closing(read_sentences(path, encoding=encoding, on_fault=lambda fault: None)) as sentences:
-        return [first] if (first := next(sentences, None)) else []
+        return list(islice(sentences, 1))

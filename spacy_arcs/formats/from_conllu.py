@@ -1,28 +1,28 @@
 """CoNLL-U sentences into Docs, with nothing lost."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import pairwise, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.parts_of_speech import IDS as UPOS_IDS
+from spacy.attrs import SENT_START
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..arrays import Ints
-from ..doc import user_data
-from ..doc.batch import LABEL_ATTRS, NO_START, START, DocBatch
-from ..doc.words import ROOT_LABEL, Words, write_words
+from ..arrays import Ints, bounds_from_sizes
+from ..doc import fused, user_data
+from ..doc.batch import NO_START, START, DocBatch
+from ..doc.noun_chunks import follow_ud_labels
+from ..doc.words import Words, write_words
 from ..errors import InputError
 from ..faults import FaultHandler
 from ..files import DEFAULT_ENCODING
 from ..treebank.reader import Source, read_sentences
-from ..treebank.sentence import DEPREL, EMPTY, FEATS, HEAD, LEMMA, UPOS, XPOS, Row, Sentence
-from ..treebank.spacing import gaps_around
-from ..treebank.table import Table, column, map_distinct, text_bounds
-from ..treebank.units import Units
-from ..trees import NONE
+from ..treebank.sentence import Sentence
+from ..treebank.table import Table
+from .labels import label_ids
+from .layout import lay_out
 
 _DOCS_AT_ONCE = 64
 
@@ -45,6 +45,7 @@ def read_conllu(
     sentences: Iterable[Sentence] = read_sentences(source, encoding=encoding, on_fault=on_fault)
     if not annotations:
         sentences = map(Sentence.without_annotation, sentences)
+    follow_ud_labels(vocab)
     return stream_docs(vocab, sentences, sentences_per_doc)
 
 
@@ -60,7 +61,7 @@ def stream_docs(
 def group_sentences(
     sentences: Iterable[Sentence], sizes: Iterator[int]
 ) -> Iterator[list[Sentence]]:
-    """Runs of at most each of `sizes` in turn, cut short where a paragraph or a file ends."""
+    """Make runs of each of `sizes` in turn, cut short where a paragraph or a file ends."""
     group: list[Sentence] = []
     size = next(sizes)
     for sentence in sentences:
@@ -73,120 +74,75 @@ def group_sentences(
         yield group
 
 
-def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]], *, hide: bool = False) -> list[Doc]:
-    """One Doc for each group of sentences.
+def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]]) -> list[Doc]:
+    """Make a Doc of each group of sentences, from which they can be written back as they were."""
+    table = Table(list(chain.from_iterable(groups)))
+    made = TableDocs.of(vocab, table, bounds_from_sizes(list(map(len, groups))))
+    made.keep_sources(is_hidden=False)
+    made.annotate()
+    return made.docs
 
-    With `hide` their annotation stays off the Doc, where no model can see it, and comes back on
-    writing wherever nothing has been predicted in its place.
-    """
-    sentences = [sentence for group in groups for sentence in group]
-    table = Table(sentences)
-    units = Units(table)
-    bounds = np.cumsum([0, *map(len, groups)])
-    texts, spaces, positions, doc_bounds = _lay_out(sentences, table, units, bounds)
-    # Where each Token begins, if the Docs' texts are joined.
-    offsets = text_bounds(texts) + np.cumsum([0, *spaces])
-    sentence_offsets = iter(offsets[positions[units.bounds[:-1]]].tolist())
-    docs = []
-    for group, (first, stop) in zip(groups, pairwise(doc_bounds.tolist()), strict=True):
-        doc, start = Doc(vocab, texts[first:stop], spaces[first:stop]), int(offsets[first])
-        user_data.put(doc, user_data.WORDS_GIVEN, 0)
-        for sentence, offset in zip(group, sentence_offsets, strict=False):
-            user_data.put(doc, user_data.SOURCE, offset - start, sentence.to_text(), hide)
+
+class TableDocs(NamedTuple):
+    """Docs with the tokens of a table, which are given its sentences or its annotation next."""
+
+    docs: list[Doc]
+    table: Table
+    doc_of: Ints  # for each sentence
+    positions: Ints  # for each unit: its Token, counting through all the Docs
+    offsets: Ints  # for each unit: where it begins in its Doc's text
+
+    @classmethod
+    def of(cls, vocab: Vocab, table: Table, doc_bounds: Ints) -> "TableDocs":
+        """Make the Docs that `doc_bounds` places among the table's sentences."""
+        layout = lay_out(table, doc_bounds)
+        docs = []
+        for first, stop in pairwise(layout.doc_bounds.tolist()):
+            doc = Doc(vocab, layout.texts[first:stop], layout.spaces[first:stop])
+            user_data.put(doc, user_data.WORDS_GIVEN, 0)
+            docs.append(doc)
+        doc_of = np.arange(len(docs)).repeat(np.diff(doc_bounds))
+        return cls(docs, table, doc_of, layout.positions, layout.offsets)
+
+    def keep_sources(self, *, is_hidden: bool) -> None:
+        """Store each sentence on its Doc, for all that Tokens cannot hold.
+
+        If it `is_hidden`, the Doc is not given its annotation. That then comes back on writing,
+        wherever nothing has been predicted in its place.
+        """
+        offsets = self.offsets[self.table.units.bounds[:-1]].tolist()
+        docs = map(self.docs.__getitem__, self.doc_of.tolist())
+        for sentence, doc, offset in zip(self.table.sentences, docs, offsets, strict=True):
+            user_data.put(doc, user_data.SOURCE, offset, sentence.to_text(), is_hidden)
             if sentence.plus:
-                user_data.put(doc, user_data.OTHER_COLUMNS, offset - start, *sentence.plus)
-        docs.append(doc)
-    n_words = len(table.words)
-    starts = np.full(n_words, NO_START, np.int8)
-    starts[table.bounds[:-1]] = START
-    words = Words(
-        np.arange(len(units.sizes)).repeat(units.sizes),
-        starts,
-        np.full(n_words, NONE) if hide else table.heads,
-        label_ids(vocab, [] if hide else table.words, n_words),
-        units.fused_forms(),
-    )
-    write_words(DocBatch(docs), words, LABEL_ATTRS)
-    return docs
+                user_data.put(doc, user_data.OTHER_COLUMNS, offset, *sentence.plus)
 
+    def mark_sentences_and_words(self) -> None:
+        """Give the Docs their sentence starts and the words of their fused tokens, and no more."""
+        units = self.table.units
+        doc_bounds = bounds_from_sizes(list(map(len, self.docs)))
+        continues_doc = np.diff(self.doc_of, prepend=-1) == 0
+        starts: Any = np.full(doc_bounds[-1], NO_START)
+        starts[doc_bounds[:-1]] = START  # which may be whitespace
+        starts[self.positions[units.bounds[:-1][continues_doc]]] = START
+        starts = starts.astype(np.uint64).reshape(-1, 1)
+        for doc, (first, stop) in zip(self.docs, pairwise(doc_bounds.tolist()), strict=True):
+            doc.from_array([SENT_START], starts[first:stop])
+        doc_of_unit = self.doc_of.repeat(np.diff(units.bounds))
+        for unit, forms in units.fused_forms.items():
+            doc = self.docs[doc_of_unit[unit]]
+            fused.store_forms(doc, int(self.offsets[unit]), units.texts[unit], forms)
 
-def label_ids(vocab: Vocab, rows: list[Row], n_words: int) -> dict[str, Ints]:
-    """`doc_labels` as strings of `vocab`, with no labels for the words after `rows`."""
-    ids = np.zeros((n_words, len(LABEL_ATTRS)), np.uint64)
-    ids[: len(rows)] = doc_labels(rows, vocab.strings.add)
-    return dict(zip(LABEL_ATTRS, ids.T.copy(), strict=True))
-
-
-def doc_labels(rows: list[Row], get_id: Callable[[str], int]) -> Ints:
-    """Each word's relation, UPOS, XPOS, FEATS and lemma as a Doc holds them; 0 if it lacks one."""
-
-    def ids(values: list[str], label: Callable[[str], str] = str) -> Ints:
-        return map_distinct(lambda value: get_id(label(value)), values, np.uint64)
-
-    def unless_empty(value: str) -> str:
-        return "" if value == EMPTY else value
-
-    relations = [
-        "" if row[HEAD] == EMPTY else ROOT_LABEL if row[HEAD] == "0" else row[DEPREL]
-        for row in rows
-    ]
-    # Beside a UPOS tag, _ means "no features" rather than "not annotated".
-    feats = [row[FEATS] if row[UPOS] != EMPTY else unless_empty(row[FEATS]) for row in rows]
-    return np.column_stack(
-        [
-            ids(relations),
-            ids(column(rows, UPOS), lambda upos: upos if upos in UPOS_IDS else ""),
-            ids(column(rows, XPOS), unless_empty),
-            ids(feats, _normalize_feats),
-            ids(column(rows, LEMMA), unless_empty),
-        ]
-    )
-
-
-def _lay_out(
-    sentences: list[Sentence], table: Table, units: Units, bounds: Ints
-) -> tuple[list[str], list[bool], Ints, Ints]:
-    """The Tokens of the Docs that `bounds` places among the sentences, end to end.
-
-    Returns their texts, whether a space follows each, each unit's position, and the Docs' bounds.
-    """
-    token_gaps: list[str] = []
-    leading: list[str] = []  # before each Doc
-    opens_doc = set(bounds.tolist())
-    for index, (first, stop) in enumerate(pairwise(table.token_bounds.tolist())):
-        before, *after = gaps_around(sentences[index], table.tokens[first:stop])
-        if index in opens_doc:
-            leading.append(before)
-        else:
-            token_gaps[-1] += before
-        token_gaps += after
-    gaps = np.full(len(units.texts), "", object)
-    gaps[units.ends_token] = token_gaps
-    firsts, lasts = units.bounds[bounds[:-1]], units.bounds[bounds[1:]] - 1
-    gaps[lasts[gaps[lasts] == " "]] = ""
-    # As in spaCy's tokenizer, one space belongs to the token before, and the rest is a Token.
-    # So each unit has three slots: the whitespace before it, itself, and the whitespace after.
-    texts = np.empty((len(gaps), 3), object)
-    used, spaces = np.zeros((2, *texts.shape), bool)
-    texts[:, 1], used[:, 1], spaces[:, 1] = units.texts, True, gaps == " "
-    texts[firsts, 0], used[firsts, 0] = leading, [gap != "" for gap in leading]
-    for unit in np.flatnonzero(~spaces[:, 1] & gaps.astype(bool)).tolist():
-        spaces[unit, 1] = gaps[unit][0] == " "
-        texts[unit, 2], used[unit, 2] = gaps[unit].removeprefix(" "), True
-    counts = np.append(0, used.cumsum())  # of the Tokens before each slot
-    doc_bounds = counts[3 * units.bounds[bounds]]
-    return texts[used].tolist(), spaces[used].tolist(), counts[1::3], doc_bounds
-
-
-@cache
-def _normalize_feats(feats: str) -> str:
-    """The string under which spaCy stores these features; "" if they are not Name=Value pairs."""
-    pairs = [item.split("=") for item in feats.split("|")]
-    if feats != EMPTY and not all(len(pair) == 2 and all(pair) for pair in pairs):
-        return ""
-    return _scratch_vocab().morphology.normalize_features(feats)
-
-
-@cache
-def _scratch_vocab() -> Vocab:
-    return Vocab()
+    def annotate(self) -> None:
+        """Give the Docs all of the table's annotation."""
+        table, units = self.table, self.table.units
+        starts = np.full(len(table.words), NO_START, np.int8)
+        starts[table.bounds[:-1]] = START
+        words = Words(
+            token_of=np.arange(len(units.texts)).repeat(np.diff(units.word_bounds)),
+            starts=starts,
+            heads=table.heads,
+            labels=label_ids(table.cells, self.docs[0].vocab.strings.add),
+            fused_forms=units.fused_forms,
+        )
+        write_words(DocBatch(self.docs), words, list(words.labels))

@@ -1,17 +1,29 @@
 """Putting back what a Doc cannot hold of the CoNLL-U that it was read from.
 
 That is the comments, MISC, DEPS, empty nodes, range lines, and the exact spelling of each value
-that has not been edited since.
+that has not been edited since. Say that this sentence was read, and "well" then got another head:
+
+    # sent_id = 7
+    1-2  It's  _     _     _ _  _  _       _         _
+    1    It    it    PRON  _ _  3  nsubj   3:nsubj   _
+    2    's    be    AUX   _ _  3  cop     3:cop     Gloss=is
+    3    done  done  ADJ   _ _  0  root    0:root    _
+    4    well  well  ADV   _ _  3  advmod  3:advmod  _
+
+Each of its four units is still a Token, so each Token's row gets its FORM and MISC back. The four
+are also still one sentence, so that gets its comment and its range line back. Its tree has
+changed, so DEPS is derived anew. Had "done well" been merged into one Token, the first two would
+get their rows back just the same, but the sentence would be laid out afresh, as raw text is.
 """
 
-from itertools import compress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
-from ..arrays import Bools, Ints, ranges
+from ..arrays import Bools, Ints, bounds_from_sizes, ranges
 from ..doc import user_data
 from ..doc.batch import DocBatch
 from ..doc.words import Words
@@ -20,16 +32,13 @@ from ..treebank.sentence import (
     CONFIDENCE,
     COPIED_COMMENT,
     DEPREL,
+    DEPS,
     EMPTY,
-    FEATS,
     FORM,
     HEAD,
     ID,
-    LEMMA,
     MISC,
     RANK_COMMENT,
-    UPOS,
-    XPOS,
     Plus,
     Row,
     Sentence,
@@ -38,173 +47,221 @@ from ..treebank.sentence import (
 )
 from ..treebank.spacing import without_spaces
 from ..treebank.table import Table, map_distinct
-from ..treebank.units import Units
-from .from_conllu import doc_labels
+from ..trees import NONE
 from .graphs import derive_graph, fill_graph
-
-# The column that each of a word's labels goes to, in the order of `Words.labels`.
-_COLUMNS = (DEPREL, UPOS, XPOS, FEATS, LEMMA)
+from .labels import COLUMN_OF, label_ids
 
 
-class _Source(NamedTuple):
-    sentence: Sentence
-    doc: int
-    token: int  # the one that it begins at
-    is_hidden: bool  # the Doc was not given its annotation
+class Sources(NamedTuple):
+    """The sentences that a batch's Docs were read from. The arrays have an item for each."""
+
+    table: Table
+    first_tokens: Ints  # in the batch
+    is_hidden: Bools  # whether its annotation was kept off its Doc
+
+    @classmethod
+    def stored_in(cls, batch: DocBatch) -> "Sources | None":
+        """Read those that the Docs keep, wherever a token still begins where they did."""
+        sentences, first_tokens, is_hidden = [], [], []
+        for index, doc in enumerate(batch.docs):
+            for offset, (text, its_is_hidden) in user_data.items(doc, user_data.SOURCE):
+                if (token := batch.token_at_offset(index, offset)) is not None:
+                    sentences.append(_stored_sentence(doc, offset, text))
+                    first_tokens.append(token)
+                    is_hidden.append(its_is_hidden)
+        if not sentences:
+            return None
+        return cls(Table(sentences), np.array(first_tokens), np.array(is_hidden))
+
+
+class _Changes(NamedTuple):
+    """What has become of each source's tree."""
+
+    is_same: list[bool]
+    is_only_filled: list[bool]  # it had some heads, and all that it had still stands
 
 
 class Origins:
-    """Finds the source of each token that is still as it was read, and merges it into its rows."""
+    """Knows the source of each token that is still as it was read."""
 
-    def __init__(self, batch: DocBatch, words: Words, token_rows: list[list[Row]]) -> None:
-        self._token_rows = token_rows
-        self._docs = batch.docs
-        self._sources = _read_sources(batch)
-        self._source_of = [-1] * len(batch)  # for each token, an index into `_sources`
-        self._opening: set[int] = set()  # tokens that are the first unit of their source
-        self.joined: set[int] = set()  # tokens that continue a multiword token
-        if self._sources:
-            self._merge(batch, words)
+    def __init__(self, batch: DocBatch, words: Words, sources: Sources, cells: np.ndarray) -> None:
+        """Merge what the sources have into `cells`, the (words, columns) that the Docs give."""
+        table, units = sources.table, sources.table.units
+        self._sentences = table.sentences
+        self._language = batch.docs[0].lang_
+        kept_units, tokens = _match_units(batch, words, sources)
+        owners = units.bounds.searchsorted(kept_units, "right") - 1
+        self._source_of = np.full(len(batch), NONE)  # for each token
+        self._source_of[tokens] = owners
 
-    def restore(self, first: int, stop: int) -> Sentence | None:
-        """The source sentence with its edits, if it still consists of just these tokens."""
-        index = self._source_of[first]
-        if index < 0 or self._n_units[index] != stop - first:
-            return None
-        if set(self._source_of[first:stop]) != {index}:
-            return None
-        source = self._sources[index].sentence
-        new_rows = [row for rows in self._token_rows[first:stop] for row in rows]
-        pairs = list(zip(source.words(), new_rows, strict=True))
-        same_tree = self._unset[index][0] or all(
-            old[HEAD] == new[HEAD] and old[DEPREL] == new[DEPREL] for old, new in pairs
-        )
-        # The enhanced graph would contradict a new tree, but not one whose gaps have been filled.
-        keeps_graph = same_tree or (
-            any(old[HEAD] != EMPTY for old, _ in pairs)
-            and all(old[i] in (EMPTY, new[i]) for old, new in pairs for i in (HEAD, DEPREL))
-        )
-        for old, new in pairs:
-            old[LEMMA:HEAD] = new[LEMMA:HEAD]
-            if not same_tree:
-                old[HEAD], old[DEPREL] = new[HEAD], new[DEPREL]
-                if CONFIDENCE in old[MISC]:
-                    old[MISC] = with_misc(old[MISC], CONFIDENCE, None)
-        if not same_tree:
-            source.comments = [line for line in source.comments if not RANK_COMMENT.match(line)]
-        language = self._docs[self._sources[index].doc].lang_
-        if not keeps_graph and source.has_graph():
-            derive_graph(source, language)
-        elif not keeps_graph:
-            source.rows = [row for row in source.rows if "." not in row[ID]]
-        elif not same_tree and source.has_graph():
-            fill_graph(source, language)
-        if self._sources[index].is_hidden:
-            _note_copied_columns(source, self._unset[index])
-        return source
+        opens_source = kept_units == units.bounds[owners]
+        self._opening = set(tokens[opens_source].tolist())
+        continuing = tokens[~opens_source & ~units.ends_token[kept_units - 1]]
+        # These tokens continue a multiword token.
+        self.joined = set(continuing[self._source_of[continuing - 1] != NONE].tolist())
 
-    def had_graph(self, first: int, stop: int) -> bool:
-        """Say whether these tokens are from a sentence that was read with DEPS."""
-        indices = set(self._source_of[first:stop]) - {-1}
-        return any(self._sources[index].sentence.has_graph() for index in indices)
+        sizes = np.diff(units.word_bounds)[kept_units]
+        old = table.cells[ranges(units.word_bounds[kept_units], sizes)]
+        kept_words = ranges(words.token_bounds[tokens], sizes)
+        source_of_word = owners.repeat(sizes)
+        unpredicted = _unpredicted_labels(batch, words, sources)
+        _restore_spellings(cells, kept_words, old, words, unpredicted, source_of_word)
+
+        self.whole = self._whole_sources(words, np.diff(units.bounds))
+        is_whole = np.isin(source_of_word, self.whole)
+        keeps_heads = is_whole & unpredicted["deprel"][source_of_word]
+        cells[kept_words[keeps_heads], HEAD] = old[keeps_heads, HEAD]
+        cells[kept_words[is_whole], DEPS] = old[is_whole, DEPS]
+        self._changes = self._compare_trees(old, cells, kept_words, source_of_word)
+        self._has_graph = self._any_word(old[:, DEPS] != EMPTY, source_of_word).tolist()
+        self._copied = self._copied_columns(old, unpredicted, source_of_word)
+        self._is_hidden = sources.is_hidden.tolist()
+        self._has_confidences = any(CONFIDENCE in misc for misc in set(old[:, MISC].tolist()))
+
+    def restore(self, index: int, words: list[Row]) -> Sentence:
+        """Return a source that is still whole, with these rows for its words."""
+        source = self._sentences[index]
+        rows = words
+        if len(source.rows) > len(words):
+            new_rows = iter(words)
+            rows = [next(new_rows) if row[ID].isdigit() else row.copy() for row in source.rows]
+        sentence = Sentence(source.comments.copy(), rows, source.source, source.line, source.plus)
+        if not self._changes.is_same[index]:
+            self._update_for_new_tree(sentence, index)
+        if self._is_hidden[index]:
+            sentence.comments = [x for x in sentence.comments if not x.startswith(COPIED_COMMENT)]
+            if index in self._copied:
+                sentence.comments.append(COPIED_COMMENT + " ".join(self._copied[index]))
+        return sentence
 
     def comments(self, token: int) -> list[str]:
-        """Those of a source sentence that began at `token`, less its text."""
+        """List those of a source that began at `token`, less its text."""
         if token not in self._opening:
             return []
-        comments = self._sources[self._source_of[token]].sentence.comments
+        comments = self._sentences[self._source_of[token]].comments
         return [line for line in comments if comment_key(line) != "text"]
 
-    def _merge(self, batch: DocBatch, words: Words) -> None:
-        table = Table([source.sentence for source in self._sources])
-        units = Units(table)
-        word_bounds = words.token_of.searchsorted(np.arange(len(batch) + 1))
-        found, tokens = _match_units(batch, np.diff(word_bounds), units, self._sources)
-        owners = units.bounds.searchsorted(found, "right") - 1
-        is_first = found == units.bounds[owners]
-        source_of = np.full(len(batch), -1)
-        source_of[tokens] = owners
-        self._source_of = source_of.tolist()
-        self._n_units: list[int] = np.diff(units.bounds).tolist()
-        self._opening = set(tokens[is_first & (source_of[tokens] == owners)].tolist())
-        continuing = tokens[~is_first & ~units.ends_token[found - 1]]
-        self.joined = set(continuing[source_of[continuing - 1] >= 0].tolist())
+    def had_graph(self, first: int, stop: int) -> bool:
+        """Say whether any of these tokens is from a sentence that was read with DEPS."""
+        return any(self._has_graph[x] for x in self._source_of[first:stop].tolist() if x != NONE)
 
-        # A column that was hidden from a Doc, which has since got none of its own, stays as read.
-        unset = _unset_columns(batch, words)[[source.doc for source in self._sources]]
-        unset[[not source.is_hidden for source in self._sources]] = False
-        self._unset: list[list[bool]] = unset.tolist()
+    def _update_for_new_tree(self, sentence: Sentence, index: int) -> None:
+        """Drop or renew all that spoke of the old tree."""
+        sentence.comments = [line for line in sentence.comments if not RANK_COMMENT.match(line)]
+        if self._has_confidences:
+            for row in sentence.words():
+                row[MISC] = with_misc(row[MISC], CONFIDENCE, None)
+        if self._changes.is_only_filled[index]:
+            if self._has_graph[index]:
+                fill_graph(sentence, self._language)
+        elif self._has_graph[index]:
+            derive_graph(sentence, self._language)
+        elif not sentence.has_only_words():
+            sentence.rows = [row for row in sentence.rows if "." not in row[ID]]
 
-        sizes = units.sizes[found]
-        old = [table.words[word] for word in ranges(units.word_bounds[found], sizes).tolist()]
-        new = [row for token in tokens.tolist() for row in self._token_rows[token]]
-        labels = np.column_stack(list(words.labels.values()))[ranges(word_bounds[tokens], sizes)]
-        as_read = (doc_labels(old, get_string_id) == labels) | unset[owners.repeat(sizes)]
-        for column, flags in zip(_COLUMNS, as_read.T.tolist(), strict=True):
-            for old_row, new_row in compress(zip(old, new, strict=True), flags):
-                new_row[column] = old_row[column]
-        for old_row, new_row in zip(old, new, strict=True):
-            new_row[FORM], new_row[MISC] = old_row[FORM], old_row[MISC]
+    def _whole_sources(self, words: Words, n_units: Ints) -> Ints:
+        """Find for each of the Docs' sentences the source that has just its tokens, or NONE."""
+        firsts = words.token_of[words.sentence_bounds()[:-1]]
+        n_tokens = np.diff(firsts, append=len(self._source_of))
+        candidates = self._source_of[firsts]
+        is_alike = np.logical_and.reduceat(self._source_of == candidates.repeat(n_tokens), firsts)
+        is_whole = (
+            (candidates != NONE) & is_alike & (n_units.take(candidates, mode="clip") == n_tokens)
+        )
+        return np.where(is_whole, candidates, NONE)
+
+    def _compare_trees(
+        self, old: np.ndarray, cells: np.ndarray, kept_words: Ints, source_of_word: Ints
+    ) -> _Changes:
+        old_arcs, new_arcs = old[:, HEAD : DEPREL + 1], cells[kept_words, HEAD : DEPREL + 1]
+        differs, was_given = old_arcs != new_arcs, old_arcs != EMPTY
+        has_changed = self._any_word(differs.any(axis=1), source_of_word)
+        is_overruled = self._any_word((differs & was_given).any(axis=1), source_of_word)
+        had_heads = self._any_word(was_given[:, 0], source_of_word)
+        return _Changes((~has_changed).tolist(), (had_heads & ~is_overruled).tolist())
+
+    def _copied_columns(
+        self, old: np.ndarray, unpredicted: dict[str, Bools], source_of_word: Ints
+    ) -> dict[int, list[str]]:
+        """Name the tags that a parsed source keeps for want of a prediction: they earn no score."""
+        copied: dict[int, list[str]] = {}
+        for name, column in sorted(COLUMN_OF.items(), key=lambda item: item[1]):
+            is_copied = unpredicted[name] & ~unpredicted["deprel"]
+            if is_copied.any():
+                is_copied &= self._any_word(old[:, column] != EMPTY, source_of_word)
+            for index in np.flatnonzero(is_copied).tolist():
+                copied.setdefault(index, []).append(COLUMN_NAMES[column])
+        return copied
+
+    def _any_word(self, flags: Bools, source_of_word: Ints) -> Bools:
+        """Say for each source whether any of its words has the flag."""
+        return np.bincount(source_of_word[flags], minlength=len(self._sentences)) > 0
 
 
-def _read_sources(batch: DocBatch) -> list[_Source]:
-    """The sentences that the Docs were read from, if a token still begins where they did."""
-    return [
-        _Source(_source_sentence(doc, offset, text), index, token, hidden)
-        for index, doc in enumerate(batch.docs)
-        for offset, (text, hidden) in user_data.items(doc, user_data.SOURCE)
-        if (token := batch.token_at_offset(index, offset)) is not None
-    ]
-
-
-def _source_sentence(doc: Doc, offset: int, text: str) -> Sentence:
+def _stored_sentence(doc: Doc, offset: int, text: str) -> Sentence:
     sentence = Sentence.from_text(text)
     if user_data.has(doc, user_data.OTHER_COLUMNS, offset):
         sentence.plus = Plus(*user_data.get(doc, user_data.OTHER_COLUMNS, offset))
     return sentence
 
 
-def _note_copied_columns(sentence: Sentence, unset: list[bool]) -> None:
-    """Name the tags that were kept for want of a prediction, so that they earn no score."""
-    copied = [
-        COLUMN_NAMES[column]
-        for column in sorted(compress(_COLUMNS, unset))
-        if any(row[column] != EMPTY for row in sentence.rows)
-    ]
-    sentence.comments = [line for line in sentence.comments if not line.startswith(COPIED_COMMENT)]
-    if copied and not unset[0]:
-        sentence.comments.append(COPIED_COMMENT + " ".join(copied))
+def _match_units(batch: DocBatch, words: Words, sources: Sources) -> tuple[Ints, Ints]:
+    """Find the units that are still tokens, with the same text and number of words.
 
-
-def _match_units(
-    batch: DocBatch, sizes: Ints, units: Units, sources: list[_Source]
-) -> tuple[Ints, Ints]:
-    """The units that are still tokens, with the same text and number of words, and those tokens.
-
-    Both sides are placed by their characters, with whitespace left out.
+    Returns those units and their tokens.
     """
-
-    def places(texts: np.ndarray) -> Ints:
-        lengths = map_distinct(lambda text: len(without_spaces(text)), texts.tolist(), np.int64)
-        return np.append(0, lengths.cumsum())
-
+    units = sources.table.units
     forms = np.array(batch.forms, object)[batch.type_of]
-    token_places, unit_places = places(forms), places(units.texts)
-    firsts, docs = np.array([(source.token, source.doc) for source in sources]).T
-    counts = np.diff(units.bounds)
-    shifts = token_places[firsts] - unit_places[units.bounds[:-1]]
-    wanted = unit_places[:-1] + shifts.repeat(counts)
+    if (
+        np.array_equal(sources.first_tokens, units.bounds[:-1])
+        and np.array_equal(words.token_bounds, units.word_bounds)
+        and np.array_equal(forms, units.texts)
+    ):
+        return np.arange(len(batch)), np.arange(len(batch))
+    # Tokens have been merged or split, so place both sides by their characters.
+    token_places, unit_places = _places(forms.tolist()), _places(units.texts.tolist())
+    n_units = np.diff(units.bounds)
+    distances = token_places[sources.first_tokens] - unit_places[units.bounds[:-1]]
+    wanted = unit_places[:-1] + distances.repeat(n_units)
     tokens = np.minimum(token_places.searchsorted(wanted), len(batch) - 1)
-    in_place = (token_places[tokens] == wanted) & (batch.doc_of[tokens] == docs.repeat(counts))
-    found = np.flatnonzero(
-        in_place & (forms[tokens] == units.texts) & (sizes[tokens] == units.sizes)
+    is_kept = (
+        (token_places[tokens] == wanted)
+        & (batch.doc_of[tokens] == batch.doc_of[sources.first_tokens].repeat(n_units))
+        & (forms[tokens] == units.texts)
+        & (np.diff(words.token_bounds)[tokens] == np.diff(units.word_bounds))
     )
-    return found, tokens[found]
+    return np.flatnonzero(is_kept), tokens[is_kept]
 
 
-def _unset_columns(batch: DocBatch, words: Words) -> Bools:
-    """(Docs, 5): whether no word of the Doc has a label of that kind."""
-    unset = np.ones((len(batch.docs), len(_COLUMNS)), bool)
-    labelled, columns = np.column_stack(list(words.labels.values())).nonzero()
-    unset[batch.doc_of[words.token_of[labelled]], columns] = False
-    return unset
+def _places(texts: Sequence[str]) -> Ints:
+    """Return where each text begins if all are joined, with whitespace left out."""
+    return bounds_from_sizes(map_distinct(lambda x: len(without_spaces(x)), texts, np.int64))
+
+
+def _unpredicted_labels(batch: DocBatch, words: Words, sources: Sources) -> dict[str, Bools]:
+    """Say for each source which labels were hidden from its Doc, and are still missing there."""
+    doc_of_word, doc_of_source = batch.doc_of[words.token_of], batch.doc_of[sources.first_tokens]
+    unpredicted = {}
+    for name in COLUMN_OF:
+        counts = np.bincount(doc_of_word[words.labels[name] != 0], minlength=len(batch.docs))
+        unpredicted[name] = sources.is_hidden & (counts[doc_of_source] == 0)
+    return unpredicted
+
+
+def _restore_spellings(
+    cells: np.ndarray,
+    kept_words: Ints,
+    old: np.ndarray,
+    words: Words,
+    unpredicted: dict[str, Bools],
+    source_of_word: Ints,
+) -> None:
+    """Put back FORM and MISC, and each label that is unpredicted or that the Doc has as read."""
+    cells[kept_words, FORM] = old[:, FORM]
+    cells[kept_words, MISC] = old[:, MISC]
+    columns = np.array(list(COLUMN_OF.values()))
+    differing = np.flatnonzero((cells[np.ix_(kept_words, columns)] != old[:, columns]).any(axis=1))
+    its_words, its_sources = kept_words[differing], source_of_word[differing]
+    for name, ids in label_ids(old[differing], get_string_id).items():
+        as_read = (ids == words.labels[name][its_words]) | unpredicted[name][its_sources]
+        cells[its_words[as_read], COLUMN_OF[name]] = old[differing[as_read], COLUMN_OF[name]]

@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-from collections import Counter
 from collections.abc import Collection, Iterable
 from urllib.parse import quote
 
@@ -67,17 +66,21 @@ def rename_if_taken(
         _rename(sentence, new)
 
 
-def set_numbers_apart(numbered: list[Sentence], sentences: list[Sentence]) -> None:
-    """Prefix the ids of the `numbered` sentences, if one of the other `sentences` has the same."""
-    if len(numbered) in (0, len(sentences)):
-        return
-    counts = Counter(sentence.metadata().get("sent_id") for sentence in sentences)
-    numbers = [sentence.metadata()["sent_id"] for sentence in numbered]
+def number_sentences(sentences: list[Sentence], nameless: list[int]) -> None:
+    """Name each nameless sentence by its number, with a prefix if another has taken such a name."""
+    taken = set()
+    if 0 < len(nameless) < len(sentences):
+        taken = {sentence.metadata().get("sent_id") for sentence in sentences}
     prefix = ""
-    while any(counts[prefix + number] > (0 if prefix else 1) for number in numbers):
+    while taken and any(f"{prefix}{index + 1}" in taken for index in nameless):
         prefix += _TEXT_PREFIX
-    for sentence, number in zip(numbered, numbers, strict=True):
-        _rename(sentence, prefix + number)
+    for index in nameless:
+        name_sentence(sentences[index], f"{prefix}{index + 1}")
+
+
+def name_sentence(sentence: Sentence, name: str) -> None:
+    """Give a sent_id to a sentence whose last comment is its text."""
+    sentence.comments.insert(-1, f"# sent_id = {name}")
 
 
 def _rename(sentence: Sentence, name: str) -> None:

@@ -56,12 +56,16 @@ def load_pipeline(name: str, **options: Any) -> Language:
 
 def load_parser(name: str, *, beam_width: int | None = None) -> Language:
     nlp = load_pipeline(name)
-    if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
-        raise InputError(f"the pipeline {name!r} has no parser: it holds {nlp.pipe_names}")
+    check_has_parser(nlp, repr(name))
     if beam_width is not None:
         check_width("--beam-width", beam_width)
         SplitPipeline.of(nlp).parser.beam_width = beam_width
     return nlp
+
+
+def check_has_parser(nlp: Language, name: str) -> None:
+    if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
+        raise InputError(f"the pipeline {name} has no parser: it holds {nlp.pipe_names}")
 
 
 def model_files(nlp: Language) -> list[Path]:

@@ -31,7 +31,6 @@ from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, SplitText, train_se
 from ..treebank.sentence import Sentence
 from ..treebank.spacing import gaps_around
 from ..treebank.table import Table
-from ..treebank.units import Units
 
 TOKENIZER_FORMAT = 1
 
@@ -205,7 +204,7 @@ def _whole_word_pattern(string: str) -> str:
 
 def _split_text(sentences: list[Sentence]) -> SplitText:
     """Return the sentences' text, and the words that the tokenizer should find in it."""
-    units = Units(Table(sentences))
+    units = Table(sentences).units
     gaps = (gap for x in sentences for gap in gaps_around(x, x.token_rows())[1:])
     text = ""
     words = []

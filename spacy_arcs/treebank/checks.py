@@ -2,45 +2,53 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ..trees import ROOT, CycleError, depths
 from ..unicode import normalize
 from .sentence import EMPTY, FORM, HEAD, ID, Sentence, comment_key, head_index
 from .spacing import without_spaces
+from .table import column
 
+_FIRST_IDS = [str(number) for number in range(1, 256)]
 _NUMBER = re.compile(r"[0-9]+")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 
 
-class Fault(Exception):
-    """`row` is an index into the sentence's rows, or None for its `# text`."""
+class SentenceFault(Exception):
+    """Says what is wrong, and where: `row` is an index into the rows, or None for `# text`."""
 
     def __init__(self, row: int | None, cause: str) -> None:
         self.row, self.cause = row, cause
 
 
 def check_structure(sentence: Sentence) -> None:
-    word_rows = _check_ids(sentence)
-    rows, n_words = sentence.rows, len(word_rows)
-    heads = [_read_head(rows[index][HEAD]) for index in word_rows]
-    if max(heads) >= n_words:
-        index = next(i for i, head in zip(word_rows, heads, strict=True) if head >= n_words)
-        head = rows[index][HEAD]
-        if not _NUMBER.fullmatch(head):
-            raise Fault(index, f"HEAD is {head!r}, which is neither a word's number nor _")
-        raise Fault(index, f"HEAD {head} is out of range: there are {n_words} words")
+    """Refuse IDs that are out of order, and heads that do not make one tree or parts of one."""
+    rows = sentence.rows
+    forms = list(map(str.strip, column(rows, FORM)))
+    if "" in forms:
+        raise SentenceFault(forms.index(""), "FORM is empty")
+    word_rows = _check_ids(column(rows, ID))
+    cells = column(sentence.words() if len(word_rows) < len(rows) else rows, HEAD)
+    heads = list(map(_read_head, cells))
+    if max(heads) >= len(heads):
+        word = next(word for word, head in enumerate(heads) if head >= len(heads))
+        cause = f"HEAD {cells[word]} is out of range: there are {len(heads)} words"
+        if not _NUMBER.fullmatch(cells[word]):
+            cause = f"HEAD is {cells[word]!r}, which is neither a word's number nor _"
+        raise SentenceFault(word_rows[word], cause)
     try:
         depths(heads)
     except CycleError as error:
         cause = f"the heads form a cycle through word {error.word + 1}"
-        raise Fault(word_rows[error.word], cause) from None
+        raise SentenceFault(word_rows[error.word], cause) from None
     if heads.count(ROOT) > 1:
         first = heads.index(ROOT)
         second = heads.index(ROOT, first + 1)
         cause = f"two roots: words {first + 1} and {second + 1} both have HEAD 0"
-        raise Fault(word_rows[second], cause)
+        raise SentenceFault(word_rows[second], cause)
 
 
 def check_text(sentence: Sentence) -> None:
@@ -48,7 +56,7 @@ def check_text(sentence: Sentence) -> None:
     text = sentence.metadata().get("text")
     if not text or text == EMPTY:
         return
-    forms = [row[FORM] for row in sentence.token_rows()]
+    forms = column(sentence.token_rows(), FORM)
     spelling = without_spaces("".join(forms))
     if without_spaces(text) == spelling:
         return
@@ -64,39 +72,41 @@ def check_text(sentence: Sentence) -> None:
     for form in map(without_spaces, forms):
         if not text.startswith(form, start):
             found = text[start : start + len(form) + 10]
-            raise Fault(None, f"# text has {found!r} where the next form is {form!r}")
+            raise SentenceFault(None, f"# text has {found!r} where the next form is {form!r}")
         start += len(form)
-    raise Fault(None, f"# text goes on with {text[start : start + 20]!r} after the last form")
+    raise SentenceFault(
+        None, f"# text goes on with {text[start : start + 20]!r} after the last form"
+    )
 
 
 @lru_cache(maxsize=1024)
 def _read_head(head: str) -> int:
-    """A HEAD that makes no sense is out of every sentence's range."""
+    """Read a HEAD. One that makes no sense is out of every sentence's range."""
     is_sound = head == EMPTY or (len(head) <= 9 and _NUMBER.fullmatch(head))
     return head_index(head) if is_sound else sys.maxsize
 
 
-def _check_ids(sentence: Sentence) -> list[int]:
-    """Returns the indices of the rows that are words."""
+def _check_ids(ids: list[str]) -> Sequence[int]:
+    """Return the indices of the rows that are words."""
+    if ids == _FIRST_IDS[: len(ids)]:
+        return range(len(ids))
     word_rows: list[int] = []
-    expected, range_end, range_row = 1, 0, 0
-    for index, row in enumerate(sentence.rows):
-        if not row[FORM].strip():
-            raise Fault(index, "FORM is empty")
-        if row[ID] == f"{expected}":
+    range_end = range_row = 0
+    for index, row_id in enumerate(ids):
+        expected = len(word_rows) + 1
+        if row_id == f"{expected}":
             word_rows.append(index)
-            expected += 1
-        elif match := _RANGE.fullmatch(row[ID]):
+        elif match := _RANGE.fullmatch(row_id):
             first, last = int(match[1]), int(match[2])
             if first != expected or first <= range_end or last <= first:
-                cause = f"the range {row[ID]} should cover two or more words, from {expected}"
-                raise Fault(index, f"{cause}, and overlap no other")
+                cause = f"the range {row_id} should cover two or more words, from {expected}"
+                raise SentenceFault(index, f"{cause}, and overlap no other")
             range_end, range_row = last, index
-        elif not _EMPTY_NODE.fullmatch(row[ID]):
-            hint = " (is a blank line missing above?)" if row[ID] == "1" else ""
-            raise Fault(index, f"ID is {row[ID]!r} where {expected} was expected{hint}")
+        elif not _EMPTY_NODE.fullmatch(row_id):
+            hint = " (is a blank line missing above?)" if row_id == "1" else ""
+            raise SentenceFault(index, f"ID is {row_id!r} where {expected} was expected{hint}")
     if range_end > len(word_rows):
-        raise Fault(range_row, f"the range {sentence.rows[range_row][ID]} runs past the last word")
+        raise SentenceFault(range_row, f"the range {ids[range_row]} runs past the last word")
     if not word_rows:
-        raise Fault(0, "there are no words")
+        raise SentenceFault(0, "there are no words")
     return word_rows

@@ -17,9 +17,9 @@ _HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 def read_header(lines: Iterable[str], source: str, first_line: int) -> Columns | None:
     """Return the columns that a header among the opening comments names, if there is one."""
     for number, line in enumerate(lines, first_line):
-        if line[0] != "#":
+        if not line.startswith("#"):
             break
-        if "global.columns" in line and (match := _HEADER.match(line)):
+        if match := _HEADER.match(line):
             names = tuple(x.upper() if x.upper() in COLUMN_NAMES else x for x in match[1].split())
             if not {"ID", "FORM"} <= set(names) or len(set(names)) < len(names):
                 cause = "global.columns should name ID and FORM, and no column twice"

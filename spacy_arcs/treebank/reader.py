@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Generator, Iterable, Iterator
-from itertools import chain, islice
+from io import StringIO
+from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import InputError
@@ -19,7 +20,7 @@ from ..files import (
     read_lines,
     types_of,
 )
-from .checks import Fault, check_structure, check_text
+from .checks import SentenceFault, check_structure, check_text
 from .columns import Columns, read_header, standardize
 from .sentence import COLUMN_NAMES, DEPREL, DEPS, EMPTY, MISC, Row, Sentence, comment_key
 
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
 
 CONLLU_TYPES = types_of("conllu")
 MAX_SENTENCE_LINES = 2_000_000
+
+_LINES_AT_ONCE = 100
+_OTHER_ROOT_LABELS = frozenset({"ROOT", "Root"})
 
 Source: TypeAlias = "PathLike | Iterable[PathLike] | Iterable[TokenList]"
 
@@ -48,7 +52,7 @@ def read_sentences(
     first = list(islice(items, 1))
     items = chain(first, items)
     if first and not isinstance(first[0], str | os.PathLike):
-        lines: Iterable[str] = (line for tokens in items for line in tokens.serialize().split("\n"))
+        lines: Iterable[str] = chain.from_iterable(StringIO(x.serialize()) for x in items)
         yield from _parse(lines, "the TokenLists", 1, on_fault, trust_text)
         return
     for path in (file for item in items for file in files_in(item, CONLLU_TYPES)):
@@ -59,79 +63,101 @@ def read_sentences(
 def _parse(
     lines: Iterable[str], source: str, start: int, on_fault: FaultHandler | None, trust_text: bool
 ) -> Iterator[Sentence]:
-    carried: list[str] = []
+    carried: list[str] = []  # comments that wait for the next sentence
     columns: Columns = COLUMN_NAMES
     for first_line, block in _blocks(lines, source, start):
-        columns = read_header(block, source, first_line) or columns
+        if "global.columns" in block:
+            columns = read_header(_stripped_lines(block), source, first_line) or columns
         try:
             sentence = _parse_block(block, source, first_line, columns, trust_text)
         except InputError as error:
-            skip_or_raise(error, sum(map(len, block)), on_fault)
-            carried += [line for line in block if comment_key(line) in ("newdoc", "newpar")]
-            carried = [line.encode(errors="replace").decode() for line in carried[-2:]]
+            skip_or_raise(error, len(block), on_fault)
+            # The document or the paragraph still begins here.
+            printable = _stripped_lines(block.encode(errors="replace").decode())
+            carried += [line for line in printable if comment_key(line) in ("newdoc", "newpar")]
+            carried = carried[-2:]
             continue
         if not sentence.rows:
-            # These comments stay with the next sentence, apart from any that would misname it.
-            carried += [c for c in sentence.comments if comment_key(c) not in ("text", "sent_id")]
+            carried += [x for x in sentence.comments if comment_key(x) not in ("text", "sent_id")]
             continue
-        sentence.comments[:0] = carried
-        carried = []
+        if carried:
+            sentence.comments = carried + sentence.comments
+            carried = []
         yield sentence
 
 
-def _blocks(lines: Iterable[str], source: str, start: int) -> Iterator[tuple[int, list[str]]]:
-    """Runs of lines that are not blank, each with the number of its first line."""
-    block: list[str] = []
-    number = 0
-    for number, line in enumerate(lines, start):
-        if len(line) >= MAX_LINE_LENGTH:
-            check_whole(line, source, number)
-        # Joining files with `cat` leaves their byte-order marks at the starts of lines.
-        line = line.rstrip(" \r\n").lstrip("\ufeff \t")
-        if line and not line.isspace():
-            block.append(line)
-            if len(block) > MAX_SENTENCE_LINES:
+def _blocks(lines: Iterable[str], source: str, number: int) -> Iterator[tuple[int, str]]:
+    """Join each run of lines that are not blank, and give it with its first line's number."""
+    for is_blank, run in groupby(lines, str.isspace):
+        if is_blank:
+            number += sum(1 for _ in run)
+            continue
+        first_line, block = number, ""
+        # A few lines at a time, so that a file beyond a limit is refused before it fills memory.
+        while some := list(islice(run, _LINES_AT_ONCE)):
+            block += "".join(some)
+            if len(block) >= MAX_LINE_LENGTH:
+                for offset, line in enumerate(some):
+                    check_whole(line, source, number + offset)
+            number += len(some)
+            if number - first_line > MAX_SENTENCE_LINES:
                 cause = f"no blank line within the limit of {MAX_SENTENCE_LINES:,} lines"
                 raise InputError.at(source, number, cause)
-        elif block:
-            yield number - len(block), block
-            block = []
-    if block:
-        yield number + 1 - len(block), block
+        yield first_line, block.removesuffix("\n")
 
 
 def _parse_block(
-    block: list[str], source: str, first_line: int, columns: Columns, trust_text: bool
+    block: str, source: str, first_line: int, columns: Columns, trust_text: bool
 ) -> Sentence:
-    check_decoded("\n".join(block), source, first_line)
-    sentence, n_columns = Sentence([], [], source, first_line), len(columns)
-    for number, line in enumerate(block, first_line):
-        if line[0] == "#":
-            sentence.comments.append(line.rstrip(" \t"))
-            continue
-        row = line.split("\t")
-        if len(row) != n_columns or " " in line or not all(row) or row[-1].isspace():
-            row = _split_untidy(line, source, number, columns)
-        sentence.rows.append(row)
+    check_decoded(block, source, first_line)
+    lines = block.split("\n")
+    comments = [line for line in lines if line[0] == "#"]
+    rows = [line.split("\t") for line in lines if line[0] != "#"]
+    if not _is_tidy(block, comments, rows, len(columns)):
+        comments = [line for line in _stripped_lines(block) if line.startswith("#")]
+        rows = [_split_untidy(x, source, n, columns) for n, x in _row_lines(block, first_line)]
+    sentence = Sentence([line.rstrip(" \t") for line in comments], rows, source, first_line)
     if columns != COLUMN_NAMES:
         standardize(sentence, columns)
     for row in sentence.rows:
-        if row[DEPREL] in ("ROOT", "Root"):
+        if row[DEPREL] in _OTHER_ROOT_LABELS:
             row[DEPREL] = "root"
         if row[DEPS].isdigit():  # CoNLL-X has a projective head and its label here
             row[DEPS] = row[MISC] = EMPTY
+    if not rows:
+        return sentence
     try:
-        if sentence.rows:
-            check_structure(sentence)
-            if not trust_text:
-                check_text(sentence)
-    except Fault as fault:
+        check_structure(sentence)
+        if not trust_text:
+            check_text(sentence)
+    except SentenceFault as fault:
         if fault.row is None:
-            number = first_line + [comment_key(line) for line in block].index("text")
+            number = first_line + list(map(comment_key, _stripped_lines(block))).index("text")
         else:
-            number = [n for n, line in enumerate(block, first_line) if line[0] != "#"][fault.row]
+            number, _ = _row_lines(block, first_line)[fault.row]
         raise InputError.at(source, number, f"{fault.cause}, in {sentence.describe()}") from None
     return sentence
+
+
+def _is_tidy(block: str, comments: list[str], rows: list[Row], n_columns: int) -> bool:
+    """Say whether splitting at tabs was enough: no cell is missing, empty or holds a space."""
+    return (
+        set(map(len, rows)) == {n_columns}
+        and all(map(all, rows))
+        and block.count(" ") == "".join(comments).count(" ")
+        and "\ufeff" not in block
+    )
+
+
+def _stripped_lines(block: str) -> list[str]:
+    # Joining files with `cat` leaves their byte-order marks at the starts of lines.
+    return [line.rstrip(" ").lstrip("\ufeff \t") for line in block.split("\n")]
+
+
+def _row_lines(block: str, first_line: int) -> list[tuple[int, str]]:
+    """List the lines that are not comments, each with its number."""
+    numbered = enumerate(_stripped_lines(block), first_line)
+    return [(number, line) for number, line in numbered if line and not line.startswith("#")]
 
 
 def _split_untidy(line: str, source: str, number: int, columns: Columns) -> Row:

@@ -13,7 +13,7 @@ ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 COLUMN_NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 EMPTY = "_"
 CONFIDENCE = "ArcConfidence"  # a key in MISC
-# Those of one of a sentence's k best trees.
+# The comments of one of a sentence's k best trees.
 RANK_COMMENT = re.compile(r"# (rank|probability) = ((?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e-[0-9]+)?)$")
 # It opens the list of the columns that a parser has copied from its input.
 COPIED_COMMENT = "# not_predicted = "
@@ -32,7 +32,7 @@ class Token(NamedTuple):
     words: list[Row]
 
     def is_spelled_by_words(self) -> bool:
-        """True of "don't" (do, n't) and of any single word, but not of "du" (de, le)."""
+        """Say so of "don't" (do, n't) and of any single word, but not of "du" (de, le)."""
         return "".join(word[FORM] for word in self.words) == self.row[FORM]
 
 
@@ -53,7 +53,7 @@ class Sentence:
 
     @classmethod
     def from_text(cls, block: str) -> "Sentence":
-        """The inverse of `to_text`. It checks nothing: use `read_sentences` for outside data."""
+        """Undo `to_text`. This checks nothing: use `read_sentences` for outside data."""
         lines = block.rstrip("\n").split("\n")
         comments = [line for line in lines if line[0] == "#"]
         return cls(comments, [line.split("\t") for line in lines[len(comments) :]])
@@ -61,16 +61,25 @@ class Sentence:
     def to_text(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "\n"])
 
+    def has_only_words(self) -> bool:
+        """Say whether there is no range line and no empty node, if the IDs are sound."""
+        return not self.rows or self.rows[-1][ID] == str(len(self.rows))
+
     def words(self) -> list[Row]:
+        if self.has_only_words():
+            return self.rows.copy()
         return [row for row in self.rows if row[ID].isdigit()]
 
     def heads(self) -> list[int]:
-        """A head array, as `trees` describes it."""
+        """Return the heads, as `trees` describes them."""
         return [head_index(row[HEAD]) for row in self.words()]
 
     def token_rows(self) -> list[Row]:
-        """The range lines, and the words that none of them covers."""
-        rows, owed = [], 0
+        """List the range lines, and the words that none of them covers."""
+        if self.has_only_words():
+            return self.rows.copy()
+        rows = []
+        owed = 0  # the words of the latest range that are still to come
         for row in self.rows:
             if row[ID].isdigit():
                 if owed:
@@ -87,7 +96,7 @@ class Sentence:
         return [Token(row, [*islice(words, token_size(row[ID]))]) for row in self.token_rows()]
 
     def metadata(self) -> dict[str, str]:
-        """The values of `text` and `sent_id`, and "" for `newdoc` and `newpar`, where present."""
+        """Find the values of `text` and `sent_id`, and "" for `newdoc` and `newpar`, where present."""
         matches = map(_METADATA.fullmatch, self.comments)
         return {match[1]: match[2] or "" for match in matches if match}
 
@@ -102,13 +111,13 @@ class Sentence:
         return any(row[DEPS] != EMPTY for row in self.rows)
 
     def describe(self) -> str:
-        """A few words by which a person can find the sentence."""
+        """Give a few words by which a person can find the sentence."""
         if name := self.metadata().get("sent_id"):
             return f"sentence {name}"
         return f"sentence {opening_words([row[FORM] for row in self.words()])}"
 
     def without_annotation(self) -> "Sentence":
-        """The comments, the forms and MISC alone."""
+        """Keep the comments, the forms and MISC alone."""
         rows = [
             [row[ID], row[FORM], *[EMPTY] * 7, row[MISC]] for row in self.rows if "." not in row[ID]
         ]
@@ -117,28 +126,31 @@ class Sentence:
 
 @lru_cache(maxsize=1024)
 def head_index(head: str) -> int:
-    """The value of a HEAD in a head array."""
+    """Return the value of a HEAD in a head array."""
     return NONE if head == EMPTY else int(head) - 1
 
 
 @lru_cache(maxsize=1024)
 def token_size(token_id: str) -> int:
-    """How many words the token with this ID holds."""
+    """Count the words of the token that has this ID."""
     first, _, last = token_id.partition("-")
     return int(last) - int(first) + 1 if last else 1
 
 
 def comment_key(comment: str) -> str | None:
-    """Which of the keys of `Sentence.metadata` a comment line sets, if any."""
+    """Find which of the keys of `Sentence.metadata` a comment line sets, if any."""
     match = _METADATA.fullmatch(comment)
     return match[1] if match else None
 
 
 def with_misc(misc: str, key: str, value: str | None) -> str:
-    """A MISC column with `key` set anew, or for None, removed."""
+    """Return a MISC cell with `key` set anew, or for None, removed."""
     items = [item for item in misc.split("|") if item != EMPTY and not item.startswith(f"{key}=")]
-    return "|".join([f"{key}={value}"] * (value is not None) + items) or EMPTY
+    if value is not None:
+        items.insert(0, f"{key}={value}")
+    return "|".join(items) or EMPTY
 
 
 def opening_words(forms: list[str]) -> str:
+    """Quote the first few of these words, for a message."""
     return '"' + " ".join(forms[:8])[:80] + (' ..."' if len(forms) > 8 else '"')

@@ -12,7 +12,7 @@ _UNSAFE = re.compile(r"[^!-~]|[|=\\]")
 
 
 def gaps_around(sentence: Sentence, tokens: list[Row]) -> list[str]:
-    """The whitespace before the first of the sentence's `token_rows`, then after each one.
+    """List the whitespace before the first of the sentence's `token_rows`, then after each one.
 
     Within the sentence `# text` decides, if there is one: people who type a file leave out MISC.
     """
@@ -24,7 +24,7 @@ def gaps_around(sentence: Sentence, tokens: list[Row]) -> list[str]:
 
 
 def raw_text(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """A treebank as running text: spaces between sentences, a blank line between paragraphs."""
+    """Give a treebank as running text, with a blank line between its paragraphs."""
     separator = ""
     for sentence in sentences:
         if separator and {"newdoc", "newpar"} & sentence.metadata().keys():
@@ -37,7 +37,7 @@ def raw_text(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def layout_misc(before: str, after: str, original: str) -> str:
-    """The MISC column of a token with this whitespace around it.
+    """Make the MISC cell of a token with this whitespace around it.
 
     `original` is the token as the text had it, or "" if FORM is the same.
     """
@@ -50,7 +50,7 @@ def layout_misc(before: str, after: str, original: str) -> str:
 
 
 def count_line_breaks(gap: str) -> int:
-    """Two or more make a blank line. A paragraph separator or a form feed counts as two."""
+    """Count them, with two for a paragraph separator or a form feed. Two make a blank line."""
     return len(f"{gap}.".splitlines()) - 1 + gap.count("\u2029") + gap.count("\f")
 
 
@@ -59,7 +59,7 @@ def without_spaces(text: str) -> str:
 
 
 def _gaps_in_text(text: str, forms: list[str]) -> list[str] | None:
-    """None unless the text is these forms in turn, each after all the whitespace before it."""
+    """Find the whitespace between the forms, or None unless the text is just these in turn."""
     gaps, end = [], 0
     for form in forms:
         start = text.find(form, end)
@@ -89,7 +89,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def _escape(text: str) -> str:
-    """In ASCII alone, since even MISC must be in NFC."""
+    """Write text in ASCII alone, since even MISC must be in NFC."""
 
     def escape(match: re.Match[str]) -> str:
         code = ord(match[0])

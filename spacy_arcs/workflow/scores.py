@@ -6,15 +6,13 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..corpus.outputs import write_parses
-from ..corpus.streaming import parse_files
+from ..corpus.commands import parse_corpus
 from ..treebank.evaluation import evaluate
 
 
 def score_input(nlp: Language, gold: Path, text: str | None = None) -> dict[str, Any]:
     """Parse `text`, or else the gold words and sentences, as `spacy-arcs parse` would."""
     with TemporaryDirectory() as scratch:
-        raw, system = Path(scratch, "raw.txt"), Path(scratch, "system.conllu")
-        raw.write_text(text or "", encoding="utf-8")
-        write_parses(parse_files(nlp, [gold if text is None else raw], gold="drop"), system)
+        system = Path(scratch, "system.conllu")
+        parse_corpus(gold if text is None else None, system, texts=text, model=nlp)
         return evaluate(gold, system, by_relation=True)

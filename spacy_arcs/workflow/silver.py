@@ -1,14 +1,14 @@
 """Silver data: raw text as a teacher parses it."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..corpus.streaming import parse_files
+from ..corpus.commands import parse_corpus
 from ..errors import InputError
 from ..files import PathLike, writing
-from ..formats.to_conllu import SentenceWriter
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import FORM, Sentence
 
@@ -23,14 +23,16 @@ def write_silver(teacher: Language, raw_text: PathLike, treebank: list[Path], ta
     find their way into training.
     """
     seen = {_fingerprint(sentence) for path in treebank for sentence in read_sentences(path)}
-    n_known, writer = len(seen), SentenceWriter()
-    batches = parse_files(teacher, [raw_text], "text")
-    sentences = (
-        sentence for batch in batches for sentence in writer.convert(batch.docs, batch.openings)
-    )
-    with writing(target) as file:
-        for sentence in tqdm(sentences, unit=" sentences", disable=None):
-            if len(sentence.rows) <= _MOST_WORDS and (key := _fingerprint(sentence)) not in seen:
+    n_known = len(seen)
+    with TemporaryDirectory(dir=target.parent) as scratch, writing(target) as file:
+        parsed = Path(scratch, "parsed.conllu")
+        with tqdm(unit=" tokens", unit_scale=True, disable=None) as bar:
+            parse_corpus(
+                raw_text, parsed, model=teacher, input_format="text", on_progress=bar.update
+            )
+        for sentence in read_sentences(parsed):
+            key = _fingerprint(sentence)
+            if len(sentence.rows) <= _MOST_WORDS and key not in seen:
                 seen.add(key)
                 file.write(sentence.to_text())
         if len(seen) == n_known:

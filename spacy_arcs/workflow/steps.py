@@ -11,12 +11,10 @@ import srsly
 from spacy.language import Language
 from thinc.api import Config
 
-from .. import load
 from ..about import __version__
-from ..corpus.outputs import write_parses
-from ..corpus.streaming import list_inputs, parse_files
+from ..corpus.commands import parse_corpus
 from ..errors import InputError
-from ..files import compression_of, replacing, writing
+from ..files import compression_of, files_in, replacing, types_of, writing
 from ..files.generated import check_folder, generating_file, generating_folder
 from ..formats.conversion import convert
 from ..pipeline.loading import load_parser
@@ -107,7 +105,7 @@ def write_teacher_config(
     # Checked here, or it would come to light only after the teacher's training.
     if not Path(raw_text).exists():
         raise InputError(f"there is no raw text at {raw_text!r}: set vars.raw_text")
-    list_inputs([raw_text], "text")
+    files_in(raw_text, types_of("text"))
     config = _read_config(name, lang, max_steps)
     if "transformer" in config["paths"]:
         config["paths"]["transformer"] = transformer
@@ -194,7 +192,7 @@ def _load_model(folder: Path, gpu_id: int) -> Language:
 def _label_sample(folder: Path) -> None:
     """Make a tiny treebank of our own sentences, model-labelled by the bundled pipeline."""
     labelled = folder / "labelled.conllu"
-    write_parses(parse_files(load(), [_HERE / "sample.txt"], "lines"), labelled)
+    parse_corpus(_HERE / "sample.txt", labelled, input_format="lines")
     sentences = [sentence.to_text() for sentence in read_sentences(labelled)]
     labelled.unlink()
     for split, remainders in ("train", range(8)), ("dev", [8]), ("test", [9]):

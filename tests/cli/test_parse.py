@@ -9,8 +9,8 @@ import spacy
 from spacy.tokens import DocBin
 from support import ENGLISH, run
 
-from spacy_arcs import InputError, files, to_conllu
-from spacy_arcs.corpus import passages, streaming
+from spacy_arcs import InputError, files, parse_corpus
+from spacy_arcs.corpus import parsing, passages
 from spacy_arcs.treebank.reader import read_sentences
 
 TEXT = "Owls hunt at night. Mice\nhide.\n\n\nRain fell\n"
@@ -23,8 +23,9 @@ def texts(output):
 
 
 def parse(nlp, path, input_format=None):
-    batches = streaming.parse_files(nlp, [path], input_format)
-    return "".join(to_conllu(batch.docs) for batch in batches)
+    output = path.with_name("parsed.conllu")
+    parse_corpus(path, output, model=nlp, input_format=input_format)
+    return output.read_text("utf-8")
 
 
 def test_text_from_standard_input(english):
@@ -106,7 +107,7 @@ def test_a_line_that_is_too_long_is_skipped_whole(write, monkeypatch):
 
 def test_the_vocabulary_stops_growing(english, write, monkeypatch):
     path = write("".join(f"Order {n} shipped.\n\n" for n in range(7000, 7050)), "in.txt")
-    monkeypatch.setattr(streaming, "_VOCABULARY_LIMIT", 0)
+    monkeypatch.setattr(parsing, "_VOCABULARY_LIMIT", 0)
     size = len(english.vocab.strings)
     assert len(texts(parse(english, path))) == 50
     assert len(english.vocab.strings) < size + 10

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from spacy_arcs.corpus import streaming
+from spacy_arcs.corpus import inputs
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def corpus(write, tmp_path, monkeypatch):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(streaming, "_BATCH_CHARACTERS", 200)
+    monkeypatch.setattr(inputs, "_BATCH_CHARACTERS", 200)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from spacy_arcs import InputError
-from spacy_arcs.corpus import running
+from spacy_arcs.corpus import model
 from spacy_arcs.corpus.commands import extract_corpus_relations, parse_corpus
 
 dask = pytest.importorskip("dask")
@@ -46,8 +46,14 @@ def test_one_file_has_the_bytes_of_one_job(cluster, corpus, small_batches, funct
     assert (corpus / "there").read_bytes() == (corpus / "here").read_bytes() != b""
 
 
+def test_a_loaded_pipeline_goes_to_the_workers(cluster, corpus, small_batches, english):
+    parse_corpus("in", "here")
+    parse_corpus("in", "there", scheduler=cluster[0], model=english)
+    assert (corpus / "there").read_bytes() == (corpus / "here").read_bytes() != b""
+
+
 def test_a_worker_with_another_model_is_refused(cluster, corpus, monkeypatch):
-    monkeypatch.setattr(running, "model_digest", lambda model: "another")
+    monkeypatch.setattr(model.Model, "digest", "another")
     with pytest.raises(InputError, match="a worker has another"):
         parse_corpus("in", "out.conllu", scheduler=cluster[0])
 

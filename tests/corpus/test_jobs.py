@@ -1,6 +1,8 @@
 """Several processes give the bytes of one, whatever becomes of them."""
 
+import json
 import multiprocessing
+import operator
 import os
 import signal
 import subprocess
@@ -8,9 +10,11 @@ import sys
 
 import psutil
 import pytest
-from support import ENGLISH, FRENCH, run
+import spacy
+from support import ENGLISH, FRENCH, START_METHODS, run
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import spacy_arcs
 from spacy_arcs import InputError
 from spacy_arcs.corpus.commands import extract_corpus_relations, parse_corpus
 from spacy_arcs.corpus.workers import processes
@@ -71,17 +75,20 @@ def test_a_killed_worker_changes_nothing(corpus, caplog):
 
 
 def test_a_task_that_kills_every_worker_ends_the_run():
-    with processes.local_workers(1) as workers, pytest.raises(InputError, match="in turn died"):
-        list(workers.map(os._exit, [1]))
+    with (
+        processes.local_workers(os._exit, 1) as workers,
+        pytest.raises(InputError, match="in turn died"),
+    ):
+        list(workers.map(operator.call, [1]))
 
 
-def blas_threads(_):
+def blas_threads(shared, item):
     return {pool["num_threads"] for pool in threadpool_info()}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker has this module")
 def test_workers_use_one_thread():
-    with threadpool_limits(2), processes.local_workers(1) as workers:
+    with threadpool_limits(2), processes.local_workers(None, 1) as workers:
         assert list(workers.map(blas_threads, [0])) == [{1}]
 
 
@@ -89,8 +96,8 @@ def test_spawned_workers_use_one_thread(monkeypatch):
     monkeypatch.setattr(processes, "_START_METHOD", "spawn")
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     code = "__import__('numpy') and __import__('threadpoolctl').threadpool_info()"
-    with processes.local_workers(1) as workers:
-        (pools,) = workers.map(eval, [code])
+    with processes.local_workers(eval, 1) as workers:
+        (pools,) = workers.map(operator.call, [code])
     assert {pool["num_threads"] for pool in pools} == {1}
 
 
@@ -150,3 +157,73 @@ assert not {"distributed", "fsspec", "spacy_arcs.render"} & {*sys.modules}
 def test_bad_options_are_named(corpus, options, message):
     with pytest.raises(InputError, match=message):
         parse_corpus("in", "out.conllu", **options)
+
+
+def changed_pipeline():
+    nlp = spacy_arcs.load()
+    nlp.tokenizer.add_special_case("owls", ["ow", "ls"])
+    return nlp
+
+
+@pytest.mark.parametrize("method", START_METHODS)
+def test_a_loaded_pipeline_serves_as_it_is_now(corpus, monkeypatch, method):
+    monkeypatch.setattr(processes, "_START_METHOD", method)
+    for jobs in 1, 2:
+        parse_corpus("in", f"{jobs}.conllu", model=changed_pipeline(), jobs=jobs)
+    assert (corpus / "1.conllu").read_text("utf-8") == (corpus / "2.conllu").read_text("utf-8")
+    assert "\tow\t" in (corpus / "2.conllu").read_text("utf-8")
+
+
+def test_shards_are_made_again_when_a_loaded_pipeline_has_changed(corpus, english):
+    def n_tokens(nlp):
+        counts = []
+        parse_corpus("in", "out/", model=nlp, on_progress=counts.append)
+        return sum(counts)
+
+    assert n_tokens(english) > 0 == n_tokens(english)
+    nlp = changed_pipeline()
+    assert n_tokens(nlp) > 0 == n_tokens(nlp)
+    nlp.get_pipe("arc_parser").beam_width = 2
+    assert n_tokens(nlp) > 0
+
+
+@pytest.mark.parametrize("options", [{}, {"k_best": 2, "confidence": True}])
+def test_a_later_component_changes_only_what_it_sets(corpus, write, options):
+    """With one, the parse goes by way of the Docs. With none, it is written straight out."""
+    write(ENGLISH, "in/c.conllu")
+    nlp = spacy_arcs.load()
+    parse_corpus("in", "straight.conllu", model=nlp, **options)
+    nlp.add_pipe("attribute_ruler").add([[{"ORTH": "owls"}]], {"LEMMA": "strix"})
+    parse_corpus("in", "ruled.conllu", model=nlp, **options)
+    straight, ruled = ((corpus / f"{x}.conllu").read_text("utf-8") for x in ("straight", "ruled"))
+    assert ruled == straight.replace("\towls\towl\t", "\towls\tstrix\t") != straight
+
+
+def test_texts_in_memory(corpus, write, english):
+    texts = ["Owls hunt.\n\nMice hide.", "", "Veltrix bought Quorna."]
+    parse_corpus(texts=iter(texts), output="out.conllu", model=english, jobs=2)
+    written = (corpus / "out.conllu").read_text("utf-8")
+    assert (written.count("# newdoc\n"), written.count("# newpar")) == (2, 3)
+    assert "# sent_id = 3\n# text = Veltrix" in written
+
+    lines = (json.dumps({"id": number, "text": text}) for number, text in enumerate(texts))
+    parse_corpus(write("\n".join(lines), "texts.jsonl"), "from-file.conllu")
+    parse_corpus(texts=enumerate(texts), output="out.conllu")
+    assert (corpus / "out.conllu").read_bytes() == (corpus / "from-file.conllu").read_bytes()
+    extract_corpus_relations(texts=enumerate(texts), output="out.jsonl", predicates=["buy"])
+    assert json.loads((corpus / "out.jsonl").read_text())["id"] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "either the names of inputs, or texts"),
+        ({"inputs": "in", "texts": ["Hi"]}, "either the names of inputs, or texts"),
+        ({"texts": ["Hi", None]}, "the texts, line 2: expected a string"),
+        ({"texts": ["Hi"], "output": "out/"}, "shards are made from files"),
+        ({"texts": ["Hi"], "model": spacy.blank("en")}, "has no parser"),
+    ],
+)
+def test_bad_texts_and_pipelines_are_named(corpus, arguments, message):
+    with pytest.raises(InputError, match=message):
+        parse_corpus(**arguments)

@@ -13,6 +13,7 @@ from support import ENGLISH, run
 import spacy_arcs
 from spacy_arcs import InputError
 from spacy_arcs.corpus.commands import parse_corpus
+from spacy_arcs.corpus.inputs import Files
 from spacy_arcs.corpus.shards.planning import plan_shards
 from spacy_arcs.files import read_lines
 
@@ -37,16 +38,18 @@ def values(key, text):
 )
 def test_a_file_is_cut_at_safe_points_only(write, input_format, unit):
     path = write(unit * 40, "in.txt")
-    shards = plan_shards([path], input_format, "utf-8-sig", 0.0001, "conllu")
+    shards = plan_shards(Files([path], input_format, "utf-8-sig"), 0.0001, "conllu")
     parts = ["".join(read_lines(shard.source)) for shard in shards]
     unit = unit.replace("\r", "")
     assert len(parts) > 3 and "".join(parts) == unit * 40
     assert not any(part.replace(unit, "") for part in parts)
-    assert len(plan_shards([path], input_format, "utf-16", 0.0001, "conllu")) == 1
+    assert len(plan_shards(Files([path], input_format, "utf-16"), 0.0001, "conllu")) == 1
 
 
 def test_text_with_no_paragraphs_is_cut_at_full_stops(write):
-    shards = plan_shards([write("Owls hunt. " * 50_000, "in.txt")], None, "utf-8", 0.1, "conllu")
+    shards = plan_shards(
+        Files([write("Owls hunt. " * 50_000, "in.txt")], None, "utf-8"), 0.1, "conllu"
+    )
     assert len(shards) > 3 and all(shard.source.start % len("Owls hunt. ") == 0 for shard in shards)
 
 

@@ -4,14 +4,13 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import BinaryIO, NamedTuple
 
 from ...errors import InputError
 from ...files import (
     Part,
-    PathLike,
     bare_name,
     compression_of,
     display_name,
@@ -22,7 +21,7 @@ from ...files import (
 )
 from ...treebank.sentence import COLUMN_NAMES
 from ...unicode import normalize
-from ..streaming import InputFormat, format_of
+from ..inputs import Files, InputFormat
 
 _DEFAULT_MEGABYTES = 8
 _WINDOW = 2**17
@@ -51,24 +50,21 @@ class Shard(NamedTuple):
         return f"{self.stem}.{self.suffix}"
 
 
-def plan_shards(
-    paths: Sequence[PathLike],
-    input_format: InputFormat | None,
-    encoding: str,
-    megabytes: float | None,
-    suffix: str,
-) -> list[Shard]:
+def plan_shards(files: Files, megabytes: float | None, suffix: str) -> list[Shard]:
+    """Cut each file into parts of about this size, and name the shard of each."""
     step = max(int((megabytes or _DEFAULT_MEGABYTES) * 1e6), 1)
-    can_cut, shards = _has_ascii_line_breaks(encoding), []
-    for path, stem in _stems([os.fspath(path) for path in paths]).items():
-        its_format = format_of(path, input_format)
+    can_cut = _has_ascii_line_breaks(files.encoding)
+    shards = []
+    for path, stem in _stems([os.fspath(path) for path in files.paths]).items():
+        its_format = files.format_of(path)
         with reading(path):
             system, inner = locate(path)
-            info, cuts = system.info(inner), []
-            if info["type"] != "file" or (size := info["size"]) is None:
-                raise InputError(
-                    f"{display_name(path)}: shards are made from plain files of known size"
-                )
+            info = system.info(inner)
+            size = info["size"]
+            if info["type"] != "file" or size is None:
+                name = display_name(path)
+                raise InputError(f"{name}: shards are made from plain files of known size")
+            cuts = []
             if size > step and can_cut and not compression_of(path):
                 with open_bytes(path) as file:
                     if not _is_conllu_plus(file.read(_WINDOW)):
@@ -85,7 +81,7 @@ def input_stem(shard_name: str) -> str:
 
 
 def _stems(paths: list[str]) -> dict[str, str]:
-    """Each file's bare name, with a hash of its path where that is not enough."""
+    """Name each file by its bare name, with a hash of its path where that is not enough."""
     stems = {}
     for path in paths:
         stems[path] = re.sub(r"^\.|[^\w.-]", "_", normalize("NFC", bare_name(path)))
@@ -110,18 +106,21 @@ def _is_conllu_plus(opening: bytes) -> bool:
 
 
 def _cuts(file: BinaryIO, size: int, step: int, choices: list[re.Pattern[bytes]]) -> Iterator[int]:
-    """The first safe point at least `step` bytes after each cut."""
+    """Find the first safe point at least `step` bytes after each cut."""
     position = step
     while position < size:
         file.seek(position)
         window = file.read(_WINDOW)
-        matches = (x.search(window) for x in (choices if len(window) == _WINDOW else choices[:1]))
-        if match := next(filter(None, matches), None):
-            if (position := position + match.end()) < size:
-                yield position
-            position += step
-        else:
+        # Near the end of the file, no paragraph is so long that it needs the second choice.
+        patterns = choices if len(window) == _WINDOW else choices[:1]
+        match = next(filter(None, (pattern.search(window) for pattern in patterns)), None)
+        if match is None:
             position += _WINDOW // 2
+            continue
+        position += match.end()
+        if position < size:
+            yield position
+        position += step
 
 
 def _short_hash(path: str) -> str:

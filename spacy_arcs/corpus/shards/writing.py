@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,14 +11,14 @@ from ...errors import InputError
 from ...faults import FaultHandler, Skipped
 from ...files import display_name, open_bytes, read_lines, reading
 from ...formats.sentence_ids import SeenIds, id_stem
-from ..job import Job, ProgressHandler, model_digest
+from ..driver import Job, ProgressHandler, write_output
+from ..inputs import Files
 from ..passages import read_records
+from ..workers.tasks import Workers, this_process
 from .folder import Receipt, ShardFolder
 from .planning import Shard
 
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-
-_logger = logging.getLogger("spacy_arcs")
+logger = logging.getLogger("spacy_arcs")
 
 
 class Survey(NamedTuple):
@@ -35,18 +35,65 @@ class Task(NamedTuple):
     taken_ids: list[str]  # those of its records that an earlier shard has too
 
 
-class ShardJob(NamedTuple):
-    job: Job
+class ShardWriter(NamedTuple):
+    """Its last three methods are tasks for the workers, each of which has the `Job`."""
+
     folder: ShardFolder
     encoding: str
-    settings: str  # all that decides a shard's bytes, apart from its input
+    settings: str  # a hash of all that decides a shard's bytes, apart from its input
 
     @classmethod
-    def of(cls, job: Job, folder: ShardFolder, encoding: str) -> "ShardJob":
-        model = model_digest(job.model), job.model.beam_width
-        return cls(job, folder, encoding, _hash(model, job.encoder, job.gold, job.k, encoding))
+    def of(cls, job: Job, folder: ShardFolder, encoding: str) -> "ShardWriter":
+        model = job.model.digest, job.model.beam_width
+        return cls(folder, encoding, _hash(model, job.output, job.keep, job.k, encoding))
 
-    def survey(self, shard: Shard) -> Survey:
+    def write_all(
+        self,
+        shards: list[Shard],
+        workers: Workers,
+        on_fault: FaultHandler | None,
+        on_progress: ProgressHandler,
+    ) -> None:
+        """Write the missing shards. The stale ones go first, so old and new are never mixed."""
+        tasks = list(self._plan_tasks(shards, workers.map(self.survey, shards)))
+        receipts = list(workers.map(self.check, tasks))
+        missing = [task for task, receipt in zip(tasks, receipts, strict=True) if not receipt]
+        outcomes = workers.map(self.write, missing)
+        errors = []
+        for receipt in receipts:
+            outcome = receipt or next(outcomes)
+            if isinstance(outcome, InputError):
+                errors.append(str(outcome))
+                continue
+            skipped = [Skipped(message, size) for message, size in outcome.skipped]
+            if on_fault:
+                for fault in skipped:
+                    on_fault(fault)
+            elif skipped:  # by an earlier run, which was asked to
+                errors.append(str(skipped[0]))
+            on_progress(0 if receipt else outcome.n_tokens)
+        if errors:
+            summary = f"{len(errors):,} of {len(shards):,} shards could not be made:"
+            raise InputError("\n".join([summary, *dict.fromkeys(errors)]))
+        self.folder.finish(shard.name for shard in shards)
+        n_before = len(shards) - len(missing)
+        logger.info("Shards: %d written, %d finished before.", len(missing), n_before)
+
+    def _plan_tasks(self, shards: list[Shard], surveys: Iterable[Survey]) -> Iterator[Task]:
+        """Tell each shard what it cannot see: its first line, and which of its ids are taken."""
+        line = 1
+        with closing(SeenIds()) as seen:
+            for shard, survey in zip(shards, surveys, strict=True):
+                source = replace(shard.source, first_line=line)
+                line = 1 if shard.is_last else line + survey.n_lines
+                taken = [name for name in survey.record_ids if not seen.add(name)]
+                # The input's bytes decide whether a shard is stale, whatever its date says.
+                place = display_name(source), source.start, shard.format
+                fingerprint = _hash(self.settings, place, survey.digest, taken)
+                yield Task(shard._replace(source=source), fingerprint, taken)
+
+    def survey(self, job: Job, shard: Shard) -> Survey:
+        """Read a shard's input without parsing it."""
         source = shard.source
         with reading(source), open_bytes(source) as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
@@ -54,12 +101,12 @@ class ShardJob(NamedTuple):
         with suppress(InputError):  # it comes up again when the shard is written
             if not shard.is_last:
                 n_lines = sum(line.endswith("\n") for line in read_lines(source, self.encoding))
-            if shard.format == "jsonl" and self.job.encoder.names_sentences:
+            if shard.format == "jsonl" and not job.output.needs_docs:
                 passages = read_records(source, self.encoding, on_fault=lambda fault: None)
-                ids = [*dict.fromkeys(id_stem(passage.record_id) for passage in passages)]
+                ids = list(dict.fromkeys(id_stem(passage.record_id) for passage in passages))
         return Survey(digest, n_lines, ids)
 
-    def check(self, task: Task) -> Receipt | None:
+    def check(self, job: Job, task: Task) -> Receipt | None:
         """Return the shard's receipt if it is finished, and otherwise remove it."""
         receipt = self.folder.receipt(task.shard.name)
         if receipt and receipt.fingerprint == task.fingerprint:
@@ -67,71 +114,29 @@ class ShardJob(NamedTuple):
         self.folder.discard(task.shard.name)
         return None
 
-    def write(self, task: Task) -> Receipt | InputError:
-        """An error is returned, so that one damaged file does not stop the others."""
+    def write(self, job: Job, task: Task) -> Receipt | InputError:
+        """Make a shard. An error is returned, so that one damaged file does not stop the others."""
         shard = task.shard
         faults: list[Any] = []
-        counts: list[int] = []
-        on_fault = faults.append if self.job.skips_faults else None
-        batches = self.job.read(
-            [shard.source], shard.format, self.encoding, on_fault, task.taken_ids
-        )
-        pieces = self.job.run_in_turn(batches, on_fault, counts.append, f"{shard.stem}-")
+        token_counts: list[int] = []
         with self.folder.store.drafting(shard.name) as draft:
             try:
-                self.job.encoder.write(pieces, draft)
+                write_output(
+                    job,
+                    this_process(job),
+                    Files([shard.source], shard.format, self.encoding),
+                    draft,
+                    faults.append if job.skips_faults else None,
+                    token_counts.append,
+                    id_prefix=f"{shard.stem}-",
+                    taken_ids=task.taken_ids,
+                )
             except InputError as error:
                 return error
             skipped = [(str(fault), fault.n_characters) for fault in faults]
-            receipt = Receipt(task.fingerprint, draft.stat().st_size, sum(counts), skipped)
+            receipt = Receipt(task.fingerprint, draft.stat().st_size, sum(token_counts), skipped)
             self.folder.publish(draft, receipt)
         return receipt
-
-
-def write_shards(
-    job: ShardJob,
-    shards: list[Shard],
-    mapper: Mapper,
-    on_fault: FaultHandler | None,
-    on_progress: ProgressHandler,
-) -> None:
-    """Every stale shard is gone before the first new one comes, so the two are never mixed."""
-    tasks = list(_plan_tasks(job, shards, mapper(job.survey, shards)))
-    receipts: list[Receipt | None] = list(mapper(job.check, tasks))
-    missing = [task for task, receipt in zip(tasks, receipts, strict=True) if not receipt]
-    outcomes, errors = iter(mapper(job.write, missing)), []
-    for receipt in receipts:
-        outcome = receipt or next(outcomes)
-        if isinstance(outcome, InputError):
-            errors.append(str(outcome))
-            continue
-        if on_fault:
-            for message, n_characters in outcome.skipped:
-                on_fault(Skipped(message, n_characters))
-        elif outcome.skipped:  # by an earlier run, which was asked to
-            errors.append(outcome.skipped[0][0])
-        on_progress(0 if receipt else outcome.n_tokens)
-    if errors:
-        summary = f"{len(errors):,} of {len(shards):,} shards could not be made:"
-        raise InputError("\n".join([summary, *dict.fromkeys(errors)]))
-    job.folder.finish(shard.name for shard in shards)
-    _logger.info(
-        "Shards: %d written, %d finished before.", len(missing), len(shards) - len(missing)
-    )
-
-
-def _plan_tasks(job: ShardJob, shards: list[Shard], surveys: Iterable[Survey]) -> Iterator[Task]:
-    """Tell each shard what it cannot see for itself: its first line, and which ids are taken."""
-    line = 1
-    with closing(SeenIds()) as seen:
-        for shard, survey in zip(shards, surveys, strict=True):
-            source = replace(shard.source, first_line=line)
-            line = 1 if shard.is_last else line + survey.n_lines
-            taken = [name for name in survey.record_ids if not seen.add(name)]
-            # The input's bytes decide whether a shard is stale, whatever its date says.
-            place = display_name(source), source.start, shard.format
-            fingerprint = _hash(job.settings, place, survey.digest, taken)
-            yield Task(shard._replace(source=source), fingerprint, taken)
 
 
 def _hash(*values: object) -> str:

@@ -1,18 +1,18 @@
 """The workers of a Dask cluster."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from ...errors import InputError
 from ...host import one_blas_thread, shared_setting
-from .tasks import Future, Workers
+from .tasks import Function, Future, Workers
 
 
 @contextmanager
-def cluster_workers(address: str) -> Iterator[Workers]:
-    """The scheduler itself gives a dead worker's tasks to another."""
+def cluster_workers(shared: Any, address: str) -> Iterator[Workers]:
+    """Connect to a scheduler, which itself gives a dead worker's tasks to another."""
     try:
         from distributed import Client, KilledWorker
         from distributed.comm import CommClosedError
@@ -26,10 +26,9 @@ def cluster_workers(address: str) -> Iterator[Workers]:
             "and prints its address"
         ) from None
 
-    def submit(function: Callable[[Any], Any], item: Any) -> Future:
+    def submit(function: Function, item: Any) -> Future:
         """Dask's own futures end with the scheduler. Those of `get_executor` may wait for ever."""
-        # Dask would search a bare argument for tasks, item by item.
-        return client.submit(_Task.run, _Task(function, item), pure=False)
+        return client.submit(_run, on_cluster, _Opaque((function, item)), pure=False)
 
     def count() -> int:
         return max(len(client.nthreads()), 1)
@@ -40,6 +39,8 @@ def cluster_workers(address: str) -> Iterator[Workers]:
                 "Waiting for a worker: start one with `dask worker %s`.", address
             )
         try:
+            # As the result of a task, it stays in each worker's memory, and outlives any of them.
+            on_cluster = client.submit(_Opaque.itself, _Opaque(shared), pure=False)
             yield Workers(submit, count)
         except KilledWorker:
             raise InputError(
@@ -74,10 +75,17 @@ def _logging_disabled() -> Iterator[None]:
         logging.disable(level)
 
 
-class _Task:
-    def __init__(self, function: Callable[[Any], Any], item: Any) -> None:
-        self.function, self.item = function, item
+class _Opaque:
+    """Holds a value that Dask would otherwise search for tasks, item by item."""
 
-    def run(self) -> Any:
-        with one_blas_thread():
-            return self.function(self.item)
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def itself(self) -> "_Opaque":
+        return self
+
+
+def _run(shared: _Opaque, task: _Opaque) -> Any:
+    function, item = task.value
+    with one_blas_thread():
+        return function(shared.value, item)

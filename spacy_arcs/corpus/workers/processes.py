@@ -12,28 +12,37 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from ...errors import InputError
-from .tasks import Workers, limit_threads
+from .tasks import Function, Workers
 
 # Forked workers start at once and share the model's memory, but forking is safe on Linux only.
 _START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _ATTEMPTS = 3
+_THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 @contextmanager
-def local_workers(count: int) -> Iterator[Workers]:
+def local_workers(shared: Any, count: int) -> Iterator[Workers]:
+    """Start processes, and a thread for each that waits for its results."""
     workers: list[_Worker] = []
     idle: SimpleQueue[_Worker] = SimpleQueue()
     threads = ThreadPoolExecutor(count)
 
-    def call(function: Callable[[Any], Any], item: Any) -> Any:
+    def call(function: Function, item: Any) -> Any:
         worker = idle.get()
         try:
             return worker.call(function, item)
@@ -42,7 +51,7 @@ def local_workers(count: int) -> Iterator[Workers]:
 
     try:
         for _ in range(count):
-            workers.append(_Worker())
+            workers.append(_Worker(shared))
             idle.put(workers[-1])
         yield Workers(lambda function, item: threads.submit(call, function, item), lambda: count)
     finally:
@@ -56,11 +65,13 @@ def local_workers(count: int) -> Iterator[Workers]:
 class _Worker:
     """A process that runs one task at a time, and is replaced if it dies."""
 
-    def __init__(self) -> None:
-        self._lock, self._is_stopped = threading.Lock(), False
+    def __init__(self, shared: Any) -> None:
+        self._shared = shared
+        self._lock = threading.Lock()
+        self._is_stopped = False
         self._start(_START_METHOD)
 
-    def call(self, function: Callable[[Any], Any], item: Any) -> Any:
+    def call(self, function: Function, item: Any) -> Any:
         for _ in range(_ATTEMPTS):
             try:
                 self._pipe.send((function, item))
@@ -89,7 +100,9 @@ class _Worker:
         context: Any = multiprocessing.get_context(method)
         self._pipe, far_end = context.Pipe()
         with far_end:
-            self._process = context.Process(target=_serve, args=[far_end], daemon=True)
+            self._process = context.Process(
+                target=_serve, args=[far_end, self._shared], daemon=True
+            )
             self._process.start()
 
     def _replace(self) -> None:
@@ -103,26 +116,34 @@ class _Worker:
                 self._start("spawn")  # there are threads by now, whose locks a fork would copy
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, shared: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and stops us
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork inherits the parent's handler
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     gc.freeze()  # or the collector would touch, and so copy, all the pages shared with the parent
-    limit_threads()
+    _limit_threads()
     try:
         while True:
-            pipe.send(_attempt(*pipe.recv()))
+            function, item = pipe.recv()
+            pipe.send(_attempt(function, shared, item))
     except (EOFError, OSError):
         return  # the parent has gone
 
 
-def _attempt(function: Callable[[Any], Any], item: Any) -> tuple[Any, Exception | None]:
+def _attempt(function: Function, shared: Any, item: Any) -> tuple[Any, Exception | None]:
     try:
-        return function(item), None
+        return function(shared, item), None
     except Exception as error:
         if not isinstance(error, InputError):
             error.add_note(f"In a worker:\n{traceback.format_exc()}")
         return None, error
+
+
+def _limit_threads() -> None:
+    """The workers fill the cores between them, so BLAS and OpenMP get one thread in each."""
+    threadpool_limits(1)
+    # That reaches only the libraries that are loaded. The others read these when they load.
+    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
 
 
 def _exit_with_parent() -> None:
