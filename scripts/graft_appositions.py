@@ -16,7 +16,7 @@ LONGEST_PHRASE = 7
 
 
 def phrase(words: list[Row], top: Row) -> list[Row]:
-    """A word and all below it, less punctuation at the ends; or nothing if that is not plain."""
+    """Return a word and all below it, less punctuation at the ends, if that is a plain phrase."""
     found = [top]
     for row in found:
         found += [word for word in words if word[HEAD] == row[ID]]
@@ -27,8 +27,9 @@ def phrase(words: list[Row], top: Row) -> list[Row]:
 
 
 def join(parts: list[tuple[list[Row], Row | None]]) -> Sentence:
-    """Each part's top word hangs from the word that comes with it."""
-    numbers = {id(row): str(i) for i, row in enumerate((r for p, _ in parts for r in p), 1)}
+    """Make a sentence, in which each part's top word hangs from the word that comes with it."""
+    all_rows = [row for part, _ in parts for row in part]
+    numbers = {id(row): str(number) for number, row in enumerate(all_rows, 1)}
     rows = []
     for part, head in parts:
         inside = {row[ID]: numbers[id(row)] for row in part}

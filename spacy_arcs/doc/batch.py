@@ -17,7 +17,9 @@ from ..treebank.spacing import count_line_breaks
 # spaCy's values for SENT_START.
 START, FREE, NO_START = 1, 0, -1
 
+# The value of `DocBatch.spacing` that follows the eight that three bits can have.
 UNKNOWN_SPACING = 8
+_BEFORE_FIRST_TOKEN = np.array([1, 1])
 
 # The kinds of label that a word has, and the attribute of a Token that shows each.
 LABEL_ATTRS = {
@@ -40,22 +42,32 @@ class DocBatch:
     """Arrays run over all the Docs end to end, on one of two axes.
 
     *Positions* count every spaCy Token. *Tokens* count those that are not whitespace, which are
-    all that the network sees: `positions[token]` joins the two.
+    all that the network sees: `positions[token]` joins the two. A name that ends in `_at` is an
+    array over positions, and one that ends in `_of` is an array over tokens.
     """
 
     def __init__(self, docs: Sequence[Doc], *, ignore_starts: bool = False) -> None:
         self.docs = docs
         self.ignore_starts = ignore_starts
-        self.bounds: Ints = np.array([0, *accumulate(map(len, docs))])
+        self.bounds: Ints = np.array([0, *accumulate(map(len, docs))])  # of the Docs' positions
         self._values: Ints = np.concatenate([doc.to_array(_ATTRS) for doc in docs])
         self.doc_at: Ints = np.arange(len(docs)).repeat(self.bounds[1:] - self.bounds[:-1])
         self.vocabs: list[Vocab] = list({id(doc.vocab): doc.vocab for doc in docs}.values())
+        # Each distinct text of a Token is a *type*, and `forms` lists those.
         self.forms, self._type_at = self.strings(self._values[:, _ORTH])
         is_space = np.fromiter(map(str.isspace, self.forms), bool, len(self.forms))[self._type_at]
         self.spaces: Ints = is_space.nonzero()[0]
         self.positions: Ints = (~is_space).nonzero()[0]
         self.type_of: Ints = self._type_at[self.positions]
-        self.token_bounds: Ints = self.positions.searchsorted(self.bounds)
+        self.token_bounds: Ints = self.positions.searchsorted(self.bounds)  # of the Docs' tokens
+        self.doc_of: Ints = self.doc_at[self.positions]
+        # Where each token begins in its Doc's text.
+        self.offsets: Ints = self._values[:, _IDX][self.positions].view(np.int64)
+        # Whether any Token has a tag or a lemma.
+        self.has_tags = bool(np.count_nonzero(self._values[:, _FIRST_TAG:]))
+        self._presets = self._values[:, _SENT_START].astype(np.int8)
+        if ignore_starts:
+            self._presets[:] = FREE
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -64,11 +76,6 @@ class DocBatch:
     def labels_at(self) -> Labels:
         """The labels at each position."""
         return {name: self._values[:, i] for i, name in enumerate(LABEL_ATTRS, _FIRST_LABEL)}
-
-    @cached_property
-    def has_tags(self) -> bool:
-        """Whether any Token has a tag or a lemma."""
-        return bool(np.count_nonzero(self._values[:, _FIRST_TAG:]))
 
     @property
     def heads_at(self) -> Ints:
@@ -83,15 +90,6 @@ class DocBatch:
     def orths(self) -> Ints:
         return self._values[:, _ORTH][self.positions]
 
-    @cached_property
-    def doc_of(self) -> Ints:
-        return self.doc_at[self.positions]
-
-    @cached_property
-    def offsets(self) -> Ints:
-        """Where each token begins in its Doc's text."""
-        return self._values[:, _IDX][self.positions].view(np.int64)
-
     def form(self, token: int) -> str:
         return self.forms[self.type_of[token]]
 
@@ -99,28 +97,33 @@ class DocBatch:
         return [self.forms[index] for index in self._type_at.tolist()]
 
     def space_texts(self) -> list[str]:
-        """That of each whitespace position, with any space after it."""
-        types, flags = self._type_at[self.spaces].tolist(), self.has_space_at[self.spaces].tolist()
-        return [self.forms[index] + " " * flag for index, flag in zip(types, flags, strict=True)]
+        """Return the text at each whitespace position, with any space that follows it."""
+        types = self._type_at[self.spaces].tolist()
+        has_spaces = self.has_space_at[self.spaces].tolist()
+        return [
+            self.forms[index] + " " if has_space else self.forms[index]
+            for index, has_space in zip(types, has_spaces, strict=True)
+        ]
 
     def token_at_offset(self, doc: int, offset: int) -> int | None:
+        """Find the token that begins at this character of the Doc with index `doc`."""
         first, stop = self.token_bounds[doc : doc + 2]
         token = int(first + self.offsets[first:stop].searchsorted(offset))
         return token if token < stop and self.offsets[token] == offset else None
 
     def strings(self, keys: Ints) -> tuple[list[str], Ints]:
-        """The different strings with these ids, and which of them each id has."""
+        """Return the different strings that have these ids, and which of them each id has."""
         sample, index_of = distinct(np.ascontiguousarray(keys))
         find: Any = self.vocabs[0].strings.__getitem__ if len(self.vocabs) == 1 else self.string
         return list(map(find, keys[sample].tolist())), index_of
 
     def string(self, key: int) -> str:
-        """The string with this id, from whichever of the Docs' vocabularies has it."""
+        """Return the string with this id, from whichever of the Docs' vocabularies has it."""
         stores: list[Any] = [vocab.strings for vocab in self.vocabs]
         return next(store[key] for store in stores if key in store)
 
     def any_in_doc(self, flags: Bools) -> Bools:
-        """For each token, whether any token of its Doc has the flag."""
+        """Tell for each token whether any token of its Doc has the flag."""
         return np.bincount(self.doc_of[flags], minlength=len(self.docs))[self.doc_of] > 0
 
     @cached_property
@@ -133,7 +136,8 @@ class DocBatch:
         starts = self._presets[self.positions]
         if len(self.spaces):
             following, has_next = self._following
-            spaces, following = self.spaces[has_next], following[has_next]
+            spaces = self.spaces[has_next]
+            following = following[has_next]
             types, type_of = np.unique(self._type_at[spaces], return_inverse=True)
             line_breaks = np.array([count_line_breaks(self.forms[t]) for t in types], np.int64)
             after_blank = np.bincount(following, line_breaks[type_of], len(self)) >= 2
@@ -148,15 +152,19 @@ class DocBatch:
 
         It is `UNKNOWN_SPACING` in a Doc that was made from words alone.
         """
-        after = self.has_space_at[self.positions]
-        after[:-1] |= np.diff(self.positions) > 1
-        after[self.token_bounds[self.token_bounds > 0] - 1] = True
-        padded = np.concatenate([[1, 1], after])
-        unknown = np.array([doc.has_unknown_spaces for doc in self.docs])[self.doc_of]
-        return np.where(unknown, UNKNOWN_SPACING, padded[:-2] + 2 * padded[1:-1] + 4 * padded[2:])
+        is_spaced = self.has_space_at
+        is_spaced[self.bounds[1:] - 1] = True  # the end of a Doc counts as whitespace
+        if len(self.spaces):
+            is_spaced[self.spaces - 1] = True
+        padded = np.concatenate((_BEFORE_FIRST_TOKEN, is_spaced[self.positions]))
+        spacing = padded[:-2] + 2 * padded[1:-1] + 4 * padded[2:]
+        is_unknown = [doc.has_unknown_spaces for doc in self.docs]
+        if any(is_unknown):
+            spacing[np.array(is_unknown)[self.doc_of]] = UNKNOWN_SPACING
+        return spacing
 
     def anchor_spaces(self) -> Ints:
-        """The position that each whitespace position hangs from.
+        """Find the position that each whitespace position hangs from.
 
         That is the token before it, unless it opens its Doc or follows a preset start that the
         next token does not repeat. In a Doc of nothing else it is the first position.
@@ -165,17 +173,11 @@ class DocBatch:
         doc_start = self.bounds[self.doc_at[self.spaces]]
         padded = np.concatenate([self.positions, [-1]])
         after, before = padded[following], padded[following - 1]
-        latest_start = np.maximum.accumulate(
-            np.where(self._presets == START, np.arange(len(self._presets)), -1)
-        )[after]
+        preset_starts = np.where(self._presets == START, np.arange(len(self._presets)), -1)
+        latest_start = np.maximum.accumulate(preset_starts)[after]
         opens_sentence = (before < latest_start) & (latest_start <= self.spaces)
         forward = has_next & ((before < doc_start) | opens_sentence)
         return np.where(forward, after, np.maximum(before, doc_start))
-
-    @cached_property
-    def _presets(self) -> Ints:
-        presets = self._values[:, _SENT_START].astype(np.int8)
-        return np.full_like(presets, FREE) if self.ignore_starts else presets
 
     @cached_property
     def _following(self) -> tuple[Ints, Bools]:

@@ -21,40 +21,50 @@ from . import user_data
 from .batch import START, DocBatch
 from .words import Words
 
-_RUN = 64
-# Where the word's token begins and where its head's does, from the entry; its label; the value.
-_RECORD = np.dtype([("offset", "<i4"), ("head", "<i4"), ("label", "<u4"), ("value", "<f4")])
+_RUN_LENGTH = 64  # in tokens
+# An arc as it is stored: where its word's token begins and where its head's does, both counted in
+# characters from the entry; the low bits of its label's string id; and the confidence.
+_STORED_ARC = np.dtype([("offset", "<i4"), ("head", "<i4"), ("label", "<u4"), ("value", "<f4")])
 _LOW_BITS = 2**32 - 1
+# A run's Doc, the offset of its first token, and the first byte of its arcs.
+_RUN = np.dtype([("doc", np.int64), ("offset", np.int64), ("first_byte", np.int64)])
 
+# The offset of an arc's word, that of its head, and the low bits of its label.
 Key = tuple[int, int, int]
 
 
 def write_confidences(batch: DocBatch, words: Words, values: Floats) -> None:
-    for doc in batch.docs:
+    """Store a confidence for each word's arc, in place of any that the Docs have."""
+    docs = batch.docs
+    for doc in docs:
         if doc.user_data:
             user_data.clear(doc, user_data.CONFIDENCES)
-    records, runs = np.empty(len(values), _RECORD), np.empty((3, len(values)), np.int64)
+    arcs = np.empty(len(values), _STORED_ARC)
+    runs = np.empty(len(values), _RUN)
     n_runs = _pack(
-        batch.offsets,
-        batch.doc_of,
-        words.token_of,
-        words.starts,
-        words.heads,
-        words.labels["deprel"],
-        values,
-        records,
-        runs,
+        offsets=batch.offsets,
+        doc_of=batch.doc_of,
+        token_of=words.token_of,
+        starts=words.starts,
+        heads=words.heads,
+        labels=words.labels["deprel"],
+        values=values,
+        arcs=arcs,
+        runs=runs,
     )
-    data, docs, (owners, offsets, firsts) = records.tobytes(), batch.docs, runs[:, :n_runs].tolist()
-    for doc, offset, first, stop in zip(owners, offsets, firsts, [*firsts[1:], None], strict=False):
+    data = arcs.tobytes()
+    found = runs[:n_runs].tolist()
+    stops = [first for _, _, first in found[1:]] + [len(data)]
+    for (doc, offset, first), stop in zip(found, stops, strict=False):
         user_data.put(docs[doc], user_data.CONFIDENCES, offset, data[first:stop])
 
 
 def read_confidences(batch: DocBatch, words: Words) -> list[float | None]:
-    """For each word."""
+    """Return the confidence of each word's arc, or None if it has none or has been edited."""
     stored = [_unpack(user_data.items(doc, user_data.CONFIDENCES)) for doc in batch.docs]
-    offsets, labels = batch.offsets[words.token_of], words.labels["deprel"] & np.uint64(_LOW_BITS)
+    offsets = batch.offsets[words.token_of]
     heads = np.where(words.heads >= 0, offsets.take(words.heads, mode="clip"), offsets)
+    labels = words.labels["deprel"] & np.uint64(_LOW_BITS)
     keys = zip(offsets.tolist(), heads.tolist(), labels.tolist(), strict=True)
     owners = batch.doc_of[words.token_of].tolist()
     return [_shown(stored[doc].get(key)) for doc, key in zip(owners, keys, strict=True)]
@@ -79,10 +89,11 @@ def _shown(value: float | None) -> float | None:
 
 
 def _run_around(token: Token) -> dict[Key, float]:
+    """Return the confidences in the nearest entry at or before the token."""
     doc: Doc = token.doc
     earlier = (doc[i] for i in range(token.i, -1, -1))
     # Twice a run, in case tokens have been split since.
-    for offset in islice((other.idx for other in earlier if not other.is_space), 2 * _RUN):
+    for offset in islice((other.idx for other in earlier if not other.is_space), 2 * _RUN_LENGTH):
         if user_data.has(doc, user_data.CONFIDENCES, offset):
             return _unpack([(offset, user_data.get(doc, user_data.CONFIDENCES, offset))])
     return {}
@@ -97,23 +108,28 @@ def _pack(
     heads: Ints,
     labels: Ints,
     values: Floats,
-    records: Any,
-    runs: Ints,
+    arcs: Any,
+    runs: Any,
 ) -> int:
-    """Fill in `records`, and for each run its Doc, its offset and its first byte."""
-    n_runs = opener = 0
+    """Fill in `arcs` and the first of `runs`, and return the number of runs."""
+    n_runs = 0
+    opener = 0  # the first token of the run
     for word in range(len(heads)):
-        token, record = token_of[word], records[word]
+        token = token_of[word]
         # Each sentence opens a run, so that it can be cut from the Doc with its own entries.
-        if starts[word] == START or token - opener == _RUN:
+        if starts[word] == START or token - opener == _RUN_LENGTH:
             opener = token
-            runs[0, n_runs], runs[1, n_runs] = doc_of[token], offsets[token]
-            runs[2, n_runs] = word * records.itemsize
+            run = runs[n_runs]
+            run["doc"] = doc_of[token]
+            run["offset"] = offsets[token]
+            run["first_byte"] = word * arcs.itemsize
             n_runs += 1
         head = token_of[heads[word]] if heads[word] >= 0 else token
-        record["offset"] = offsets[token] - offsets[opener]
-        record["head"] = offsets[head] - offsets[opener]
-        record["label"], record["value"] = labels[word] & np.uint64(_LOW_BITS), values[word]
+        arc = arcs[word]
+        arc["offset"] = offsets[token] - offsets[opener]
+        arc["head"] = offsets[head] - offsets[opener]
+        arc["label"] = labels[word] & np.uint64(_LOW_BITS)
+        arc["value"] = values[word]
     return n_runs
 
 

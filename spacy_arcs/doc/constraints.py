@@ -14,7 +14,7 @@ from . import user_data
 
 
 class FixedArc(NamedTuple):
-    """As a Doc stores it, on the dependent's token."""
+    """A constraint on one word, as a Doc stores it on that word's token."""
 
     position: int  # which word of that token
     head_offset: int  # in characters, from that token to the head's
@@ -30,7 +30,7 @@ def constrain(
     labels: Mapping[Any, str] | None = None,
     subtrees: Span | Iterable[Span | tuple[int, int]] = (),
 ) -> Doc:
-    """Fix part of the Doc's next parse, in place of any earlier constraints. Returns the Doc.
+    """Fix part of the Doc's next parse, in place of any earlier constraints. Return the Doc.
 
     Words are Tokens or their indices. A root's head is itself, or None.
     """
@@ -53,7 +53,9 @@ def constrain(
             raise InputError(f"{label!r} is no label for {find(word).text!r}")
         arcs[find(word).idx] = arcs[find(word).idx]._replace(label=label)
     spans = defaultdict(list)
-    for span in [subtrees] if isinstance(subtrees, Span) else subtrees:
+    if isinstance(subtrees, Span):
+        subtrees = [subtrees]
+    for span in subtrees:
         start, end = (span.start, span.end) if isinstance(span, Span) else span
         tokens = [token for token in doc[start:end] if not token.is_space]
         if not (tokens and 0 <= start < end <= len(doc)):
@@ -68,5 +70,8 @@ def constrain(
 def store_constraints(
     doc: Doc, offset: int, arcs: Iterable[FixedArc], subtrees: Iterable[int] = ()
 ) -> None:
-    """Each of `subtrees` runs from the token at `offset` to the one that many characters on."""
+    """Store the constraints of the token at `offset`.
+
+    Each of `subtrees` runs from that token to the one that begins that many characters on.
+    """
     user_data.put(doc, user_data.CONSTRAINTS, offset, tuple(map(tuple, arcs)), tuple(subtrees))

@@ -17,7 +17,7 @@ FORMAT = 1
 SOURCE = "arc_source"
 # Beside it, for CoNLL-U Plus: (the file's columns, the values in those that are not standard).
 OTHER_COLUMNS = "arc_other_columns"
-# On a token that holds several words, or hangs from a lesser word of one that does: see `words`.
+# On a token that holds several words, or hangs from a lesser word of one that does: see `fused`.
 WORDS = "arc_words"
 # At offset 0, with no value: the Doc's words are gold, and no further token is to be expanded.
 WORDS_GIVEN = "arc_words_given"
@@ -50,7 +50,7 @@ def get(doc: Doc, name: str, offset: int) -> list[Any]:
 
 
 def items(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:
-    """The character offset and the values of each entry called `name`."""
+    """Yield the character offset and the values of each entry called `name`."""
     return ((key[2], get(doc, name, key[2])) for key in _keys(doc, name))
 
 

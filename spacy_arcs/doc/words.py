@@ -114,7 +114,8 @@ def write_words(batch: DocBatch, words: Words, names: Iterable[str]) -> None:
         starts = starts[token_bounds[:-1]]
         labels = {name: ids[tops] for name, ids in labels.items()}
     # spaCy stores a head as its distance from the dependent.
-    distances = np.where(heads >= 0, batch.positions.take(heads, mode="clip") - batch.positions, 0)
+    distances: Ints = batch.positions.take(heads, mode="clip") - batch.positions
+    distances[heads < 0] = 0
     if len(batch.spaces):
         distances, starts, labels = _add_spaces(batch, distances, starts, labels)
 

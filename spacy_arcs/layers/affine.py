@@ -10,7 +10,7 @@ from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_w
 
 
 def Affine(nO: int | None = None, nI: int | None = None) -> Layer:
-    """(rows, nI) -> (rows, nO). `W` has a row for each output."""
+    """Map (rows, nI) to (rows, nO). `W` has a row for each output."""
     dims = {"nO": nO, "nI": nI}
     return Model("affine", forward, init=init, dims=dims, params={"W": None, "b": None}, ops=CPU)
 
@@ -34,7 +34,7 @@ def init(model: Layer, X: Any = None, Y: Any = None) -> None:
 
 
 def widened(layer: Layer, nO: int) -> Layer:
-    """A copy of `layer` with more outputs, which start out less likely than the old ones.
+    """Copy `layer` with more outputs, which start out less likely than the old ones.
 
     It has to be a new layer: optimizers keep state, in the old shape, under a layer's id.
     """

@@ -45,7 +45,7 @@ class Calibrator(NamedTuple):
 
     @classmethod
     def blank(cls, n_relations: int = 0) -> "Calibrator":
-        """One that leaves the parser's own odds as they are."""
+        """Make one that leaves the parser's own odds as they are."""
         shapes = (_N_FEATURES, _HIDDEN), (n_relations + 1, _HIDDEN), (_HIDDEN,)
         return cls(*(np.zeros(shape, np.float32) for shape in shapes))
 
@@ -53,7 +53,10 @@ class Calibrator(NamedTuple):
         return self.forward(arcs)[0]
 
     def forward(self, arcs: Arcs) -> tuple[Floats, Any]:
-        """The callback takes whether each arc is right, and returns the log loss's gradient."""
+        """Return the probability of each arc, and a callback.
+
+        That takes whether each arc is right, and returns the log loss's gradient.
+        """
         features, classes = arcs
         hidden = features @ self.W
         probabilities = np.empty(len(hidden), hidden.dtype)
@@ -61,10 +64,8 @@ class Calibrator(NamedTuple):
 
         def backprop(is_right: Bools) -> Calibrator:
             d_logits = probabilities - is_right
-            d_hidden, d_rows = (
-                d_logits[:, None] * self.output * (hidden > 0),
-                np.zeros_like(self.rows),
-            )
+            d_hidden = d_logits[:, None] * self.output * (hidden > 0)
+            d_rows = np.zeros_like(self.rows)
             scatter_add(d_rows, classes, d_hidden)
             return Calibrator(features.T @ d_hidden, d_rows, d_logits @ hidden)
 
@@ -72,16 +73,15 @@ class Calibrator(NamedTuple):
 
 
 def fit_calibrator(arcs: Arcs, is_right: Bools, n_relations: int) -> Calibrator:
-    """With few arcs, a prior keeps it close to the blank one."""
+    """Fit a calibrator by gradient descent. With few arcs, a prior keeps it nearly blank."""
     random = np.random.default_rng(0)
     optimizer: Any = make_adamw(0, weight_decay=0, average_decay=0)
     calibrator = Calibrator.blank(n_relations)
     calibrator.W[:] = random.normal(0, 0.3, calibrator.W.shape)
     for step in range(_STEPS):
         some = random.integers(len(is_right), size=_BATCH_SIZE)
-        gradients = calibrator.forward(Arcs(arcs.features[some], arcs.classes[some]))[1](
-            is_right[some]
-        )
+        _, backprop = calibrator.forward(Arcs(arcs.features[some], arcs.classes[some]))
+        gradients = backprop(is_right[some])
         optimizer.learn_rate = 0.03 * (1 - step / _STEPS)
         for name, weights, gradient in zip(Calibrator._fields, calibrator, gradients, strict=True):
             gradient += _PRIOR * _BATCH_SIZE / len(is_right) * weights
@@ -93,9 +93,10 @@ def fit_calibrator(arcs: Arcs, is_right: Bools, n_relations: int) -> Calibrator:
 def _read_out(
     features: Floats, hidden: Floats, rows: Floats, classes: Ints, output: Floats, out: Floats
 ) -> None:
-    """Finish `hidden` in place too. A relation added since the fitting borrows the root's row."""
+    """Add the bias and the ReLU to `hidden` in place, and put the probabilities in `out`."""
     for i in range(len(hidden)):
-        row, logit = min(classes[i], len(rows) - 1), SURE * features[i, _LEAST]
+        row = min(classes[i], len(rows) - 1)  # a relation added since borrows the root's row
+        logit = SURE * features[i, _LEAST]
         for j in range(hidden.shape[1]):
             total = hidden[i, j] + rows[row, j]
             hidden[i, j] = total if total > 0 else np.float32(0)
@@ -117,13 +118,14 @@ def _describe(
         head = heads[word] if heads[word] >= 0 else word
         for j in range(_N_MARGINS):
             features[word, _N_MARGINS + j] = features[head, j]
-        features[word, _BEFORE] = features[word - (head < word), _LEAST]
-        features[word, _AFTER] = features[word + (head > word), _LEAST]
+        # Only the neighbour on the head's side is sure to be in the same sentence.
+        features[word, _BEFORE] = features[word - 1 if head < word else word, _LEAST]
+        features[word, _AFTER] = features[word + 1 if head > word else word, _LEAST]
         features[word, _LENGTH] = 1 / np.float32(1 + abs(head - word))
         features[word, _LEFTWARD] = head < word
 
 
 @kernel
 def _scaled(margin: np.float32) -> np.float32:
-    """From -1 to 1, for NaN too."""
+    """Scale a margin to lie from -1 to 1, with NaN as -1."""
     return (min(margin, SURE) if margin > -SURE else -SURE) / SURE

@@ -39,7 +39,7 @@ def random_weights(n_inputs: int, n_outputs: int) -> Any:
 
 
 def column_sums(X: Floats) -> Floats:
-    """`X.sum(0)`, at BLAS speed."""
+    """Compute `X.sum(0)` at BLAS speed."""
     return np.ones(len(X), np.float32) @ X
 
 

@@ -38,10 +38,13 @@ def convolve(
 def _forward(X: Floats, breaks: Bools, taps: Floats, Y: Floats) -> None:
     for i in range(len(X)):
         first, last = breaks[i], breaks[i + 1]
-        before, after = i - 1 + first, i + 1 - last
+        # At an edge (where a flag counts as 1) the word stands in for its missing neighbour.
+        before = i - 1 + first
+        after = i + 1 - last
         for j in range(X.shape[1]):
             left, right = taps[BEFORE, j] * X[before, j], taps[AFTER, j] * X[after, j]
-            left, right = taps[FIRST, j] if first else left, taps[LAST, j] if last else right
+            left = taps[FIRST, j] if first else left
+            right = taps[LAST, j] if last else right
             Y[i, j] = left + taps[SELF, j] * X[i, j] + right
 
 

@@ -15,7 +15,10 @@ def dropout(model: Layer, X: Floats, is_train: bool) -> tuple[Floats, Backprop]:
 
 
 def random_mask(shape: tuple[int, ...], rate: float) -> Bools:
-    """False with probability `rate`. Follows NumPy's global seed, but draws only 16 bits a cell."""
+    """Draw flags that are false with probability `rate`.
+
+    They follow NumPy's global seed, but take only 16 random bits each.
+    """
     size = int(np.prod(shape))
     bits = np.random.SFC64(np.random.randint(2**31)).random_raw(size // 4 + 1)
     return bits.view(np.uint16)[:size].reshape(shape) >= int(rate * 2**16)

@@ -19,7 +19,7 @@ _CONTEXT = 128
 
 
 def Encoder(embed: Layer, *, depth: int) -> Layer:
-    """(WordTypes, breaks, extra) -> (words, width), with `breaks` as in `convolve`.
+    """Map (WordTypes, breaks, extra) to (words, width), with `breaks` as in `convolve`.
 
     `extra` is None, or (words, width) to add to the embedding; the backward pass returns its
     gradient.
@@ -93,5 +93,7 @@ def _encode_in_windows(scans: list[Layer], X: Floats, breaks: Bools) -> None:
             skip = len(context)
             window_breaks = breaks[start - skip : start - skip + len(window) + 1].copy()
             window_breaks[[0, -1]] = True
+            # The next window needs these rows as they are before they are encoded.
             context = X[start:stop][-_CONTEXT:].copy()
-            X[start:stop] = _encode(scans, window, window_breaks, False)[0][skip:][: stop - start]
+            encoded, _ = _encode(scans, window, window_breaks, is_train=False)
+            X[start:stop] = encoded[skip : skip + stop - start]

@@ -18,7 +18,7 @@ from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_w
 
 
 def MoveScorer(hidden_width: int, n_slots: int = N_SLOTS) -> Layer:
-    """(words, nI) -> MoveWeights. The backward pass takes the gradient of the table.
+    """Map (words, nI) to `MoveWeights`. The backward pass takes the gradient of the table.
 
     It is blind to all but the first `n_slots`.
     """
@@ -56,7 +56,7 @@ def forward(model: Layer, X: Floats, is_train: bool) -> tuple[MoveWeights, Backp
 def score(
     model: Layer, weights: MoveWeights, rows: Ints
 ) -> tuple[Floats, Callable[[Floats], Floats]]:
-    """(steps, N_SLOTS) -> (steps, N_MOVES). The callback returns the gradient of the table."""
+    """Map (steps, N_SLOTS) to (steps, N_MOVES). The callback returns the table's gradient."""
     hidden = np.empty((len(rows), weights.table.shape[2]), weights.table.dtype)
     activate_all(weights.table, rows, hidden)
 

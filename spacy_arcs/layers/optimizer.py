@@ -12,7 +12,9 @@ from ..jit import kernel
 
 
 class AdamW(Optimizer):
-    """thinc's Adam makes a dozen passes over a parameter, which for the embedding tables takes
+    """AdamW in one compiled pass.
+
+    thinc's Adam makes a dozen passes over a parameter, which for the embedding tables takes
     longer than the rest of a training step. Its averaging also has no setting.
     """
 
@@ -40,18 +42,23 @@ class AdamW(Optimizer):
         gradient = np.ascontiguousarray(gradient)
         norm = np.linalg.norm(gradient) if self.grad_clip else 0.0
         rate = self.learn_rate * lr_scale
-        settings = [
-            self.grad_clip / norm if norm > self.grad_clip else 1.0,
-            self.b1,
-            self.b2,
-            self.eps,
-            rate * (1 - self.b2**step) ** 0.5 / (1 - self.b1**step),
-            1 - rate * self.L2,
+        mean: Any = self.mom1[key]
+        square: Any = self.mom2[key]
+        _step(
+            weights=weights.reshape(-1),
+            gradient=gradient.reshape(-1),
+            mean=mean,
+            square=square,
+            average=averages[key].reshape(-1),
+            clip=np.float32(self.grad_clip / norm if norm > self.grad_clip else 1.0),
+            beta1=np.float32(self.b1),
+            beta2=np.float32(self.b2),
+            eps=np.float32(self.eps),
+            rate=np.float32(rate * (1 - self.b2**step) ** 0.5 / (1 - self.b1**step)),
+            shrink=np.float32(1 - rate * self.L2),
             # Early on the average forgets fast, or it would lag a short run by half its length.
-            max(1 - self.average_decay, 9 / (8 + step)),
-        ]
-        arrays: Any = (weights, gradient, self.mom1[key], self.mom2[key], averages[key])
-        _step(*(array.reshape(-1) for array in arrays), *np.array(settings, np.float32))
+            novelty=np.float32(max(1 - self.average_decay, 9 / (8 + step))),
+        )
         return weights, gradient
 
 
@@ -64,8 +71,10 @@ def make_adamw(
     average_decay: float = 0.995,
     pretrained_rate: float = 1.0,
 ) -> Optimizer:
-    """`grad_clip` bounds the norm of each parameter's gradient; it and `average_decay` are off at
-    0. `pretrained_rate` scales the learning rate of a PyTorch module, such as a transformer.
+    """Make the optimizer.
+
+    `grad_clip` bounds the norm of each parameter's gradient; it and `average_decay` are off at 0.
+    `pretrained_rate` scales the learning rate of a PyTorch module, such as a transformer.
     """
     return AdamW(
         learn_rate,
@@ -88,7 +97,9 @@ def trapezoid(
     """
     if isinstance(total_steps, str):
         total_steps = 0 if total_steps.startswith("${") else int(total_steps)
-    warmup_steps = max(1, min(warmup_steps, total_steps // 5 if total_steps else warmup_steps))
+    if total_steps:
+        warmup_steps = min(warmup_steps, total_steps // 5)
+    warmup_steps = max(1, warmup_steps)
     for step in count():
         remaining = (1 - step / total_steps) / decay_share if total_steps else 1
         yield rate * min(1, (step + 1) / warmup_steps, max(0.02, remaining))
@@ -112,9 +123,11 @@ def _step(
     zero, tiny = np.float32(0), np.float32(1e-30)
     for i in range(len(weights)):
         g = gradient[i] * clip
-        m, v = g + beta1 * (mean[i] - g), g * g + beta2 * (square[i] - g * g)
+        m = g + beta1 * (mean[i] - g)
+        v = g * g + beta2 * (square[i] - g * g)
         # The moments of a row that goes unused would decay into slow denormal numbers.
-        mean[i], square[i] = m if abs(m) > tiny else zero, v if v > tiny else zero
+        mean[i] = m if abs(m) > tiny else zero
+        square[i] = v if v > tiny else zero
         weights[i] = weights[i] * shrink - rate * m / (np.sqrt(v) + eps)
         average[i] += novelty * (weights[i] - average[i])
         gradient[i] = zero

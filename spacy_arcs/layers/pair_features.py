@@ -11,7 +11,7 @@ from .common import CPU, Backprop, Layer, inc_grad, param, scatter_add, set_para
 
 
 def PairFeatures(width: int, n_kinds: int = 0) -> Layer:
-    """((words, nI), (pairs, 2), kinds) -> (pairs, width)
+    """Map ((words, nI), (pairs, 2), kinds) to (pairs, width).
 
     `kinds` is None, or gives each pair one of `n_kinds` learned rows to add.
     """
@@ -37,7 +37,8 @@ def forward(
     np.maximum(Y, 0, out=Y)
 
     def backprop(dY: Floats) -> Floats:
-        dY, dX = dY * (Y > 0), np.zeros_like(X)
+        dY = dY * (Y > 0)
+        dX = np.zeros_like(X)
         scatter_add(dX, pairs.ravel(), backprop_affine(dY).reshape(-1, X.shape[1]))
         if kinds is not None:
             d_rows = np.zeros_like(param(model, "kinds"))

@@ -18,6 +18,16 @@ from .margins import choose
 
 
 class Combinations(NamedTuple):
+    """The tags that may go together, sorted so that those with the same first tags are adjacent.
+
+    For example:
+
+        classes           stops
+        NOUN  NN   Sing   2 1 1
+        NOUN  NNS  Plur   2 2 2
+        VERB  VB   Inf    3 3 3      firsts  0 2
+    """
+
     classes: Ints  # (combinations, tags), in sorted order; UNKNOWN_CLASS for a tag that is missing
     stops: Ints  # the same shape: the next row that differs in this tag or an earlier one
     firsts: Ints  # the first row with each value of the first tag
@@ -57,24 +67,33 @@ def fill_gaps(seen: Iterable[tuple[str, ...]]) -> set[tuple[str, str, str]]:
 def best_combinations(
     layers: Sequence[Layer], combinations: Combinations, X: Floats, given: Ints | None = None
 ) -> tuple[Ints, Floats]:
-    """A row of `combinations` for each word, and the margin by which its first tag won.
+    """Choose a row of `combinations` for each word, and return the margin of its first tag.
 
     `layers` has an `Affine` for each tag. `given` fixes some words' first tag, by its class.
     """
     first, *others = layers
     # The first tag has few classes and all are open, so a product is the quickest way to it.
     chosen: Ints
-    if not len(rows := combinations.firsts):
+    rows = combinations.firsts
+    if not len(rows):
         chosen, margins = np.zeros(len(X), np.int64), np.full(len(X), np.inf, np.float32)
     else:
-        units = combinations.classes[rows, 0]
+        classes = combinations.classes[rows, 0]
         if given is not None:
-            given = np.where(np.isin(given, units), units.searchsorted(given), UNKNOWN_CLASS)
-        W, b = param(first, "W").take(units, axis=0), param(first, "b")[units]
+            given = np.where(np.isin(given, classes), classes.searchsorted(given), UNKNOWN_CLASS)
+        W, b = param(first, "W").take(classes, axis=0), param(first, "b")[classes]
         best, margins = choose(W, b, X, given)
         chosen = rows[best]
     for tag, layer in enumerate(others, 1):
-        _narrow(X, param(layer, "W"), param(layer, "b"), *combinations[:2], tag, chosen)
+        _narrow(
+            X,
+            param(layer, "W"),
+            param(layer, "b"),
+            combinations.classes,
+            combinations.stops,
+            tag,
+            chosen,
+        )
     return chosen, margins
 
 
@@ -85,15 +104,16 @@ def _narrow(
     """Move each word, among the rows that share its earlier tags, to the first with its best."""
     for i in range(len(X)):
         row = chosen[i]
-        stop, top = stops[row, tag - 1], np.float32(-np.inf)
+        stop = stops[row, tag - 1]
         if stops[row, tag] == stop:
-            continue
+            continue  # there is only one choice
+        top = np.float32(-np.inf)
         while row < stop:
-            unit = classes[row, tag]
-            if unit != UNKNOWN_CLASS:
-                score = b[unit]
+            candidate = classes[row, tag]
+            if candidate != UNKNOWN_CLASS:
+                score = b[candidate]
                 for j in range(X.shape[1]):
-                    score += W[unit, j] * X[i, j]
+                    score += W[candidate, j] * X[i, j]
                 if score > top:
                     chosen[i], top = row, score
             row = stops[row, tag]

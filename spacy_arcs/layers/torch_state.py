@@ -8,7 +8,7 @@ from thinc.compat import has_torch, torch
 
 @contextmanager
 def restoring_torch_generators() -> Iterator[None]:
-    """A torch module draws random weights as it is built, even if saved ones are to follow."""
+    """Undo the block's draws. A torch module draws weights even if saved ones are to follow."""
     if not has_torch:
         yield
         return

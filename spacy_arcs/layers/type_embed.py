@@ -31,7 +31,7 @@ class WordTypes(NamedTuple):
 
 
 def TypeEmbed(width: int, *, embed_width: int, piece_rows: int, min_count: int) -> Layer:
-    """WordTypes -> (words, width)"""
+    """Map `WordTypes` to (words, width)."""
     return Model(
         NAME,
         forward,
@@ -90,9 +90,12 @@ def learn_words(model: Layer, forms: Sequence[str], counts: Sequence[int]) -> No
 
 
 def _find_words(model: Layer, keys: Ints) -> Ints:
+    """Return the row of "words" for each hashed word."""
     known = model.attrs["keys"]
-    stops = known.searchsorted(keys, "right")
-    return np.where(known[stops - 1] == keys, stops, _UNKNOWN_WORD) if len(known) else stops
+    if not len(known):
+        return np.full(len(keys), _UNKNOWN_WORD)
+    rows = known.searchsorted(keys, "right")
+    return np.where(known[rows - 1] == keys, rows, _UNKNOWN_WORD)
 
 
 def _drop_features(model: Layer, words: Ints, pieces: Ints) -> None:
@@ -110,7 +113,7 @@ def _drop_features(model: Layer, words: Ints, pieces: Ints) -> None:
 
 
 def _gradient(model: Layer, name: str) -> Any:
-    """The table's running gradient. Adding to it in place avoids a dense array for each batch."""
+    """Return a table's running gradient. Adding to it in place saves an array for each batch."""
     table = param(model, name)
     if not model.has_grad(name) or model.get_grad(name).shape != table.shape:
         model.set_grad(name, np.zeros_like(table))  # type: ignore[arg-type]

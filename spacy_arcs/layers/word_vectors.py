@@ -18,7 +18,7 @@ _POSITIONS, _HASHED_ROWS = 8, 248
 
 
 def WordVectors() -> Layer:
-    """((tokens, nI), {token: a name for each of its words}) -> (words, nI)"""
+    """Map ((tokens, nI), {token: a name for each of its words}) to (words, nI)."""
     return Model(
         "word_vectors", forward, init=init, dims={"nI": None}, params={"rows": None}, ops=CPU
     )
@@ -33,13 +33,12 @@ def forward(
     counts = count_words(len(X), parts)
     token_of = np.repeat(np.arange(len(X)), counts)
     fused = np.flatnonzero(counts[token_of] > 1)
-    positions, hashed = np.array(
-        [
-            (min(position, _POSITIONS - 1), _POSITIONS + zlib.crc32(part.encode()) % _HASHED_ROWS)
-            for token in sorted(parts)
-            for position, part in enumerate(parts[token])
-        ]
-    ).T.copy()
+    position_rows, name_rows = [], []
+    for token in sorted(parts):
+        for position, name in enumerate(parts[token]):
+            position_rows.append(min(position, _POSITIONS - 1))
+            name_rows.append(_POSITIONS + zlib.crc32(name.encode()) % _HASHED_ROWS)
+    positions, hashed = np.array(position_rows), np.array(name_rows)
     rows = param(model, "rows")
     Y = X[token_of]
     Y[fused] += rows[positions] + rows[hashed]
@@ -63,6 +62,7 @@ def init(model: Layer, X: Any = None, Y: Any = None) -> None:
 
 
 def count_words(n_tokens: int, parts: dict[int, Sequence[str]]) -> Ints:
+    """Return the number of words in each token, given the words of those that hold several."""
     counts = np.ones(n_tokens, np.int64)
     counts[list(parts)] = [len(words) for words in parts.values()]
     return counts

@@ -9,7 +9,7 @@ from ..transitions.beam import check_width
 
 
 class Method(NamedTuple):
-    """For one update."""
+    """How moves are learned in one update."""
 
     loss: str
     static: bool
@@ -19,13 +19,13 @@ class Method(NamedTuple):
 
 @dataclass
 class Curriculum:
-    """docs/training.md describes the settings."""
+    """The component's settings for learning moves."""
 
-    loss: str
-    oracle: str
-    exploration: float
-    ramp: Sequence[int]
-    beam_width: int
+    loss: str  # "likelihood" or "margin"
+    oracle: str  # "dynamic", which can advise after a mistake, or "static"
+    exploration: float  # how often the parser follows its own move, right or wrong
+    ramp: Sequence[int]  # the updates between which exploration rises from 0 to that
+    beam_width: int  # above 1, whole paths in a beam are compared as well
 
     def __post_init__(self) -> None:
         if not 0 <= self.exploration <= 1:
@@ -35,8 +35,9 @@ class Curriculum:
         check_width("training_beam_width", self.beam_width)
 
     def at(self, n_updates: int) -> Method:
-        """The model's early mistakes teach nothing, so the beam too waits for the ramp."""
+        """Return the method for the update that follows `n_updates` others."""
         first, last = self.ramp
         share = min(max((n_updates + 1 - first) / (last + 1 - first), 0), 1)
+        # The model's early mistakes teach nothing, so the beam too waits for the ramp.
         width = self.beam_width if share else 1
         return Method(self.loss, self.oracle == "static", self.exploration * share, width)

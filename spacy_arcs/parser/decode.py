@@ -63,7 +63,7 @@ class Decoder:
                 windows.append(self._beam(window, width, k or 1))
             else:
                 windows.append([self._greedy(window)])
-        ranks = [_join(parts) for parts in zip(*windows, strict=True)]
+        ranks = windows[0] if len(windows) == 1 else list(map(_join, zip(*windows, strict=True)))
         if len(sections) > len(bounds):
             for trees in ranks:
                 _join_sections(trees.heads, sections, bounds)
@@ -214,8 +214,6 @@ def _swap_in(forest: Forest, steered: Forest, sentences: Iterable[int]) -> Fores
 
 
 def _join(windows: Sequence[Trees]) -> Trees:
-    if len(windows) == 1:
-        return windows[0]
     heads = np.concatenate([trees.heads for trees in windows])
     evidence = np.concatenate([trees.evidence for trees in windows])
     forests = [trees.forest for trees in windows if trees.forest is not None]

@@ -26,7 +26,7 @@ def build_encoder(
     min_count: int = 1,
     pretrained: Model | None = None,
 ) -> Model[list[Doc], list[Any]]:
-    """A tok2vec for any component. Whitespace tokens are skipped, and get zero vectors.
+    """Build a tok2vec for any component. Whitespace tokens are skipped, and get zero vectors.
 
     `pretrained` is another tok2vec, such as static vectors or a transformer. Its output is
     projected and added to the embedding.
@@ -36,9 +36,11 @@ def build_encoder(
 
 
 def as_tok2vec(encoder: Layer, pretrained: Model | None) -> Layer:
-    """`encoder` takes what an `Encoder` does."""
+    """Make a tok2vec of a layer that takes the same inputs as an `Encoder`."""
     width = encoder.get_dim("nO")
-    layers = [encoder, *([pretrained, Affine(width)] if pretrained else [])]
+    layers = [encoder]
+    if pretrained:
+        layers += [pretrained, Affine(width)]
     attrs = {"dropout_rate": 0.0}
     return Model(_NAME, forward, init=init, layers=layers, dims={"nO": width}, attrs=attrs)
 
@@ -66,42 +68,53 @@ def init(model: Layer, X: Any = None, Y: Any = None) -> None:
 
 
 def initialize_tok2vec(tok2vec: Layer, docs: list[Doc]) -> int:
-    """Returns its width, which a transformer shows only in its output."""
+    """Initialize it and return its width, which a transformer shows only in its output."""
     tok2vec.initialize(X=docs)
     return tok2vec.maybe_get_dim("nO") or max(array.shape[1] for array in tok2vec.predict(docs))
 
 
 def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floats, Backprop]:
-    """A row for each token, on the CPU. Our own encoder works on the flat arrays throughout."""
-    if tok2vec.name != _NAME and not is_train:
-        return _token_rows(tok2vec, batch, _predict_by_length(tok2vec, batch.docs)), lambda dX: []
+    """Return a row for each token, on the CPU. Our own encoder works on flat arrays throughout."""
     if tok2vec.name != _NAME:
-        vectors, backprop = tok2vec(batch.docs, is_train)
-        X = _token_rows(tok2vec, batch, vectors)
-        return X, lambda dX: backprop(doc_arrays(tok2vec, batch, dX))
+        return _encode_with_foreign(tok2vec, batch, is_train)
     encoder, *pretrained = tok2vec.layers
     types = WordTypes(batch.forms, batch.type_of)
     breaks = with_end(batch.starts == START)
     if not pretrained:
         return encoder((types, breaks, None), is_train)
-    X, backprop_pretrained = encode_tokens(pretrained[0], batch, is_train)
+    source, projection = pretrained
+    X, backprop_source = encode_tokens(source, batch, is_train)
     X, backprop_dropout = dropout(tok2vec, X, is_train)
-    X, backprop_projection = pretrained[1](X, is_train)
+    X, backprop_projection = projection(X, is_train)
     X, backprop_encoder = encoder((types, breaks, X), is_train)
-    return X, lambda dX: backprop_pretrained(
-        backprop_dropout(backprop_projection(backprop_encoder(dX)))
-    )
+
+    def backprop(dX: Floats) -> Any:
+        d_projected = backprop_encoder(dX)
+        return backprop_source(backprop_dropout(backprop_projection(d_projected)))
+
+    return X, backprop
+
+
+def _encode_with_foreign(
+    tok2vec: Layer, batch: DocBatch, is_train: bool
+) -> tuple[Floats, Backprop]:
+    """Run any other tok2vec, which takes Docs and gives an array for each."""
+    if not is_train:
+        return _token_rows(tok2vec, batch, _predict_by_length(tok2vec, batch.docs)), lambda dX: []
+    vectors, backprop = tok2vec(batch.docs, is_train)
+    X = _token_rows(tok2vec, batch, vectors)
+    return X, lambda dX: backprop(doc_arrays(tok2vec, batch, dX))
 
 
 def doc_arrays(model: Layer, batch: DocBatch, X: Floats) -> list[Any]:
-    """From a row for each token to an array for each Doc, on the model's device."""
+    """Turn a row for each token into an array for each Doc, on the model's device."""
     padded: Any = np.zeros((batch.bounds[-1], X.shape[1]), np.float32)
     padded[batch.positions] = X
     return model.ops.xp.split(model.ops.asarray(padded), batch.bounds[1:-1].tolist())
 
 
 def _predict_by_length(tok2vec: Layer, docs: Sequence[Doc]) -> list[Any]:
-    """A transformer pads each Doc to the longest, so it gets those of like length together."""
+    """Give a transformer Docs of like length together, since it pads each to the longest."""
     if not any(node.shims for node in tok2vec.walk()):
         return tok2vec.predict(docs)
     sizes = [len(doc.text).bit_length() for doc in docs]
@@ -113,7 +126,7 @@ def _predict_by_length(tok2vec: Layer, docs: Sequence[Doc]) -> list[Any]:
 
 
 def _token_rows(model: Layer, batch: DocBatch, arrays: list[Any]) -> Floats:
-    """The inverse of `doc_arrays`."""
+    """Turn an array for each Doc into a row for each token."""
     # A transformer gives an empty Doc an array of the wrong width.
     arrays = [model.ops.to_numpy(array) for array in arrays if len(array)] or arrays[:1]
     return np.concatenate(arrays, dtype=np.float32)[batch.positions]

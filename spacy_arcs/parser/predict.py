@@ -58,7 +58,7 @@ def predict_words(
     if not len(batch):
         return [_no_words(batch, names)]
     draft = _run_heads(model, inventory, heads, batch, keep_tags)
-    words = draft.words._replace(labels=draft.words.labels | draft.labels)
+    words = draft.words
     constraints = draft.constraints
     tag_margins = draft.tag_margins
     if tag_margins is None:
@@ -71,7 +71,8 @@ def predict_words(
         relations = inventory.relation_ids[classes]
         if constraints:
             relations = np.where(constraints.labels, constraints.labels, relations)
-        parsed = words._replace(heads=trees.heads, labels=words.labels | {"deprel": relations})
+        labels = words.labels | draft.labels | {"deprel": relations}
+        parsed = Words(words.token_of, words.starts, trees.heads, labels, words.fused_forms)
         parsed = keep_given(batch, parsed, overwrite=() if keep_tags else names)
         arcs = describe_arcs(trees.heads, classes, trees.evidence, margins, tag_margins)
         if inventory.calibrator is None:

@@ -14,12 +14,14 @@ from .encoders import doc_arrays
 
 
 def build_static_vectors() -> Model[list[Doc], list[Any]]:
-    """Unlike that of spaCy, it falls back on the lower-cased word, and evens out the lengths."""
+    """Build the layer. Unlike spaCy's, it falls back on lower case, and evens out the lengths."""
     return Model("static_vectors", forward, init=init, dims={"nO": None}, ops=CPU)
 
 
 def forward(model: Layer, docs: Sequence[Doc], is_train: bool) -> tuple[list[Any], Any]:
-    batch, vectors, width = DocBatch(docs), docs[0].vocab.vectors, model.get_dim("nO")
+    batch = DocBatch(docs)
+    vectors = docs[0].vocab.vectors
+    width = model.get_dim("nO")
     if vectors.shape[1] != width:
         raise InputError(
             f"this parser needs the static vectors, of width {width}, that it was trained with. "
@@ -30,7 +32,8 @@ def forward(model: Layer, docs: Sequence[Doc], is_train: bool) -> tuple[list[Any
     else:
         rows = vectors.find(keys=batch.forms)
         rows = np.where(rows >= 0, rows, vectors.find(keys=[form.lower() for form in batch.forms]))
-        X = CPU.to_numpy(vectors.data[rows]) * (rows >= 0)[:, None]
+        X = CPU.to_numpy(vectors.data[rows])
+        X[rows < 0] = 0
     X = X / np.sqrt((X * X).mean(axis=1, keepdims=True) + np.float32(1e-12))
     return doc_arrays(model, batch, X[batch.type_of]), lambda d_vectors: []
 

@@ -14,8 +14,10 @@ from ..doc.batch import LABEL_ATTRS, DocBatch
 from ..doc.words import PLACEHOLDER_TEXT, Words, word_forms
 from ..text.hashing import distinct
 from ..transitions.projectivity import is_tree, lift
+from ..transitions.rollout import local_heads
 from ..transitions.state import MAX_WORDS
-from ..trees import NONE, shift
+from ..trees import NONE
+from .decode import cut_long_sentences
 from .inventory import Inventory
 from .labels import GoldWord
 from .targets import Targets, read_targets
@@ -98,11 +100,8 @@ def survey_examples(examples: Iterable[Example], *, count_lifted: bool) -> Surve
 
 
 def _count_lifted(words: Words) -> int:
-    total = 0
-    for first, stop in pairwise(words.sentence_bounds()):
-        heads = words.heads[first:stop]
-        is_outside = (heads >= 0) & ((heads < first) | (heads >= stop))
-        gold = shift(np.where(is_outside, NONE, heads), -first)
-        if len(gold) <= MAX_WORDS and is_tree(gold):
-            total += lift(gold)
-    return total
+    """Count the arcs that must be lifted to make the whole trees projective."""
+    bounds = words.sentence_bounds()
+    heads = local_heads(cut_long_sentences(bounds), words.heads)
+    trees = (heads[first:stop] for first, stop in pairwise(bounds))
+    return sum(lift(tree) for tree in trees if len(tree) <= MAX_WORDS and is_tree(tree))

@@ -26,29 +26,28 @@ class Ranking(NamedTuple):
 
 
 def k_best(nlp: Language, text: str | Doc | Span, k: int = 8) -> list[list[Parse]]:
-    """For each sentence, its `k` most probable labelled trees, or as many as it has.
+    """List each sentence's `k` most probable labelled trees, or as many as it has.
 
     A Doc is left as it is. Its preset sentence starts and its constraints are honoured.
     """
-    ((docs, log_probs),) = rank_parses(nlp, [own_copy(text)], k)
-    by_rank = [list(doc.sents) for doc in docs]
-    return [
-        [
-            Parse(sentences[i], float(np.exp(log_prob)), log_prob)
-            for sentences, log_prob in zip(by_rank, column, strict=True)
-            if log_prob > -np.inf
-        ]
-        for i, column in enumerate(log_probs.T.tolist())
-    ]
+    (ranking,) = rank_parses(nlp, [own_copy(text)], k)
+    parses: list[list[Parse]] = [[] for _ in ranking.log_probs.T]
+    for doc, log_probs in zip(ranking.docs, ranking.log_probs.tolist(), strict=True):
+        for its_parses, sentence, log_prob in zip(parses, doc.sents, log_probs, strict=False):
+            if log_prob > -np.inf:
+                its_parses.append(Parse(sentence, float(np.exp(log_prob)), log_prob))
+    return parses
 
 
 def own_copy(text: str | Doc | Span) -> str | Doc:
+    """Return something that can be parsed without changing the caller's Doc."""
     if isinstance(text, Span):
         return text.as_doc(copy_user_data=True)
     return text.copy() if isinstance(text, Doc) else text
 
 
 def rank_parses(nlp: Language, inputs: Iterable[str | Doc], k: int) -> list[Ranking]:
+    """Run the pipeline, with the components after the parser run once for each rank."""
     check_width("k", k)
     pipeline = SplitPipeline.of(nlp)
     if not (docs := pipeline.run(pipeline.before, inputs)):

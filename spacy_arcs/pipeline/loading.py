@@ -37,12 +37,13 @@ class SplitPipeline(NamedTuple):
         return cls(nlp, nlp.pipe_names[:place], parser, nlp.pipe_names[place + 1 :])
 
     def run(self, names: Sequence[str], inputs: Iterable[str | Doc]) -> list[Doc]:
+        """Run only the components with these names."""
         others = [name for name in self.nlp.pipe_names if name not in names]
         return list(self.nlp.pipe(inputs, disable=others))
 
 
 def load_pipeline(name: str, **options: Any) -> Language:
-    """The bundled pipeline, an installed one or a folder."""
+    """Load the bundled pipeline, an installed one or a folder."""
     try:
         return spacy.load(name, **options)
     except InputError:

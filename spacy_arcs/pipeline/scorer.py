@@ -18,7 +18,7 @@ def make_scorer() -> Callable[..., dict[str, Any]]:
 
 
 def score_parses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    """Each score is an F1 over syntactic words, or None if there is no gold for it."""
+    """Score the examples. Each score is an F1 over syntactic words, or None if it has no gold."""
     examples = list(examples)
 
     @cache
@@ -27,36 +27,41 @@ def score_parses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return Comparison(gold, to_sentences(_comparable(examples[i]) for i in chosen))
 
     def on_gold(attr: str) -> Comparison:
+        """Compare the examples whose reference has this attribute."""
         references = (example.reference for example in examples)
         return compare(tuple(i for i, doc in enumerate(references) if doc.has_annotation(attr)))
 
     arcs = on_gold("DEP")
     sentences = on_gold("SENT_START").sentence_score()
-    scores = {
+    scores: dict[str, Any] = {
         "dep_uas": _f1(arcs.score(arcs.right_head, arcs.has_head)),
         "dep_las": _f1(arcs.score(arcs.right_arc, arcs.has_arc)),
         "dep_las_per_type": {name: _prf(s) for name, s in arcs.by_relation().items()} or None,
-        **{f"sents_{key}": x if sentences.gold else None for key, x in _prf(sentences).items()},
     }
+    for key, value in _prf(sentences).items():
+        scores[f"sents_{key}"] = value if sentences.gold else None
     # These keys are shared with taggers, so they are left alone where this scorer has no gold.
     for attr, column in {"POS": UPOS, "TAG": XPOS, "MORPH": FEATS, "LEMMA": LEMMA}.items():
         tags = on_gold(attr)
-        annotated = tags.has_value(column) | (tags.has_value(UPOS) & (column == FEATS))
-        if tags.has_value(column).any():
-            scores[f"{attr.lower()}_acc"] = tags.score(tags.agree(column, _as_set), annotated).f1
+        annotated = tags.has_value(column)
+        if not annotated.any():
+            continue
+        if column == FEATS:  # beside a UPOS, an empty value means that there are no features
+            annotated = annotated | tags.has_value(UPOS)
+        scores[f"{attr.lower()}_acc"] = tags.score(tags.agree(column, _as_set), annotated).f1
     return scores
 
 
 def _comparable(example: Example) -> Doc:
-    """The prediction, with its fused tokens as single words if the gold knows nothing of words.
+    """Return the prediction, with each fused token as one word if the gold knows of no words.
 
     `spacy evaluate --gold-preproc` drops the `user_data` in which the gold words are kept.
     """
     doc, gold = example.predicted, example.reference
-    knows_words = user_data.has(gold, user_data.WORDS_GIVEN) or any(
-        user_data.items(gold, user_data.WORDS)
+    knows_words = user_data.has(gold, user_data.WORDS_GIVEN) or user_data.has_any(
+        gold, user_data.WORDS
     )
-    if not knows_words and any(user_data.items(doc, user_data.WORDS)):
+    if not knows_words and user_data.has_any(doc, user_data.WORDS):
         doc = doc.copy()
         user_data.clear(doc, user_data.WORDS)
     return doc

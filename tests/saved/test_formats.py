@@ -1,6 +1,7 @@
 """What an earlier version saved still opens, whole.
 
 Each numbered folder was written by the first version with that format. Never write it again.
+`write_fixture.py` writes the folder for a new format.
 """
 
 import json
@@ -11,6 +12,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_arcs import constrain, to_conllu
+from spacy_arcs.parser.saving import MODEL_FORMAT
 
 FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"))
 each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -46,6 +48,18 @@ def test_saved_docs(folder):
     assert to_conllu(read) == (folder / "read.conllu").read_text("utf-8")
     assert_parsed_as_saved(parsed, folder)
     assert_parsed_as_saved(nlp(parsed), folder)
+
+
+@pytest.mark.parametrize("folder", FOLDERS[1:], ids=lambda folder: folder.name)
+def test_a_saved_doc_from_conllu_plus(folder):
+    docs = list(DocBin().from_disk(folder / "plus.spacy").get_docs(spacy.blank("en").vocab))
+    assert "arc_other_columns" in {key[1] for key in docs[0].user_data}
+    assert to_conllu(docs) == (folder / "plus.conllu").read_text("utf-8")
+
+
+def test_each_format_has_a_folder():
+    saved = [json.loads((x / "pipeline/arc_parser/cfg").read_bytes())["format"] for x in FOLDERS]
+    assert saved == list(range(1, MODEL_FORMAT + 1))
 
 
 @each_format

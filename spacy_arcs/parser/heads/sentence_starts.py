@@ -16,6 +16,7 @@ from ..targets import Targets
 from .base import TokenDraft, TokenHead, Training
 
 _HIDDEN_WIDTH = 32
+_SELF_AND_BEFORE = np.array([0, 1])
 
 
 class SentenceStarts(TokenHead):
@@ -72,7 +73,7 @@ def start_classes(targets: Targets) -> Ints:
 
 def _gap_inputs(batch: DocBatch, X: Floats, tokens: Ints) -> tuple[Floats, Ints, Ints]:
     """Pair each of `tokens`, none of which opens a Doc, with the one before it."""
-    return X, tokens[:, None] - np.arange(2), batch.spacing[tokens]
+    return X, tokens[:, None] - _SELF_AND_BEFORE, batch.spacing[tokens]
 
 
 def _is_annotated(reference: DocBatch, gold: Words) -> Bools:
