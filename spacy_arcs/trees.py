@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Bools, Ints
+from .arrays import Ints
 
 ROOT = -1
 NONE = -2
@@ -23,18 +23,28 @@ class CycleError(ValueError):
         self.word = word
 
 
+def check_acyclic(heads: Sequence[int]) -> None:
+    """Raise `CycleError` unless the way up from every word comes to an end."""
+    first_reached_from: list[int | None] = [None] * len(heads)
+    for start in range(len(heads)):
+        word = start
+        while word >= 0 and first_reached_from[word] is None:
+            first_reached_from[word] = start
+            word = heads[word]
+        if word >= 0 and first_reached_from[word] == start:
+            raise CycleError(word)
+
+
 def depths(heads: Sequence[int]) -> list[int]:
-    """Each word's distance from its root; a word of unknown head counts as a root's child."""
-    unseen, climbing = -1, -2
+    """Return each word's distance from its root. One of unknown head counts as a root's child."""
+    check_acyclic(heads)
+    unseen = -1
     depth = [unseen if head >= 0 else int(head == NONE) for head in heads]
     for word in range(len(heads)):
         path = []
         while depth[word] == unseen:
-            depth[word] = climbing
             path.append(word)
             word = heads[word]
-        if depth[word] == climbing:
-            raise CycleError(word)
         for below in reversed(path):
             depth[below] = depth[word] + 1
             word = below
@@ -64,11 +74,3 @@ def shift(heads: Ints, distance: Ints | int) -> Ints:
 def renumber(heads: Ints, new_index: Ints) -> Ints:
     """Map heads through `new_index`, leaving `ROOT` and `NONE` as they are."""
     return np.where(heads >= 0, new_index.take(heads, mode="clip"), heads)
-
-
-def spanned(heads: Ints) -> Bools:
-    """Whether an arc passes over the gap before each word, so that no sentence can start there."""
-    words = np.flatnonzero(heads >= 0)
-    opened = np.bincount(np.minimum(words, heads[words]) + 1, minlength=len(heads) + 1)
-    closed = np.bincount(np.maximum(words, heads[words]) + 1, minlength=len(heads) + 1)
-    return np.cumsum(opened - closed)[:-1] > 0

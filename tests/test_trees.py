@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support import is_one_tree, trees
 
 from spacy_arcs.arrays import pack
-from spacy_arcs.trees import NONE, ROOT, CycleError, contract, depths, spanned
+from spacy_arcs.trees import ROOT, CycleError, check_acyclic, contract, depths
 
 
 @given(trees())
@@ -17,7 +17,7 @@ def test_a_word_is_one_deeper_than_its_head(heads):
 @pytest.mark.parametrize(("heads", "on_cycle"), [([0], {0}), ([1, 2, 1, ROOT], {1, 2})])
 def test_a_cycle_is_named_by_a_word_on_it(heads, on_cycle):
     with pytest.raises(CycleError) as error:
-        depths(heads)
+        check_acyclic(heads)
     assert error.value.word in on_cycle
 
 
@@ -27,10 +27,6 @@ def test_merging_words_leaves_a_tree(heads, data):
     tops, merged = contract(np.array(heads), groups)
     assert groups[tops].tolist() == list(range(groups[-1] + 1))
     assert is_one_tree(merged.tolist())
-
-
-def test_spanned_gaps():
-    assert spanned(np.array([2, NONE, ROOT, ROOT, 3])).tolist() == [False, True, True, False, True]
 
 
 def test_pack_gives_a_long_stretch_its_own_run():

@@ -63,24 +63,24 @@ class DocBatch:
         self.doc_of: Ints = self.doc_at[self.positions]
         # Where each token begins in its Doc's text.
         self.offsets: Ints = self._values[:, _IDX][self.positions].view(np.int64)
-        # Whether any Token has a tag or a lemma.
-        self.has_tags = bool(np.count_nonzero(self._values[:, _FIRST_TAG:]))
-        self._presets = self._values[:, _SENT_START].astype(np.int8)
-        if ignore_starts:
-            self._presets[:] = FREE
 
     def __len__(self) -> int:
         return len(self.positions)
 
     @cached_property
+    def has_tags(self) -> bool:
+        """Whether any Token has a tag or a lemma."""
+        return bool(np.count_nonzero(self._values[:, _FIRST_TAG:]))
+
+    @property
     def labels_at(self) -> Labels:
         """The labels at each position."""
         return {name: self._values[:, i] for i, name in enumerate(LABEL_ATTRS, _FIRST_LABEL)}
 
     @property
-    def heads_at(self) -> Ints:
-        """The position of each position's head."""
-        return self._values[:, _HEAD].view(np.int64) + np.arange(len(self._values))
+    def distances_at(self) -> Ints:
+        """How far to the right each position's head is."""
+        return self._values[:, _HEAD].view(np.int64)
 
     @property
     def has_space_at(self) -> Bools:
@@ -178,6 +178,13 @@ class DocBatch:
         opens_sentence = (before < latest_start) & (latest_start <= self.spaces)
         forward = has_next & ((before < doc_start) | opens_sentence)
         return np.where(forward, after, np.maximum(before, doc_start))
+
+    @cached_property
+    def _presets(self) -> Ints:
+        """The sentence starts that the Docs came with, at each position."""
+        if self.ignore_starts:
+            return np.full(len(self._values), FREE, np.int8)
+        return self._values[:, _SENT_START].astype(np.int8)
 
     @cached_property
     def _following(self) -> tuple[Ints, Bools]:

@@ -11,7 +11,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..arrays import Ints, bounds_from_sizes
-from ..trees import NONE, ROOT, CycleError, contract, depths, renumber
+from ..trees import NONE, ROOT, CycleError, check_acyclic, contract, renumber
 from . import user_data
 from .batch import LABEL_ATTRS, START, DocBatch, Labels
 
@@ -138,7 +138,7 @@ def expand(
             if heads[index] == former_head and token_heads[token] != NONE:
                 heads[index] = top if token_heads[token] == ROOT else heads[top]
     try:
-        depths(heads.tolist())
+        check_acyclic(heads.tolist())
     except CycleError:
         # An edit has closed a cycle through a lesser word. As leaves, those can close none.
         heads = renumber(heads, tops[token_of])

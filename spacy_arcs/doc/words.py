@@ -15,7 +15,7 @@ from spacy.strings import get_string_id
 from ..arrays import Bools, Ints, bounds_of
 from ..jit import kernel
 from ..treebank.sentence import EMPTY
-from ..trees import NONE, ROOT, spanned
+from ..trees import NONE, ROOT
 from . import fused, user_data
 from .batch import LABEL_ATTRS, NO_START, START, DocBatch, Labels
 
@@ -27,7 +27,9 @@ ROOT_ID = get_string_id(ROOT_LABEL)
 # A head needs a label to show in a Doc. This one stands in where the label is unknown.
 NO_LABEL_ID = get_string_id(EMPTY)
 
-_ROOT_IN_CONLLU_ID = get_string_id("root")
+# A kernel needs ids in the type of the arrays that hold them.
+_ROOT_IDS = np.uint64(ROOT_ID), np.uint64(get_string_id("root"))
+_NO_LABEL = np.uint64(NO_LABEL_ID)
 
 _SPACE_LABELS = {"deprel": "dep", "upos": "SPACE", "xpos": "_SP", "feats": EMPTY, "lemma": ""}
 _SPACE_IDS = {name: np.uint64(get_string_id(label)) for name, label in _SPACE_LABELS.items()}
@@ -77,22 +79,58 @@ def read_words(batch: DocBatch, *, as_gold: bool = False) -> Words:
     """
     labels = {name: ids[batch.positions] for name, ids in batch.labels_at.items()}
     tokens = np.arange(len(batch))
-    token_at = np.full(batch.bounds[-1], NONE)
-    token_at[batch.positions] = tokens
-    heads = token_at[batch.heads_at[batch.positions]]
-    relations = labels["deprel"]
-    if as_gold:
-        is_root = (relations == ROOT_ID) | (relations == _ROOT_IN_CONLLU_ID)
+    heads: Ints = np.empty_like(tokens)
+    is_whole = _read_heads(batch.positions, batch.distances_at, labels["deprel"], as_gold, heads)
+    if is_whole:  # then the trees alone say where the sentences start
+        starts: Ints = np.full(len(heads), START, np.int8)
     else:
-        is_root = relations != NO_LABEL_ID
-    heads = np.where(heads == tokens, np.where(is_root, ROOT, NONE), heads)
-    heads[relations == 0] = NONE
-    starts = _sentence_starts(batch, heads)
+        starts = _starts_among_fragments(batch, heads)
+    _clear_starts_under_arcs(heads, starts)
     entries = fused.read_entries(batch)
     if not entries:
         return Words(tokens, starts, heads, labels, {})
     token_of, heads, labels = fused.expand(batch, entries, starts, heads, labels)
     return Words(token_of, spread_starts(starts, token_of), heads, labels, fused.forms_of(entries))
+
+
+@kernel
+def _read_heads(
+    positions: Ints, distances_at: Ints, relations: Ints, as_gold: bool, heads: Ints
+) -> bool:
+    """Fill in each token's head, and say whether all are known. A head on whitespace is not."""
+    n_unknown = 0
+    for token, position in enumerate(positions):
+        relation = relations[token]
+        target = position + distances_at[position]
+        if relation == 0:
+            head = NONE
+        elif target != position:
+            head = np.searchsorted(positions, target)
+            if head == len(positions) or positions[head] != target:
+                head = NONE
+        elif as_gold:
+            head = ROOT if relation in _ROOT_IDS else NONE
+        else:
+            head = NONE if relation == _NO_LABEL else ROOT
+        heads[token] = head
+        n_unknown += head == NONE
+    return n_unknown == 0
+
+
+@kernel
+def _clear_starts_under_arcs(heads: Ints, starts: Ints) -> None:
+    """No sentence can start at a word if an arc passes over the gap before it."""
+    furthest_head = -1
+    for word in range(len(heads)):
+        if word <= furthest_head:
+            starts[word] = NO_START
+        furthest_head = max(furthest_head, heads[word])
+    earliest_head = len(heads)
+    for word in range(len(heads) - 1, -1, -1):
+        if heads[word] >= 0:
+            earliest_head = min(earliest_head, heads[word])
+        if word > earliest_head:
+            starts[word] = NO_START
 
 
 def write_words(batch: DocBatch, words: Words, names: Iterable[str]) -> None:
@@ -187,10 +225,8 @@ def spread_starts(starts: Ints, token_of: Ints) -> Ints:
     return spread
 
 
-def _sentence_starts(batch: DocBatch, heads: Ints) -> Ints:
-    """Return the Docs' sentence starts, mended where spaCy has derived them wrongly from heads."""
-    if NONE not in heads:  # the trees are whole, so they alone decide
-        return np.where(spanned(heads), np.int8(NO_START), np.int8(START))
+def _starts_among_fragments(batch: DocBatch, heads: Ints) -> Ints:
+    """Return the Docs' sentence starts, mended where spaCy has derived them from partial trees."""
     starts = batch.starts.copy()
     is_parsed = batch.any_in_doc(heads != NONE)
     has_gaps = batch.any_in_doc(heads == NONE)
@@ -206,7 +242,6 @@ def _sentence_starts(batch: DocBatch, heads: Ints) -> Ints:
         starts[tokens.start] = START
     # Among whole trees, a sentence starts wherever no arc passes over.
     starts[is_parsed & ~has_gaps] = START
-    starts[spanned(heads)] = NO_START
     return starts
 
 

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..layers.word_vectors import count_words
 from ..text.lemmatizer import marks_typo
 from ..treebank.sentence import opening_words
-from ..trees import NONE, CycleError, contract, depths
+from ..trees import NONE, CycleError, check_acyclic, contract
 
 _NOT_RELATIONS = np.array([ROOT_ID, NO_LABEL_ID, get_string_id("root")], np.uint64)
 
@@ -105,7 +105,7 @@ def _find_misspelt(reference: DocBatch, gold: Words) -> Bools:
 
 def _check_acyclic(reference: DocBatch, gold: Words) -> None:
     try:
-        depths(gold.heads.tolist())
+        check_acyclic(gold.heads.tolist())
     except CycleError as error:
         token = gold.token_of[error.word]
         doc = reference.doc_of[token]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..jit import kernel
-from ..trees import NONE, depths
+from ..trees import NONE, check_acyclic
 from . import arc_eager, arc_standard
 from .arc_standard_costs import MAX_EXACT_WORDS, arcs_missed
 from .projectivity import is_tree, lift, projective_order
@@ -124,7 +124,7 @@ def oracle_path(system: System, heads: Sequence[int]) -> tuple[list[int], list[i
     """The static oracle's moves for one sentence, and the heads that they build."""
     if not 0 < len(heads) <= MAX_WORDS:
         raise ValueError(f"the oracle takes 1 to {MAX_WORDS} words, not {len(heads)}")
-    depths(heads)  # compiled code would never leave a cycle
+    check_acyclic(heads)  # compiled code would never leave a cycle
     state, gold, moves = new_state(), new_gold(), []
     start_with_gold(state, gold, system.number, system.swap, np.array(heads, np.int64))
     while not is_final(state):

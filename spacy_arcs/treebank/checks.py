@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..trees import ROOT, CycleError, depths
+from ..trees import ROOT, CycleError, check_acyclic
 from ..unicode import normalize
 from .sentence import EMPTY, FORM, HEAD, ID, Sentence, comment_key, head_index
 from .spacing import without_spaces
 from .table import column
 
-_FIRST_IDS = [str(number) for number in range(1, 256)]
+_FIRST_IDS = tuple(str(number) for number in range(1, 256))
 _NUMBER = re.compile(r"[0-9]+")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
@@ -26,12 +26,14 @@ class SentenceFault(Exception):
 
 def check_structure(sentence: Sentence) -> None:
     """Refuse IDs that are out of order, and heads that do not make one tree or parts of one."""
-    rows = sentence.rows
-    forms = list(map(str.strip, column(rows, FORM)))
+    columns = list(zip(*sentence.rows, strict=False))
+    forms = list(map(str.strip, columns[FORM]))
     if "" in forms:
         raise SentenceFault(forms.index(""), "FORM is empty")
-    word_rows = _check_ids(column(rows, ID))
-    cells = column(sentence.words() if len(word_rows) < len(rows) else rows, HEAD)
+    word_rows = _check_ids(columns[ID])
+    cells: Sequence[str] = columns[HEAD]
+    if len(word_rows) < len(cells):
+        cells = [cells[row] for row in word_rows]
     heads = list(map(_read_head, cells))
     if max(heads) >= len(heads):
         word = next(word for word, head in enumerate(heads) if head >= len(heads))
@@ -40,7 +42,7 @@ def check_structure(sentence: Sentence) -> None:
             cause = f"HEAD is {cells[word]!r}, which is neither a word's number nor _"
         raise SentenceFault(word_rows[word], cause)
     try:
-        depths(heads)
+        check_acyclic(heads)
     except CycleError as error:
         cause = f"the heads form a cycle through word {error.word + 1}"
         raise SentenceFault(word_rows[error.word], cause) from None
@@ -86,7 +88,7 @@ def _read_head(head: str) -> int:
     return head_index(head) if is_sound else sys.maxsize
 
 
-def _check_ids(ids: list[str]) -> Sequence[int]:
+def _check_ids(ids: tuple[str, ...]) -> Sequence[int]:
     """Return the indices of the rows that are words."""
     if ids == _FIRST_IDS[: len(ids)]:
         return range(len(ids))

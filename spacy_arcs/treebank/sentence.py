@@ -96,7 +96,7 @@ class Sentence:
         return [Token(row, [*islice(words, token_size(row[ID]))]) for row in self.token_rows()]
 
     def metadata(self) -> dict[str, str]:
-        """Find the values of `text` and `sent_id`, and "" for `newdoc` and `newpar`, where present."""
+        """Find any `text` and `sent_id`. A `newdoc` or a `newpar` has the value ""."""
         matches = map(_METADATA.fullmatch, self.comments)
         return {match[1]: match[2] or "" for match in matches if match}
 

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import add
 
 from .sentence import EMPTY, FORM, MISC, Row, Sentence
+from .table import column
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
@@ -17,10 +20,12 @@ def gaps_around(sentence: Sentence, tokens: list[Row]) -> list[str]:
     Within the sentence `# text` decides, if there is one: people who type a file leave out MISC.
     """
     before = _misc_gap(tokens[0][MISC], "SpacesBefore=", "")
-    inner = _gaps_in_text(sentence.metadata().get("text", ""), [row[FORM] for row in tokens])
-    if inner is None:
-        inner = [_gap_after(token[MISC]) for token in tokens[:-1]]
-    return [before, *inner, _gap_after(tokens[-1][MISC])]
+    *inner, last = map(_gap_after, column(tokens, MISC))
+    forms = column(tokens, FORM)
+    text = sentence.metadata().get("text", "")
+    if text != "".join(map(add, forms, [*inner, ""])):
+        inner = _gaps_in_text(text, forms) or inner
+    return [before, *inner, last]
 
 
 def raw_text(sentences: Iterable[Sentence]) -> Iterator[str]:
@@ -70,6 +75,7 @@ def _gaps_in_text(text: str, forms: list[str]) -> list[str] | None:
     return None if gaps[0] or "".join(gaps).strip() else gaps[1:]
 
 
+@lru_cache(maxsize=1024)
 def _gap_after(misc: str) -> str:
     if "Space" not in misc:
         return " "
