@@ -26,7 +26,7 @@ from ..transitions.rollout import local_heads, unpack_moves
 from ..transitions.state import LEFT, N_MOVES, RIGHT, is_final, new_gold, new_state
 from ..transitions.systems import System, valid_moves
 from ..trees import NONE, shift
-from .stepping import LABEL_WIDTH, Paths, Stepper, View, Viewer, inherit, tag_rows
+from .stepping import LABEL_WIDTH, OraclePaths, Stepper, View, Viewer, inherit, tag_rows
 from .wrapping import Given, group_by_length, unwrap, wrap
 
 SYSTEM = System("arc-standard", False)
@@ -122,7 +122,7 @@ class StepperModel(ArcModel):
 
 def follow_oracle(
     bounds: Ints, heads: Ints, classes: Ints, tags: Ints, smoothing: float
-) -> Paths | None:
+) -> OraclePaths | None:
     """Walk through the sentences that have any gold arcs, and note each state on the way."""
     local = local_heads(bounds, heads).tolist()
     trees = {first: local[first:stop] for first, stop in pairwise(bounds.tolist())}
@@ -151,7 +151,7 @@ def follow_oracle(
         beam.advance(frontier, np.zeros((len(moves), N_MOVES), np.float32), 1 << moves)
     assert viewer
     valid, right, moves, dependents = map(np.concatenate, zip(*steps, strict=True))
-    return Paths(tags, viewer.group, views, valid, right, moves, dependents, smoothing)
+    return OraclePaths(tags, viewer.group, views, valid, right, moves, dependents, smoothing)
 
 
 def _oracle_steps(heads: list[int]) -> list[tuple[int, int]]:

@@ -70,7 +70,7 @@ class Stepper(Network):
         left, right = self.label_features(hidden).relu().chunk(2, 1)
         return torch.where((moves == LEFT)[:, None], left, right)
 
-    def forward(self, X: Tensor, given: Given["Paths"]) -> tuple[Tensor, Tensor]:
+    def forward(self, X: Tensor, given: Given["OraclePaths"]) -> tuple[Tensor, Tensor]:
         """Return the loss along the oracle's paths, and the features of their arcs."""
         paths = given.value
         text, memory = self.begin(X, paths.tags, paths.group)
@@ -82,7 +82,7 @@ class Stepper(Network):
         return loss[None], self.features(hidden[builds], gold[builds])
 
 
-class Paths(NamedTuple):
+class OraclePaths(NamedTuple):
     tags: Ints
     group: Group
     views: list[View]

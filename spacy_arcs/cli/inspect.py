@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, files_in, writing
-from .options import Encoding, Files
+from .options import Encoding, FileNames
 
 
 def inspect(
-    files: Files = None,
+    files: FileNames = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:

@@ -10,14 +10,14 @@ import typer
 from ..errors import InputError
 from ..faults import FaultHandler, Skipped
 
-Files = Annotated[
+FileNames = Annotated[
     list[str] | None,
     typer.Argument(metavar="[FILE]...", help="Files or folders; else standard input."),
 ]
-Model = Annotated[
+ModelName = Annotated[
     str, typer.Option(metavar="NAME|DIR", help="The pipeline; the bundled English by default.")
 ]
-InputFormat = Annotated[
+FormatName = Annotated[
     Literal["text", "lines", "conllu", "jsonl"] | None,
     typer.Option(
         "--from",
@@ -25,7 +25,7 @@ InputFormat = Annotated[
         'or JSON Lines with "id" and "text". By default as the file is named, and otherwise text.',
     ),
 ]
-Output = Annotated[
+OutputName = Annotated[
     str | None,
     typer.Option("--output", "-o", metavar="PATH", help="A file to write; else standard output."),
 ]
@@ -62,7 +62,7 @@ _FAULTS_SHOWN = 20
 
 @contextmanager
 def skipping(skip_bad: bool, unit: str = "sentence") -> Iterator[FaultHandler | None]:
-    """The reader's `on_fault` for --skip-bad: it shows the first faults, and in the end a count."""
+    """Yield an `on_fault` for --skip-bad, which shows the first faults, and in the end a count."""
     count = n_characters = 0
 
     def skip(error: InputError) -> None:

@@ -9,10 +9,10 @@ from .options import (
     BeamWidth,
     Compress,
     Encoding,
-    Files,
-    InputFormat,
+    FileNames,
+    FormatName,
     Jobs,
-    Model,
+    ModelName,
     OutputOrShards,
     Scheduler,
     ShardSize,
@@ -22,9 +22,9 @@ from .progress import reporting
 
 
 def parse(
-    files: Files = None,
-    model: Model = "spacy_arcs",
-    input_format: InputFormat = None,
+    files: FileNames = None,
+    model: ModelName = "spacy_arcs",
+    input_format: FormatName = None,
     output_format: Annotated[
         Literal["conllu", "jsonl", "spacy", "html"] | None,
         typer.Option("--to", help="By default that of the output's name, and otherwise conllu."),

@@ -8,12 +8,12 @@ from typing import Any
 
 from ..faults import FaultHandler
 from ..files import format_named_by
-from .options import InputFormat, skipping
+from .options import FormatName, skipping
 
 
 @contextmanager
 def reporting(
-    files: list[str] | None, input_format: InputFormat, output: str | None, skip_bad: bool
+    files: list[str] | None, input_format: FormatName, output: str | None, skip_bad: bool
 ) -> Iterator[tuple[FaultHandler | None, Callable[[int], None]]]:
     """Yield an `on_fault` and an `on_progress` that write to standard error."""
     from tqdm import tqdm
@@ -30,7 +30,7 @@ def reporting(
 
         @cache
         def line() -> Any:
-            """Made on first use, so that its clock does not count the loading."""
+            """Make the progress line on first use, so that its clock leaves out the loading."""
             return stack.enter_context(tqdm(unit=" tokens", unit_scale=True, disable=quiet))
 
         yield on_fault, lambda n_tokens: line().update(n_tokens)

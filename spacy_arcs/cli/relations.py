@@ -10,10 +10,10 @@ from .options import (
     BeamWidth,
     Compress,
     Encoding,
-    Files,
-    InputFormat,
+    FileNames,
+    FormatName,
     Jobs,
-    Model,
+    ModelName,
     OutputOrShards,
     Scheduler,
     ShardSize,
@@ -23,7 +23,7 @@ from .progress import reporting
 
 
 def relations(
-    files: Files = None,
+    files: FileNames = None,
     predicate: Annotated[
         list[str] | None,
         typer.Option(
@@ -43,8 +43,8 @@ def relations(
         Path | None, typer.Option(help="Your own rules, as JSON or JSON Lines.")
     ] = None,
     words: Annotated[Path | None, typer.Option(help="Your own word lists, as JSON.")] = None,
-    model: Model = "spacy_arcs",
-    input_format: InputFormat = None,
+    model: ModelName = "spacy_arcs",
+    input_format: FormatName = None,
     output: OutputOrShards = None,
     beam_width: BeamWidth = None,
     encoding: Encoding = DEFAULT_ENCODING,

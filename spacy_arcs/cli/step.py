@@ -14,17 +14,17 @@ def _unquote(value: str) -> str:
     return value
 
 
-Text = Annotated[str, typer.Option(callback=_unquote)]
+Quoted = Annotated[str, typer.Option(callback=_unquote)]
 
 
 @app.command()
 def prepare(
-    treebank: Text = "",
-    release: Text = "",
-    mirror: Text = "",
-    lang: Text = "",
-    config: Text = "",
-    vectors: Text = "",
+    treebank: Quoted = "",
+    release: Quoted = "",
+    mirror: Quoted = "",
+    lang: Quoted = "",
+    config: Quoted = "",
+    vectors: Quoted = "",
     max_steps: int = 0,
 ) -> None:
     from ..workflow import steps
@@ -36,11 +36,11 @@ def prepare(
 
 @app.command()
 def prepare_teacher(
-    config: Text = "",
-    lang: Text = "",
-    transformer: Text = "",
+    config: Quoted = "",
+    lang: Quoted = "",
+    transformer: Quoted = "",
     max_steps: int = 0,
-    raw_text: Text = "",
+    raw_text: Quoted = "",
 ) -> None:
     from ..workflow import steps
 
@@ -50,7 +50,7 @@ def prepare_teacher(
 
 
 @app.command()
-def label(raw_text: Text = "", gpu_id: int = -1) -> None:
+def label(raw_text: Quoted = "", gpu_id: int = -1) -> None:
     from ..workflow import steps
 
     steps.label_text(raw_text, gpu_id)
@@ -71,7 +71,7 @@ def evaluate(gpu_id: int = -1) -> None:
 
 
 @app.command()
-def package(name: Text = "", version: Text = "", gpu_id: int = -1) -> None:
+def package(name: Quoted = "", version: Quoted = "", gpu_id: int = -1) -> None:
     from ..workflow import steps
 
     print(steps.package_model(name, version, gpu_id))

@@ -5,24 +5,33 @@ from typing import Annotated, Literal
 import typer
 
 from ..files import DEFAULT_ENCODING, STANDARD_STREAM, check_output, choose_output_format, writing
-from .options import BeamWidth, Encoding, Files, InputFormat, Model, Output, SkipBad, skipping
+from .options import (
+    BeamWidth,
+    Encoding,
+    FileNames,
+    FormatName,
+    ModelName,
+    OutputName,
+    SkipBad,
+    skipping,
+)
 
 
 def trace(
-    files: Files = None,
+    files: FileNames = None,
     system: Annotated[
         str | None,
         typer.Option(
             metavar="NAME", help="arc-eager, or arc-standard or arc-hybrid with +swap or -no-swap."
         ),
     ] = None,
-    model: Model = "spacy_arcs",
-    input_format: InputFormat = None,
+    model: ModelName = "spacy_arcs",
+    input_format: FormatName = None,
     output_format: Annotated[
         Literal["text", "html"] | None,
         typer.Option("--to", help="By default html for an output so named, and otherwise text."),
     ] = None,
-    output: Output = None,
+    output: OutputName = None,
     beam_width: BeamWidth = None,
     encoding: Encoding = DEFAULT_ENCODING,
     skip_bad: SkipBad = False,

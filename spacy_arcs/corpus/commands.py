@@ -12,7 +12,7 @@ from .outputs.doc_bin import DocBinOutput
 from .outputs.json_lines import JsonLinesOutput
 from .outputs.page import PageOutput
 from .parsing import Keep
-from .run import Options, Paths, Run, names_folder
+from .run import InputPaths, Options, Run, names_folder
 
 # What `parse` can write; the first is the default. Each takes `enhanced` and `confidence`.
 PARSE_OUTPUTS: dict[str, Callable[[bool, bool], Output]] = {
@@ -24,7 +24,7 @@ PARSE_OUTPUTS: dict[str, Callable[[bool, bool], Output]] = {
 
 
 def parse_corpus(
-    inputs: Paths | None = None,
+    inputs: InputPaths | None = None,
     output: PathLike | None = None,
     *,
     output_format: str | None = None,
@@ -56,7 +56,7 @@ def parse_corpus(
 
 
 def extract_corpus_relations(
-    inputs: Paths | None = None,
+    inputs: InputPaths | None = None,
     output: PathLike | None = None,
     *,
     predicates: Iterable[str] | None = None,

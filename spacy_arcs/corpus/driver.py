@@ -10,7 +10,7 @@ from ..files import PathLike
 from ..host import collecting_rarely
 from .inputs import Files, InputBatch, Texts
 from .mixing import read_for_one_file
-from .model import Model
+from .model import PortableModel
 from .numbering import fill_blanks
 from .outputs.base import Chunk, Output
 from .parsing import BatchParser, Keep, forgetting_new_words
@@ -32,7 +32,7 @@ class Result(NamedTuple):
 class Job(NamedTuple):
     """What is to be done to each batch. Every worker gets a copy, once."""
 
-    model: Model
+    model: PortableModel
     output: Output
     keep: Keep
     k: int | None

@@ -18,7 +18,7 @@ from ..pipeline.loading import check_has_parser, load_parser, model_files
 _VERSIONS = f"{__version__} {spacy.__version__}"
 
 
-class Model:
+class PortableModel:
     """A loaded pipeline. It goes to another process by its name if it has one, and else whole."""
 
     def __init__(self, model: PathLike | Language, beam_width: int | None) -> None:
@@ -59,7 +59,7 @@ class Model:
 
 
 def _portable_name(name: str) -> str:
-    """A cluster's workers are in other working directories."""
+    """Make a path absolute, since a cluster's workers are in other working directories."""
     return str(Path(name).resolve()) if not is_package(name) and Path(name).exists() else name
 
 

@@ -17,14 +17,14 @@ from ..host import one_blas_thread
 from ..pipeline.loading import model_files
 from .driver import Job, ProgressHandler, write_output
 from .inputs import Files, InputFormat, Texts
-from .model import Model
+from .model import PortableModel
 from .outputs.base import Output
 from .parsing import Keep
 from .passages import Text
 from .workers.cores import count_cores
 from .workers.tasks import Workers, this_process
 
-Paths = PathLike | Sequence[PathLike]
+InputPaths = PathLike | Sequence[PathLike]
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -71,7 +71,7 @@ class Run:
 
     def process(
         self,
-        paths: Paths | None,
+        paths: InputPaths | None,
         target: PathLike | None,
         output: Output,
         keep: Keep,
@@ -85,7 +85,7 @@ class Run:
             else:
                 self._write_file(inputs, target, output, keep, k)
 
-    def _inputs(self, paths: Paths | None) -> Files | Texts:
+    def _inputs(self, paths: InputPaths | None) -> Files | Texts:
         if paths is not None and self.texts is None:
             given = [paths] if isinstance(paths, str | os.PathLike) else paths
             return Files.find(given, self.input_format, self.encoding)
@@ -136,7 +136,7 @@ class Run:
 
     def _job(self, output: Output, keep: Keep, k: int | None) -> Job:
         """Load the model here first, so that a bad one fails once, and before any work."""
-        model = Model(self.model, self.beam_width)
+        model = PortableModel(self.model, self.beam_width)
         output.check_pipeline(model.nlp)
         return Job(model, output, keep, k, skips_faults=self.on_fault is not None)
 

@@ -33,8 +33,9 @@ def convert(
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> None:
-    """Each path's extension gives its format; "-" is CoNLL-U, and `source` may be a folder.
+    """Convert a treebank from the format that `source` names to the one that `target` does.
 
+    "-" is CoNLL-U, and `source` may be a folder.
     Docs hold several sentences by default, so that a parser can learn where sentences end.
     """
     if target != STANDARD_STREAM and file_type(target) not in TREEBANK_TYPES:

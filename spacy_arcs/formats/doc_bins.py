@@ -40,7 +40,7 @@ _STRING_ATTRS = ("ORTH", "NORM", "TAG", "DEP", "LEMMA", "MORPH", "ENT_TYPE", "EN
 
 
 class LosslessDocBin(DocBin):
-    """A DocBin with user data, and no Python for each Token: spaCy's builds nine strings."""
+    """This keeps user data, and runs no Python for each Token. spaCy's builds nine strings."""
 
     def __init__(self, docs: Iterable[Doc] = ()) -> None:
         super().__init__(store_user_data=True)
@@ -69,7 +69,7 @@ class LosslessDocBin(DocBin):
         return b"".join([*map(compressor.compress, self._message()), compressor.flush()])
 
     def _message(self) -> Iterator[bytes]:
-        """The msgpack map that spaCy documents, in pieces: whole, it takes three copies."""
+        """Yield the msgpack map that spaCy documents, in pieces: whole, it takes three copies."""
         packer = _packer()
         lengths = np.array([len(tokens) for tokens in self.tokens], np.int32)
         small = {"version": self.version, "attrs": self.attrs, "strings": sorted(self.strings)}
@@ -88,7 +88,7 @@ class LosslessDocBin(DocBin):
 
 @cache
 def _packer() -> Packer:
-    """`srsly.msgpack_dumps` looks through the entry points at each call."""
+    """Keep one packer, since `srsly.msgpack_dumps` looks through the entry points at each call."""
     return Packer(use_bin_type=True)
 
 
@@ -119,7 +119,7 @@ def read_any_sentences(
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> Iterator[Sentence]:
-    """The sentences of a CoNLL-U or .spacy file, or of a folder of them."""
+    """Read the sentences of a CoNLL-U or .spacy file, or of a folder of them."""
     for path in files_in(source, TREEBANK_TYPES):
         if file_type(path) == DOC_BIN_TYPE:
             yield from to_sentences(read_doc_bin(path).get_docs(Vocab()))

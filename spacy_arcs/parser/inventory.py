@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..layers.calibration import Calibrator
 from ..text.private import is_private_label
 from .heads import HEADS
-from .heads.base import Gold, Head
+from .heads.base import GoldLabels, Head
 from .labels import GoldWord, LabelSet
 from .targets import Targets
 
@@ -52,7 +52,7 @@ class Inventory:
             label_sets.update(head.labels)
         return label_sets
 
-    def read_gold(self, targets: Targets) -> dict[str, Gold]:
+    def read_gold(self, targets: Targets) -> dict[str, GoldLabels]:
         """Return the right answers for each of the heads' output layers."""
         gold = {}
         for head in self.heads.values():

@@ -11,7 +11,7 @@ from ..trees import NONE
 from .arc_model import ArcModel, Lesson
 from .curriculum import Method
 from .decode import cut_long_sentences
-from .heads.base import Gold, TokenHead, Training, WordHead
+from .heads.base import GoldLabels, TokenHead, Training, WordHead
 from .inventory import Inventory
 from .predict import word_parts
 from .targets import Targets
@@ -22,7 +22,7 @@ def accumulate_gradients(
     system: System,
     inventory: Inventory,
     targets: Targets,
-    gold: dict[str, Gold],
+    gold: dict[str, GoldLabels],
     method: Method,
 ) -> float:
     """Add the batch's gradient to the model's, and return its loss.

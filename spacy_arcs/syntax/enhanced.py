@@ -27,7 +27,7 @@ _LEADS_TO_PRONOUN = frozenset(
     {"nsubj", "obj", "iobj", "obl", "nmod", "advmod", "xcomp", "ccomp", "det"}
 )
 
-Arc = tuple[int, str]  # the dependent, and the label
+ArcTo = tuple[int, str]  # the dependent, and the label
 Answer = TypeVar("Answer")
 
 
@@ -58,7 +58,7 @@ class Graph:
         self.allowance = Allowance(tree, most_steps)
         self.answers: dict[Any, Any] = {}  # for `once_a_word`
         self.antecedents: dict[int, int] = {}  # of relative pronouns
-        self.added: dict[int, list[Arc]] = defaultdict(list)  # by head
+        self.added: dict[int, list[ArcTo]] = defaultdict(list)  # by head
         self._arguments: dict[tuple[int, Relations], list[int]] = {}
         self._first_conjuncts = tree.chain_tops("conj")
         if not _IMPLY_ARCS.isdisjoint(tree.relations):
@@ -87,7 +87,7 @@ class Graph:
         """Map each open clause to the nearest clause above it that is not open."""
         return self.tree.chain_tops("xcomp")
 
-    def arcs(self, head: int) -> list[Arc]:
+    def arcs(self, head: int) -> list[ArcTo]:
         """Return a head's basic and added arcs, with antecedents for relative pronouns."""
         labels = self.tree.labels
         arcs = [(word, labels[word]) for word in self.tree.children[head]]
@@ -173,7 +173,7 @@ class Graph:
         if head > ROOT and not self.tree.dependents(clause, SUBJECTS):
             self._add(clause, [(word, "nsubj:xsubj") for word in _controllers(self, head)])
 
-    def _add(self, head: int, arcs: list[Arc]) -> None:
+    def _add(self, head: int, arcs: list[ArcTo]) -> None:
         self.allowance.spend(head, len(arcs))
         self.added[head] += arcs
 
@@ -230,7 +230,7 @@ class Graph:
 
 
 @once_a_word
-def _shareable(graph: Graph, first: int) -> tuple[list[Arc], dict[str, list[Arc]]]:
+def _shareable(graph: Graph, first: int) -> tuple[list[ArcTo], dict[str, list[ArcTo]]]:
     """Return a first conjunct's subjects, and by relation the rest that it can share, in order."""
     subjects = []
     others = defaultdict(list)

@@ -21,7 +21,7 @@ from .private import is_private
 
 LONGEST_COMPARED = 100  # beyond that a "word" is noise, and comparing two takes quadratic time
 
-Tags = tuple[str, ...]  # UPOS first
+TagTuple = tuple[str, ...]  # UPOS first
 
 
 def marks_typo(feats: str) -> bool:
@@ -63,13 +63,13 @@ class Edit(NamedTuple):
 class Lemmatizer:
     def __init__(self) -> None:
         # How often each form with each set of tags had each edit.
-        self._counts: dict[tuple[str, Tags, Edit], int] = {}
+        self._counts: dict[tuple[str, TagTuple, Edit], int] = {}
         self._most_loaded = 0
 
     def __bool__(self) -> bool:
         return bool(self._counts)
 
-    def learn(self, words: Iterable[tuple[str, Tags, str, int]]) -> None:
+    def learn(self, words: Iterable[tuple[str, TagTuple, str, int]]) -> None:
         """Count each (form, tags, lemma, count).
 
         What is counted since loading outvotes what was loaded, so that fine-tuning can correct it.
@@ -87,7 +87,7 @@ class Lemmatizer:
 
         Those tables took in typos and private strings, and lowered a final "Σ" to "σ".
         """
-        counts: Counter[tuple[str, Tags, Edit]] = Counter()
+        counts: Counter[tuple[str, TagTuple, Edit]] = Counter()
         for (form, tags, edit), count in self._counts.items():
             lemma = edit.apply(form)
             if not (is_private(form) or is_private(lemma) or marks_typo(tags[-1])):
@@ -95,7 +95,7 @@ class Lemmatizer:
         self._counts = dict(counts)
         self.__dict__.pop("_index", None)
 
-    def groups(self, tags: Sequence[Tags]) -> Ints:
+    def groups(self, tags: Sequence[TagTuple]) -> Ints:
         """Number these sets of tags for `lemmatize`. The numbers hold until more is learned."""
         return self._index.groups_of(tags)
 
@@ -151,7 +151,7 @@ def _number(values: Iterable[Any], start: int = 0) -> dict[Any, int]:
 class _Index:
     """The counts as they are arranged for look-up, with the commonest entries first."""
 
-    def __init__(self, counts: dict[tuple[str, Tags, Edit], int]) -> None:
+    def __init__(self, counts: dict[tuple[str, TagTuple, Edit], int]) -> None:
         entries = sorted(counts, key=lambda entry: (counts[entry], entry), reverse=True)
         forms, tags, edits = zip(*entries, strict=True)
         self.lemmas = np.array([*map(Edit.apply, edits, forms)], object)
@@ -169,7 +169,7 @@ class _Index:
             np.array([(x.lowers, len((x.new_start + x.new_end).strip())) for x in self.edits]),
         )
 
-    def groups_of(self, tags: Sequence[Tags]) -> Ints:
+    def groups_of(self, tags: Sequence[TagTuple]) -> Ints:
         """Find a group for each pattern: a word learned without some tag fits any value of it."""
         groups = np.empty((len(tags), 2, len(self.patterns)), np.int64)
         for column, pattern in enumerate(self.patterns):

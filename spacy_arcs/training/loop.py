@@ -21,15 +21,15 @@ from tqdm.contrib import DummyTqdmFile
 from ..errors import InputError
 from ..files import replacing
 from .callbacks import round_and_prepare
-from .run_folder import Run
+from .credits import Credits
+from .run_folder import RunFolder
 from .saving import prepare_to_save
-from .sources import Sources
 
 Settings = dict[str, Any]  # the config's [training] block, resolved
 Report = dict[str, Any]  # what spaCy says of a step: its number, losses and any scores
 
 
-def run_loop(nlp: Language, run: Run, sources: Sources) -> None:
+def run_loop(nlp: Language, run: RunFolder, credits: Credits) -> None:
     """Train an initialized pipeline, and write its best model and its history to the run."""
     config = nlp.config.interpolate()
     if config["training"]["seed"] is not None:
@@ -61,7 +61,7 @@ def run_loop(nlp: Language, run: Run, sources: Sources) -> None:
     )
     with nlp.select_pipes(disable=settings["frozen_components"]):
         log_step, close_log = settings["logger"](nlp, DummyTqdmFile(sys.stderr), sys.stderr)
-    checkpoints = _Checkpoints(nlp, settings, run, sources, log_step)
+    checkpoints = _Checkpoints(nlp, settings, run, credits, log_step)
     try:
         total = settings["max_steps"] or None
         for _, report, _ in tqdm(steps, total=total, leave=False, disable=None):
@@ -84,14 +84,14 @@ class _Checkpoints:
         self,
         nlp: Language,
         settings: Settings,
-        run: Run,
-        sources: Sources,
+        run: RunFolder,
+        credits: Credits,
         log_step: Callable[[Report], None],
     ) -> None:
         self.nlp = nlp
         self.settings = settings
         self.run = run
-        self.sources = sources
+        self.credits = credits
         self.log_step = log_step
         self.history: list[dict[str, float]] = []
         self.best_score = -math.inf
@@ -115,6 +115,6 @@ class _Checkpoints:
             saved = before_to_disk(nlp)
             if settings["before_to_disk"] is not round_and_prepare:
                 saved = prepare_to_save(saved)
-            saved.meta.update(self.sources.to_meta())
+            saved.meta.update(self.credits.to_meta())
             saved.to_disk(draft)
-            self.sources.save_texts(draft)
+            self.credits.save_texts(draft)

@@ -19,11 +19,11 @@ from ..pipeline.loading import load_pipeline
 from ..treebank.credit import read_credit
 from ..treebank.splits import SplitFiles, find_files, prepare_splits
 from . import configs
+from .credits import Credits
 from .devices import choose_device, mixed_precision
 from .global_state import restoring_global_state
 from .loop import run_loop
 from .run_folder import BEST, running_in
-from .sources import Sources
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -88,10 +88,10 @@ def train(
     donor = load_pipeline(donor_name) if donor_name else None
 
     pipelines = [Path(str(nlp.path)) for nlp in (base, donor) if nlp]
-    sources = Sources()
-    sources.add(read_credit(treebank))
+    credits = Credits()
+    credits.add(read_credit(treebank))
     for folder in pipelines:
-        sources.add_pipeline(folder)
+        credits.add_pipeline(folder)
     inputs = [treebank, config, *pipelines, *_data_files(files, settings, overrides, output)]
     with running_in(output, inputs) as run:
         prepare_splits(treebank, files, run.corpus, encoding=encoding, on_fault=on_fault)
@@ -104,7 +104,7 @@ def train(
             configs.fit_vectors_to_language(settings, donor, run.scratch)
         nlp = init_nlp(settings, use_gpu=gpu_id)
         with mixed_precision(nlp):
-            run_loop(nlp, run, sources)
+            run_loop(nlp, run, credits)
     return output / BEST
 
 

@@ -21,7 +21,7 @@ logger = logging.getLogger("spacy_arcs")
 
 
 @dataclass(frozen=True)
-class Run:
+class RunFolder:
     """A run writes to these places while it lasts."""
 
     scratch: Path
@@ -37,17 +37,17 @@ class Run:
 
 
 @contextmanager
-def running_in(output: Path, inputs: Sequence[PathLike]) -> Iterator[Run]:
+def running_in(output: Path, inputs: Sequence[PathLike]) -> Iterator[RunFolder]:
     """Yield a run, whose files take their places in `output` if it finishes."""
     _check(output, inputs)
     output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".partial-", dir=output.resolve()) as scratch:
         if (output / BEST).exists():
-            run = Run(Path(scratch), Path(scratch, BEST))
+            run = RunFolder(Path(scratch), Path(scratch, BEST))
         else:
             # With no model to fall back on, the best so far should outlast even a crash.
             (unfinished,) = unused_paths(output, "model-unfinished-{}")
-            run = Run(Path(scratch), unfinished)
+            run = RunFolder(Path(scratch), unfinished)
         try:
             yield run
         except BaseException:
@@ -81,7 +81,7 @@ def _is_history(path: Path) -> bool:
     return all(isinstance(row, dict) and {"step", "epoch", "words"} <= row.keys() for row in rows)
 
 
-def _finish(run: Run, output: Path) -> None:
+def _finish(run: RunFolder, output: Path) -> None:
     """Move the run's files into place, and keep an earlier run's under other names."""
     best, history = output / BEST, output / HISTORY
     earlier_model, earlier_history = unused_paths(

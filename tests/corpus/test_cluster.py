@@ -53,7 +53,7 @@ def test_a_loaded_pipeline_goes_to_the_workers(cluster, corpus, small_batches, e
 
 
 def test_a_worker_with_another_model_is_refused(cluster, corpus, monkeypatch):
-    monkeypatch.setattr(model.Model, "digest", "another")
+    monkeypatch.setattr(model.PortableModel, "digest", "another")
     with pytest.raises(InputError, match="a worker has another"):
         parse_corpus("in", "out.conllu", scheduler=cluster[0])
 

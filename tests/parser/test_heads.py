@@ -11,7 +11,7 @@ import spacy_arcs
 from spacy_arcs import InputError, k_best
 from spacy_arcs.layers.affine import Affine
 from spacy_arcs.parser.heads import HEADS
-from spacy_arcs.parser.heads.base import Gold, TokenHead
+from spacy_arcs.parser.heads.base import GoldLabels, TokenHead
 
 OUTSIDE = "O"
 KINDS = {"Mira": "PERSON", "man": "PERSON", "Ships": "CRAFT"}
@@ -40,7 +40,7 @@ class Names(TokenHead):
         for token in np.flatnonzero(targets.is_exact):
             ids[targets.holder[token]] = spacy.strings.get_string_id(kinds[token])
             labels.add(kinds[token])
-        return {"name_kinds": Gold(ids, labels)}
+        return {"name_kinds": GoldLabels(ids, labels)}
 
     def learn(self, training, X, dX):
         features, backprop = training.model.get_ref("name_features").begin_update(X)

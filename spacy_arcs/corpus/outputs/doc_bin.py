@@ -19,7 +19,7 @@ class DocBinOutput(Output):
     needs_docs = True
 
     def __init__(self, enhanced: bool = False, confidence: bool = False) -> None:
-        """A Doc always has its confidences."""
+        """Ignore `confidence`, since a Doc always has its confidences."""
         if enhanced:
             raise InputError("a Doc has no place for enhanced arcs: write conllu or jsonl")
 

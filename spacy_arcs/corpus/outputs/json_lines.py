@@ -6,7 +6,7 @@ from typing import Any
 from ...treebank.columns import other_cells
 from ...treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, RANK_COMMENT, Row
 from ..inputs import OutputStyle
-from .sentences import Entry, SentenceOutput
+from .sentences import OutputTree, SentenceOutput
 
 _FIELDS = [name.lower() for name in COLUMN_NAMES]
 
@@ -14,11 +14,11 @@ _FIELDS = [name.lower() for name in COLUMN_NAMES]
 class JsonLinesOutput(SentenceOutput):
     format = "jsonl"
 
-    def format_entries(self, entries: list[Entry], style: OutputStyle) -> str:
+    def format_entries(self, entries: list[OutputTree], style: OutputStyle) -> str:
         return "".join(json.dumps(_record(entry), ensure_ascii=False) + "\n" for entry in entries)
 
 
-def _record(entry: Entry) -> dict[str, Any]:
+def _record(entry: OutputTree) -> dict[str, Any]:
     sentence, metadata = entry.sentence, entry.sentence.metadata()
     record: dict[str, Any] = {} if entry.record_id is None else {"id": entry.record_id}
     record["sent_id"] = metadata.get("sent_id")

@@ -7,7 +7,7 @@ from spacy.language import Language
 from ...errors import InputError
 from ...files import PathLike
 from ..inputs import OutputStyle
-from .sentences import Entry, SentenceOutput
+from .sentences import OutputTree, SentenceOutput
 
 
 class PageOutput(SentenceOutput):
@@ -23,7 +23,7 @@ class PageOutput(SentenceOutput):
     def check_pipeline(self, nlp: Language) -> None:
         """Accept any, since a page shows whatever confidences there are."""
 
-    def format_entries(self, entries: list[Entry], style: OutputStyle) -> str:
+    def format_entries(self, entries: list[OutputTree], style: OutputStyle) -> str:
         from ...render.tree_page import tree_figures
 
         return tree_figures(entry.sentence for entry in entries)

@@ -24,7 +24,7 @@ from ..passages import Passage, RecordId
 from .base import Chunk, Output
 
 
-class Entry(NamedTuple):
+class OutputTree(NamedTuple):
     """One tree of one sentence, as it is to be written."""
 
     sentence: Sentence
@@ -41,7 +41,7 @@ class SentenceOutput(Output):
     confidence: bool = False
 
     @abstractmethod
-    def format_entries(self, entries: list[Entry], style: OutputStyle) -> str:
+    def format_entries(self, entries: list[OutputTree], style: OutputStyle) -> str:
         """Return the text of one batch."""
 
     def check_pipeline(self, nlp: Language) -> None:
@@ -61,7 +61,7 @@ class SentenceOutput(Output):
                 derive_graph(entry.sentence, batch.docs[0].lang_)
         return Chunk(encode_with_blanks(self.format_entries(entries, style)), len(by_rank[0]))
 
-    def _entries(self, batch: ParsedBatch, annotation: Annotation) -> list[Entry]:
+    def _entries(self, batch: ParsedBatch, annotation: Annotation) -> list[OutputTree]:
         source = batch.source
         sources = batch.sources_for(annotation)
         made = make_sentences(annotation.batch, annotation.words, sources, _openings(source))
@@ -78,7 +78,7 @@ class SentenceOutput(Output):
             else:
                 name = f"{id_stem(record_ids[index])}-p{passages[doc].number}-s{n_named[doc]}"
             name_sentence(made.sentences[index], name)
-        return list(map(Entry, made.sentences, record_ids))
+        return list(map(OutputTree, made.sentences, record_ids))
 
 
 def _openings(source: InputBatch) -> list[Opening]:
@@ -97,7 +97,7 @@ def _opening(passage: Passage) -> Opening:
     return comments
 
 
-def _interleave(by_rank: list[list[Entry]], log_probs: Any) -> list[Entry]:
+def _interleave(by_rank: list[list[OutputTree]], log_probs: Any) -> list[OutputTree]:
     """Put each sentence's trees together, best first, with their ranks and probabilities."""
     entries = []
     for place, its_log_probs in enumerate(log_probs.T.tolist()):

@@ -21,7 +21,7 @@ from .planning import Shard
 logger = logging.getLogger("spacy_arcs")
 
 
-class Survey(NamedTuple):
+class FirstReading(NamedTuple):
     """What a first reading shows of a shard's input."""
 
     digest: str
@@ -79,7 +79,7 @@ class ShardWriter(NamedTuple):
         n_before = len(shards) - len(missing)
         logger.info("Shards: %d written, %d finished before.", len(missing), n_before)
 
-    def _plan_tasks(self, shards: list[Shard], surveys: Iterable[Survey]) -> Iterator[Task]:
+    def _plan_tasks(self, shards: list[Shard], surveys: Iterable[FirstReading]) -> Iterator[Task]:
         """Tell each shard what it cannot see: its first line, and which of its ids are taken."""
         line = 1
         with closing(SeenIds()) as seen:
@@ -92,7 +92,7 @@ class ShardWriter(NamedTuple):
                 fingerprint = _hash(self.settings, place, survey.digest, taken)
                 yield Task(shard._replace(source=source), fingerprint, taken)
 
-    def survey(self, job: Job, shard: Shard) -> Survey:
+    def survey(self, job: Job, shard: Shard) -> FirstReading:
         """Read a shard's input without parsing it."""
         source = shard.source
         with reading(source), open_bytes(source) as file:
@@ -104,7 +104,7 @@ class ShardWriter(NamedTuple):
             if shard.format == "jsonl" and not job.output.needs_docs:
                 passages = read_records(source, self.encoding, on_fault=lambda fault: None)
                 ids = list(dict.fromkeys(id_stem(passage.record_id) for passage in passages))
-        return Survey(digest, n_lines, ids)
+        return FirstReading(digest, n_lines, ids)
 
     def check(self, job: Job, task: Task) -> Receipt | None:
         """Return the shard's receipt if it is finished, and otherwise remove it."""

@@ -140,7 +140,7 @@ def _attempt(function: Function, shared: Any, item: Any) -> tuple[Any, Exception
 
 
 def _limit_threads() -> None:
-    """The workers fill the cores between them, so BLAS and OpenMP get one thread in each."""
+    """Give BLAS and OpenMP one thread, since the workers fill the cores between them."""
     threadpool_limits(1)
     # That reaches only the libraries that are loaded. The others read these when they load.
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))

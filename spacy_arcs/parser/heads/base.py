@@ -30,7 +30,7 @@ from ..labels import GoldWord, LabelSet, fit_output_layer, vector_width
 from ..targets import Targets
 
 
-class Gold(NamedTuple):
+class GoldLabels(NamedTuple):
     """The right answers for one output layer, in one batch."""
 
     ids: Ints  # the string id of each token's or word's label; 0 where it is not annotated
@@ -44,7 +44,7 @@ class Training:
     model: Layer
     targets: Targets
     label_sets: Mapping[str, LabelSet]  # by output layer
-    gold: Mapping[str, Gold]  # by output layer
+    gold: Mapping[str, GoldLabels]  # by output layer
     smoothing: float
     loss: float = 0.0
 
@@ -115,7 +115,7 @@ class Head:
 
     # Labels
 
-    def read_gold(self, targets: Targets) -> dict[str, Gold]:
+    def read_gold(self, targets: Targets) -> dict[str, GoldLabels]:
         """Return the right answers for each output layer. It is asked even while it is idle."""
         return {}
 

@@ -9,14 +9,14 @@ from ...doc import user_data
 from ...layers.encoder import in_windows
 from ...text.expansions import NO_EXPANSION, apply_rule, find_rule, is_learnable
 from ..targets import Targets
-from .base import Gold, TokenDraft, TokenHead
+from .base import GoldLabels, TokenDraft, TokenHead
 
 
 class Expansions(TokenHead):
     name = "expansions"
     outputs = ("expansion",)
 
-    def read_gold(self, targets: Targets) -> dict[str, Gold]:
+    def read_gold(self, targets: Targets) -> dict[str, GoldLabels]:
         """Only a token that is the same in the reference has a known rule."""
         ids = np.zeros(len(targets.batch), np.uint64)
         ids[targets.holder[targets.is_exact]] = get_string_id(NO_EXPANSION)
@@ -29,7 +29,7 @@ class Expansions(TokenHead):
                 rules.add(rule)
             else:
                 ids[token] = 0
-        return {"expansion": Gold(ids, rules)}
+        return {"expansion": GoldLabels(ids, rules)}
 
     def add_labels(self, output: str, names: Iterable[str]) -> None:
         super().add_labels(output, [NO_EXPANSION])

@@ -16,7 +16,7 @@ from ...layers.losses import UNKNOWN_CLASS
 from ...layers.tagging import Combinations, best_combinations, fill_gaps
 from ..labels import GoldWord, LabelSet
 from ..targets import Targets
-from .base import Gold, WordDraft, WordHead
+from .base import GoldLabels, WordDraft, WordHead
 
 
 class TagChoices:
@@ -49,8 +49,8 @@ class Tags(WordHead):
         self._seen: set[tuple[str, ...]] = set()
         self._choices: TagChoices | None = None  # made when it is first needed
 
-    def read_gold(self, targets: Targets) -> dict[str, Gold]:
-        return {output: Gold(targets.words.labels[output]) for output in self.outputs}
+    def read_gold(self, targets: Targets) -> dict[str, GoldLabels]:
+        return {output: GoldLabels(targets.words.labels[output]) for output in self.outputs}
 
     def add_labels(self, output: str, names: Iterable[str]) -> None:
         super().add_labels(output, names)

@@ -10,7 +10,7 @@ from ..treebank.credit import Credit, read_texts
 
 
 @dataclass
-class Sources:
+class Credits:
     """This collects credits as spaCy's pipelines hold them: in meta.json and LICENSES_SOURCES."""
 
     entries: list[dict[str, str]] = field(default_factory=list)
