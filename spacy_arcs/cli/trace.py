@@ -37,13 +37,13 @@ def trace(
     skip_bad: SkipBad = False,
 ) -> None:
     """Show each move: the oracle's for a gold tree, and the model's for anything else."""
-    from ..corpus.inputs import Files as InputFiles
+    from ..corpus.inputs import Files
     from ..corpus.traces import trace_files
     from ..pipeline.loading import load_parser, model_files
     from ..render.trace_page import trace_page
 
     chosen = choose_output_format(output, output_format, ["text", "html"])
-    inputs = InputFiles.find(files or [STANDARD_STREAM], input_format, encoding)
+    inputs = Files.find(files or [STANDARD_STREAM], input_format, encoding)
     check_output(output, inputs.paths)
     nlp = load_parser(model, beam_width=beam_width)
     check_output(output, model_files(nlp))
