@@ -91,7 +91,8 @@ class Files(NamedTuple):
             raise InputError(
                 f"{display_name(path)} holds Docs, not text: `spacy-arcs convert` makes it CoNLL-U"
             )
-        if self.given_format is None and (named == "html" or file_type(path) in FOREIGN_TYPES):
+        is_only_written = named is not None and named not in get_args(InputFormat)
+        if self.given_format is None and (is_only_written or file_type(path) in FOREIGN_TYPES):
             raise InputError(
                 f"{display_name(path)}: cannot read {file_type(path)} files. Take the text out "
                 "first, or if it is plain text or JSON Lines, say so with --from"

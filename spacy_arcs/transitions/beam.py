@@ -226,8 +226,14 @@ def _advance(
     first_node: int,
     log_probs: Floats,
 ) -> None:
-    # A candidate is a path with a move, or with NONE if it waits.
-    totals, choices = np.empty(width * N_MOVES), np.empty((width * N_MOVES, 3), np.int64)
+    """Make each sentence's next beam of its best candidates, and merge those that end up alike.
+
+    A candidate is a path with a move, or with NONE if it waits. A sentence has two rows of `width`
+    places: the new beam is built in the one that the old beam does not use.
+    """
+    totals = np.empty(width * N_MOVES)
+    places = np.empty(width * N_MOVES, np.int64)
+    moves, nodes = np.empty_like(places), np.empty_like(places)
     node = 0
     while node < len(due):
         sentence = due[node] // (2 * width)
@@ -237,23 +243,25 @@ def _advance(
             for move in range(N_MOVES if is_due else 1):
                 if not is_due or log_probs[node, move] > -np.inf:
                     totals[count] = paths[place].log_prob + (log_probs[node, move] if is_due else 0)
-                    choices[count, 0], choices[count, 1] = place, move if is_due else NONE
-                    choices[count, 2] = first_node + node
+                    places[count] = place
+                    moves[count] = move if is_due else NONE
+                    nodes[count] = first_node + node
                     count += 1
             node += is_due
-        begin = end = (4 * sentence + 1) * width - begin  # the other row
+        first_row = 2 * width * sentence
+        begin = end = first_row + width if begin == first_row else first_row
         for _ in range(count):
             best = 0
             for candidate in range(count):
                 if totals[candidate] > totals[best]:
                     best = candidate
-            source, move, state, path = choices[best, 0], choices[best, 1], states[end], paths[end]
+            source, move, state, path = places[best], moves[best], states[end], paths[end]
             copy(states[source], state)
             paths[end] = paths[source]
             path.log_prob, totals[best] = totals[best], -np.inf
             if move != NONE:
                 apply(state, move)
-                path.node, path.move = choices[best, 2], move
+                path.node, path.move = nodes[best], move
                 path.length += 1
             twin = begin
             while twin < end and not are_alike(states[twin], state):

@@ -160,7 +160,11 @@ def _buries_root(state: State, gold: Gold) -> bool:
 
 @kernel
 def _breaks_subtree(before: State, after: State, first: int, stop: int) -> bool:
-    headless = exits = 0
+    """Say whether the move between these states keeps a stretch from becoming one subtree.
+
+    A move that shrinks the stack has taken a word out of play, and one that grows it has shifted.
+    """
+    headless = exits = 0  # the stretch's words with no head yet, and those with one outside it
     for word in range(first, stop):
         headless += after.heads[word] == NONE
         exits += after.heads[word] != NONE and not first <= after.heads[word] < stop

@@ -1,9 +1,9 @@
 """The transition systems behind one interface.
 
 Each system's module states which moves are valid (`valid_moves`), what they do (`apply`), which
-gold arcs they put out of reach (`loses`), and which words the scorer sees (`slots`). A set of
-moves is a bit mask. Kernels branch on the system's number, because Numba cannot cache a kernel
-that takes another as an argument.
+gold arcs they put out of reach (`loses`), and which words the scorer sees (`slots`). One that has
+SWAP also says when the oracle needs it (`needs_swap`). A set of moves is a bit mask. Kernels branch
+on the system's number, because Numba cannot cache a kernel that takes another as an argument.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from . import arc_eager, arc_hybrid, arc_standard
 from .state import MAX_WORDS, SWAP, Gold, State, reset
 
 SYSTEM_NAMES = ("arc-standard", "arc-hybrid", "arc-eager")
-ARC_STANDARD, ARC_HYBRID, ARC_EAGER = range(3)
+ARC_STANDARD, ARC_HYBRID, ARC_EAGER = range(len(SYSTEM_NAMES))
+_WITH_SWAP = ("arc-standard", "arc-hybrid")
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,13 @@ class System:
     def __post_init__(self) -> None:
         if self.name not in SYSTEM_NAMES:
             raise InputError(f"unknown system {self.name!r}: choose from {', '.join(SYSTEM_NAMES)}")
-        if self.swap and self.number == ARC_EAGER:
-            raise InputError("arc-eager has no SWAP move: set swap to false, or leave it out")
+        if self.swap and self.name not in _WITH_SWAP:
+            raise InputError(f"{self.name} has no SWAP move: set swap to false, or leave it out")
 
     @classmethod
     def named(cls, name: str, swap: bool | None = None) -> "System":
         """The system called `name`; by default with SWAP, if it has that move."""
-        return cls(name, name != "arc-eager" if swap is None else swap)
+        return cls(name, name in _WITH_SWAP if swap is None else swap)
 
     @classmethod
     def parse(cls, name: str) -> "System":
@@ -51,14 +52,16 @@ class System:
         return SYSTEM_NAMES.index(self.name)
 
     def __str__(self) -> str:
-        if self.number == ARC_EAGER:
+        if self.name not in _WITH_SWAP:
             return self.name
         return self.name + ("+swap" if self.swap else "-no-swap")
 
 
-SYSTEMS = (
-    *(System(name, swap) for name in ("arc-standard", "arc-hybrid") for swap in (False, True)),
-    System("arc-eager", False),
+SYSTEMS = tuple(
+    System(name, swap)
+    for name in SYSTEM_NAMES
+    for swap in (False, True)
+    if name in _WITH_SWAP or not swap
 )
 
 

@@ -42,7 +42,10 @@ class SentenceOutput(Output):
 
     @abstractmethod
     def format_entries(self, entries: list[OutputTree], style: OutputStyle) -> str:
-        """Return the text of one batch."""
+        """Return the text of one batch.
+
+        A sent_id may hold a blank from `numbering`, which the text must keep as it is.
+        """
 
     def check_pipeline(self, nlp: Language) -> None:
         parsers = [component for _, component in nlp.pipeline if isinstance(component, ArcParser)]
