@@ -17,7 +17,7 @@ import spacy_arcs
 INTERNAL = {
     "`arc_parser`": {"curriculum", "disabled_heads", "inventory", "predict_ranks"},
     "`arc_relations`": {"extract_each", "patterns", "selection", "word_changes"},
-    "The tokenizer": {"segmenter"},
+    "The tokenizer": {"cutter"},
 }
 
 

@@ -5,6 +5,7 @@ import logging
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -26,13 +27,15 @@ from ..formats.from_conllu import group_sentences
 from ..formats.to_conllu import to_sentences
 from ..layers.storage import unpack
 from ..text.characters import CASELESS, DIGIT, LOWER, UPPER, read_characters
+from ..text.cutter import Cutter, train_cutter
 from ..text.protected import force_token, protect
-from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, SplitText, train_segmenter
+from ..text.segmenter import INSIDE, TOKEN, WORD, Segmenter, SplitText
+from ..text.spellings import Spellings
 from ..treebank.sentence import Sentence
 from ..treebank.spacing import gaps_around
 from ..treebank.table import Table
 
-TOKENIZER_FORMAT = 1
+TOKENIZER_FORMAT = 2
 
 _SENTENCES_PER_TEXT = 5
 
@@ -52,15 +55,18 @@ class ArcTokenizer:
 
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
-        self.segmenter = Segmenter.untrained()
+        self.cutter: Cutter | None = None
         self.special_cases: dict[str, list[str]] = {}
         self._special_pattern: re.Pattern[str] | None = None
 
     def __call__(self, text: str) -> Doc:
-        forced = protect(text)
+        if self.cutter is None:
+            segmenter, forced = Segmenter.untrained(), protect(text)
+        else:
+            segmenter, forced = self.cutter.segmenter, self.cutter.label(text)
         if self.special_cases:
             self._force_special_cases(text, forced)
-        starts, stops, labels = self.segmenter.split(text, forced).T.tolist()
+        starts, stops, labels = segmenter.split(text, forced).T.tolist()
         words = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
         # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
         spaces = [text[stop : stop + 1] == " " for stop in stops]
@@ -111,7 +117,7 @@ class ArcTokenizer:
 
         A trained tokenizer stays as it is, since spaCy calls this whenever any component is added.
         """
-        if self.segmenter.weights.any():
+        if self.cutter is not None:
             return
         faults: list[InputError] = []
         sentences: Iterable[Sentence]
@@ -126,14 +132,16 @@ class ArcTokenizer:
             logger.warning(f"The tokenizer skipped {len(faults):,} faulty sentences: {faults[0]}")
         # With no examples, spaCy makes one up, which would teach nothing.
         if [text for text, _ in split_texts] not in ([], [PLACEHOLDER_TEXT]):
-            self.segmenter = train_segmenter(split_texts)
+            self.cutter = train_cutter(split_texts)
 
     def to_bytes(self, **options: Any) -> bytes:
+        segmenter = Segmenter.untrained() if self.cutter is None else self.cutter.segmenter
         data = {
             "format": TOKENIZER_FORMAT,
-            "weights": self.segmenter.weights.astype("<f2"),
-            "counts": self.segmenter.counts.astype("<u2"),
-            "joins_spaces": self.segmenter.joins_spaces,
+            "weights": segmenter.weights.astype("<f2"),
+            "counts": segmenter.counts.astype("<u2"),
+            "joins_spaces": segmenter.joins_spaces,
+            "spellings": None if self.cutter is None else asdict(self.cutter.spellings),
             "special_cases": self.special_cases,
         }
         return zlib.compress(srsly.msgpack_dumps(data))
@@ -153,7 +161,11 @@ class ArcTokenizer:
             check_format("this tokenizer", data["format"], TOKENIZER_FORMAT)
             weights = data["weights"].astype(np.float32)
             counts = data["counts"].astype(np.uint16)
-            self.segmenter = Segmenter(weights, counts, data["joins_spaces"])
+            segmenter = Segmenter(weights, counts, data["joins_spaces"])
+            if data["format"] == 1:
+                data["spellings"] = {} if weights.any() else None
+            is_trained = data["spellings"] is not None
+            self.cutter = Cutter(segmenter, Spellings(**data["spellings"])) if is_trained else None
             self.special_cases = data["special_cases"]
             self._special_pattern = None
         return self
@@ -162,9 +174,13 @@ class ArcTokenizer:
         if self._special_pattern is None:
             longest_first = sorted(self.special_cases, key=len, reverse=True)
             self._special_pattern = re.compile("|".join(map(_whole_word_pattern, longest_first)))
-        for match in self._special_pattern.finditer(text):
+        matches = list(self._special_pattern.finditer(text))
+        if not matches:
+            return
+        protected = protect(text)
+        for match in matches:
             stop = match.start()
-            if INSIDE in (forced[stop], forced[match.end()]):  # it lies in a URL or a number
+            if INSIDE in (protected[stop], protected[match.end()]):  # it lies in a URL or a number
                 continue
             for token in self.special_cases[match[0]]:
                 start = text.index(token, stop)

@@ -11,13 +11,16 @@ from .segmenter import INSIDE, TOKEN, UNDECIDED
 # No pattern here can backtrack far.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _URL_OPENING = re.compile(r"(?:(?:https?|ftp)://|(?<![A-Z])www\.)(?=\w)", re.I)
+# The middle of a Markdown link, a footnote mark, or a possessive.
+_AFTER_URL = r"\]\(|(?<=[.,])\[|['’]s(?![\w/-])"
 # Chinese or Korean text may follow with no space, and only a change of script shows where.
 _URL_BODY = re.compile(
-    f'(?:(?<![A-Za-z0-9])[{_UNSPACED}]|[^\\s<>"“”«»–—…\u3000-\u303f\uff00-\uffef{_UNSPACED}])*+'
+    f"(?:(?!{_AFTER_URL})"
+    f'(?:(?<![A-Za-z0-9)])[{_UNSPACED}]|[^\\s<>`¹²³⁰-⁹"“”«»–—…\u3000-\u303f\uff00-\uffef{_UNSPACED}]))*+'
 )
 _AFTER_AT = re.compile(rf"@(?:(?:[^\W{_UNSPACED}]|-)++\.)+[A-Za-z]{{2,}}")
-# Matched against the reversed text.
-_BEFORE_AT = re.compile(rf"(?:[.%+'’-]?[^\W{_UNSPACED}])+")
+# Matched against the reversed text. Archives shorten a mailbox with three stops.
+_BEFORE_AT = re.compile(rf"(?:\.\.(?=\.))?(?:[.%+'’-]?[^\W{_UNSPACED}])+")
 _NUMBER = re.compile(r"\d(?:[.,]?\d)+")
 _PICTURE = "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\u2b55\u231a\u231b\u23e9-\u23fa]"
 _MODIFIERS = "[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
@@ -37,15 +40,20 @@ def protect(text: str) -> Ints:
     # A number may be part of a longer token, such as "1990s".
     for match in _NUMBER.finditer(text):
         forced[match.start() + 1 : match.end()] = INSIDE
+    for start, stop in protected_spans(text):
+        force_token(forced, start, stop)
+    return forced
+
+
+def protected_spans(text: str) -> list[tuple[int, int]]:
+    """Find the emoji, the addresses and then the URLs. A later span may cover an earlier one."""
     # Most texts hold none of these, and looking costs more than these tests do.
     spans = [] if text.isascii() else [match.span() for match in _EMOJI.finditer(text)]
     if "@" in text:
         spans += _addresses(text)
     if "://" in text or "ww." in text or "WW." in text:
         spans += _urls(text)
-    for start, stop in spans:
-        force_token(forced, start, stop)
-    return forced
+    return spans
 
 
 def force_token(forced: Ints, start: int, stop: int) -> None:
@@ -72,7 +80,7 @@ def _urls(text: str) -> Iterator[tuple[int, int]]:
             closer: body[0].count(closer) - body[0].count(opener)
             for closer, opener in _CLOSERS.items()
         }
-        while text[stop - 1] in ".,;:!?'’…" or unopened.get(text[stop - 1], 0) > 0:
+        while text[stop - 1] in ".,;:!?'’…*" or unopened.get(text[stop - 1], 0) > 0:
             stop -= 1
             if text[stop] in unopened:
                 unopened[text[stop]] -= 1

@@ -1,6 +1,7 @@
 """A linear classifier that decides, before each character, whether a word begins there."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..jit import kernel
 from .boundary_features import N_FEATURES, find_features
-from .characters import SPACE
+from .characters import LINE_BREAK, MARK, SPACE, read_characters
 from .glyphs import PADDING, Glyph, Glyphs, is_gap, read_glyphs
 from .hashing import bucket
 from .known_words import count_words, doubt_split_words, mark_known_words
@@ -38,17 +39,29 @@ class Segmenter(NamedTuple):
         """Make a segmenter that splits at whitespace alone."""
         return cls(np.zeros((1, 2), np.float32), np.zeros(1, np.uint16), False)
 
-    def split(self, text: str, forced: Ints) -> Ints:
+    def split(self, text: str, labels: Ints) -> Ints:
         """Return a row for each word: its start and stop in `text`, and its label, TOKEN or WORD.
 
-        `forced` is an int8 for each character, which settles what begins there unless UNDECIDED.
+        `labels` is as for `decide`.
         """
+        if labels[: len(text)].min(initial=INSIDE) == UNDECIDED:
+            self.decide(text, labels)
+        words = np.empty((len(text), 3), np.int64)
+        count = _collect_words(read_characters(text).kinds, labels, words)
+        return words[:count]
+
+    def decide(self, text: str, labels: Ints) -> None:
+        """Fill in `labels`, an int8 for each character, where a glyph begins and is UNDECIDED."""
         glyphs = read_glyphs(text)
         mark_known_words(glyphs, self.counts)
-        words = np.empty((len(glyphs), 3), np.int64)
-        features = np.empty(N_FEATURES, np.uint64)
-        count = _split(glyphs, self.weights, self.joins_spaces, forced, features, words)
-        return words[:count]
+        _decide(glyphs, self.weights, self.joins_spaces, labels, np.empty(N_FEATURES, np.uint64))
+
+    def knows(self, word: str) -> bool:
+        """Say whether training met this word."""
+        glyphs = read_glyphs(word)
+        mark_known_words(glyphs, self.counts)
+        n_atoms = len(np.unique(glyphs["atom_start"][PADDING:-PADDING]))
+        return bool(glyphs["known_after"][PADDING] == n_atoms)
 
 
 class _GoldText(NamedTuple):
@@ -80,21 +93,33 @@ class _GoldText(NamedTuple):
         return bool((is_space[:-1] & (self.labels[1:] == INSIDE)).any())
 
 
-def train_segmenter(texts: Sequence[SplitText]) -> Segmenter:
-    """Learn from texts, each with its words as `Segmenter.split` should return them."""
-    originals = [_GoldText.of(text) for text in texts]
+def train_segmenter(
+    texts: Sequence[SplitText], find_cores: Callable[[SplitText], Iterable[SplitText]], whole: bool
+) -> Segmenter:
+    """Learn from texts, each with its words as `Segmenter.split` should return them.
+
+    `find_cores` gives the parts of a text that will be shown to the classifier alone. It learns
+    from the texts themselves too if `whole` is set, or if their words hold spaces.
+    """
     copies = []
     if not any(map(_has_touching_tokens, texts)):
-        copies = [_GoldText.of(_close_up(text)) for text in texts for _ in range(3)]
-    golds = originals + copies
+        copies = [_close_up(text) for text in texts for _ in range(3)]
+    all_texts = [*texts, *copies]
+    golds = [_GoldText.of(text) for text in all_texts]
 
     counts = np.zeros(_N_COUNTS, np.uint16)
-    for gold in originals:  # since a copy would vouch for its original's words
+    for gold in golds[: len(texts)]:  # since a copy would vouch for its original's words
         count_words(gold.glyphs(), counts)
     for gold in golds:
         doubt_split_words(gold.glyphs(), counts)
     joins_spaces = any(gold.has_space_in_word() for gold in golds)
-    return Segmenter(_train_weights(golds, counts, joins_spaces), counts, joins_spaces)
+
+    lessons = golds if whole or joins_spaces else []
+    cores = Counter((core, tuple(words)) for x in all_texts for core, words in find_cores(x))
+    for core, count in cores.items():
+        # A common core needs few lessons, though more than a rare way to cut the same text.
+        lessons += [_GoldText.of(core)] * count.bit_length()
+    return Segmenter(_train_weights(lessons, counts, joins_spaces), counts, joins_spaces)
 
 
 def _train_weights(golds: list[_GoldText], counts: Ints, joins_spaces: bool) -> Floats:
@@ -104,7 +129,7 @@ def _train_weights(golds: list[_GoldText], counts: Ints, joins_spaces: bool) -> 
     lag = np.zeros_like(weights)
     features = np.empty(N_FEATURES, np.uint64)
     n_steps = _EPOCHS * len(golds)
-    for step, index in enumerate(random.permutation(n_steps) % len(golds)):
+    for step, index in enumerate(random.permutation(n_steps) % max(len(golds), 1)):
         gold = golds[index]
         glyphs = read_glyphs(_vary_case(gold.text, random))
         if len(glyphs) != len(gold.labels):
@@ -169,22 +194,18 @@ def _score(weights: Floats, features: Ints, kept: int) -> tuple[float, float, fl
 
 
 @kernel
-def _split(
-    glyphs: Glyphs, weights: Floats, joins_spaces: bool, forced: Ints, features: Ints, words: Ints
-) -> int:
-    """Label each glyph in turn, fill in the rows of `words`, and return their number."""
-    count = 0
-    has_space = False  # whether the word so far holds one
+def _decide(
+    glyphs: Glyphs, weights: Floats, joins_spaces: bool, labels: Ints, features: Ints
+) -> None:
     for i in range(PADDING, len(glyphs) - PADDING):
-        glyph, previous = glyphs[i], glyphs[i - 1]
-        if is_gap(glyph):
+        glyph = glyphs[i]
+        if is_gap(glyph) or labels[glyph.offset] != UNDECIDED:
             continue
-        label = int(forced[glyph.offset])
-        if not _may_continue(previous, joins_spaces) and (label != INSIDE or count == 0):
+        if not _may_continue(glyphs[i - 1], joins_spaces):
             label = TOKEN
-        elif label == UNDECIDED and glyph.is_settled:
+        elif glyph.is_settled:
             label = INSIDE
-        elif label == UNDECIDED:
+        else:
             find_features(glyphs, i, features)
             inside, token, word = _score(weights, features, _ALL_FEATURES)
             if inside >= max(token, word):
@@ -193,18 +214,34 @@ def _split(
                 label = TOKEN
             else:
                 label = WORD
+        labels[glyph.offset] = label
+
+
+@kernel
+def _collect_words(kinds: Ints, labels: Ints, words: Ints) -> int:
+    """Fill in the rows of `words` from the characters' labels, and return their number."""
+    count = 0
+    after_gap = True
+    has_space = False  # whether the word so far holds one
+    for i in range(len(kinds)):
+        if kinds[i] == SPACE or kinds[i] == LINE_BREAK:
+            after_gap = True
+            continue
+        label = INSIDE if kinds[i] == MARK and not after_gap else int(labels[i])
+        if count == 0:
+            label = TOKEN
         # A multiword token holds no space.
-        after_gap = is_gap(previous)
         if label == WORD and (after_gap or has_space):
             label = TOKEN
         if label == INSIDE and after_gap and words[count - 1, _LABEL] == WORD:
             label = TOKEN
         has_space = label == INSIDE and (has_space or after_gap)
         if label != INSIDE:
-            words[count, _START] = glyph.offset
+            words[count, _START] = i
             words[count, _LABEL] = label
             count += 1
-        words[count - 1, _STOP] = glyphs[i + 1].offset
+        words[count - 1, _STOP] = i + 1
+        after_gap = False
     return count
 
 

@@ -14,7 +14,6 @@ import spacy_arcs
 from spacy_arcs.layers.common import param
 from spacy_arcs.layers.optimizer import make_adamw
 from spacy_arcs.text.lemmatizer import Lemmatizer
-from spacy_arcs.text.segmenter import Segmenter
 
 # The bundled model
 
@@ -68,7 +67,7 @@ def test_the_floors_catch_a_worse_model(write, part, metric):
     nlp = spacy_arcs.load()
     parser = nlp.get_pipe("arc_parser")
     if part == "tokenizer":
-        nlp.tokenizer.segmenter = Segmenter.untrained()
+        nlp.tokenizer.cutter = None
     elif part == "lemmas":
         table = parser.inventory.heads["lemmas"].lemmatizer.to_data()
         tenth = {name: table[name][::10] for name in ("forms", "tags_of", "edit_of", "counts")}

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_arcs.text import segmenter
+from spacy_arcs.text.cutter import Cutter, train_cutter
 from spacy_arcs.text.protected import protect
 from spacy_arcs.text.segmenter import TOKEN, WORD, Segmenter
+from spacy_arcs.text.spellings import Spellings
 
 ALPHABET = "ab1A.,'@:/ \n\r\t\xa0\u0301\u200d\ufe0f猫カ🦉🇩🇰\x00"
 
@@ -24,17 +26,22 @@ def split_text(marked):
 
 
 def split(model, text):
-    return [text[start:stop] for start, stop, _ in model.split(text, protect(text))]
+    return [text[start:stop] for start, stop, _ in model.segmenter.split(text, model.label(text))]
 
 
-def random_segmenter(seed):
+def split_untrained(text):
+    return [text[start:stop] for start, stop, _ in Segmenter.untrained().split(text, protect(text))]
+
+
+def random_cutter(seed):
     weights = np.random.default_rng(seed).standard_normal((64, 2), np.float32)
-    return Segmenter(weights, np.zeros(8, np.uint16), bool(seed % 2))
+    spellings = Spellings(["ab."], clitics={"'a": WORD}) if seed % 3 else Spellings()
+    return Cutter(Segmenter(weights, np.zeros(8, np.uint16), bool(seed % 2)), spellings)
 
 
 @given(text=st.text(ALPHABET, max_size=30), seed=st.integers(0, 99))
 def test_words_cover_all_but_whitespace_whatever_the_weights(text, seed):
-    words = split(random_segmenter(seed), text)
+    words = split(random_cutter(seed), text)
     assert "".join("".join(words).split()) == "".join(text.split())
     assert all(word and word == word.strip() and "\n\n" not in word for word in words)
 
@@ -55,12 +62,12 @@ def test_words_cover_all_but_whitespace_whatever_the_weights(text, seed):
 )
 @given(seed=st.integers(0, 99))
 def test_protected_stretches_are_one_token_whatever_the_weights(whole, seed):
-    assert whole in split(random_segmenter(seed), f"see ({whole}), ok")
+    assert whole in split(random_cutter(seed), f"see ({whole}), ok")
 
 
 @given(seed=st.integers(0, 99))
 def test_numbers_and_accents_are_never_cut(seed):
-    words = split(random_segmenter(seed), "$1,234.50 cafe\u0301s")
+    words = split(random_cutter(seed), "$1,234.50 cafe\u0301s")
     assert any("1,234.50" in word for word in words) and any("e\u0301" in word for word in words)
 
 
@@ -76,9 +83,11 @@ def test_numbers_and_accents_are_never_cut(seed):
 def test_it_learns_its_treebank(marked, monkeypatch):
     monkeypatch.setattr(segmenter, "_N_WEIGHTS", 2**14)
     texts = [split_text(line) for line in marked]
-    model = segmenter.train_segmenter(texts * 2)
+    model = train_cutter(texts * 2)
     for text, words in texts:
-        assert model.split(text, protect(text)).tolist() == [list(word) for word in words]
+        assert model.segmenter.split(text, model.label(text)).tolist() == [
+            list(word) for word in words
+        ]
 
 
 @pytest.mark.parametrize(
@@ -90,13 +99,13 @@ def test_it_learns_its_treebank(marked, monkeypatch):
     ],
 )
 def test_protection_ends_where_the_text_resumes(text, whole):
-    assert whole in split(Segmenter.untrained(), text)
-    assert split(Segmenter.untrained(), "Awww.That") == ["Awww.That"]
+    assert whole in split_untrained(text)
+    assert split_untrained("Awww.That") == ["Awww.That"]
 
 
 def test_a_treebank_with_no_spacing_still_teaches_punctuation():
     lines = ["Oui , l' homme ( Paul ) dort .", "Non , l' eau ( froide ) coule , M. Roy ."]
-    model = segmenter.train_segmenter([split_text(line) for line in lines * 5])
+    model = train_cutter([split_text(line) for line in lines * 5])
     assert split(model, "Oui, l'eau (Paul) coule, M. Roy.") == [
         *lines[0].split()[:3],
         "eau",
@@ -108,5 +117,5 @@ def test_a_treebank_with_no_spacing_still_teaches_punctuation():
 
 
 def test_a_word_seen_once_counts_once_though_its_text_is_copied():
-    model = segmenter.train_segmenter([split_text("Oui , Paul dort .")])
+    model = train_cutter([split_text("Oui , Paul dort .")]).segmenter
     assert set((model.counts[model.counts > 0] & 3).tolist()) == {1}
