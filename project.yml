@@ -16,6 +16,8 @@ vars:
   config: "default"
   # A spaCy pipeline whose static vectors to use.
   vectors: ""
+  # A file of words, or of forms and their lemmas, that improves the lemmas.
+  lexicon: ""
   # 0 leaves it to the config.
   max_steps: 0
   gpu_id: -1
@@ -40,7 +42,7 @@ commands:
       - >-
         python -m spacy_arcs step prepare --treebank "${vars.treebank}" --release "${vars.release}"
         --mirror "${vars.mirror}" --lang "${vars.lang}" --config "${vars.config}"
-        --vectors "${vars.vectors}" --max-steps=${vars.max_steps}
+        --vectors "${vars.vectors}" --lexicon "${vars.lexicon}" --max-steps=${vars.max_steps}
 
   - name: convert
     help: "Check the treebank, and write each split as .conllu and .spacy."

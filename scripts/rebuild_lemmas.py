@@ -1,24 +1,189 @@
 """Learn the bundled pipeline's lemma table anew, and leave its weights as they are.
 
-python scripts/rebuild_lemmas.py UD_English-EWT/en_ewt-ud-train.conllu
+pip install --no-deps --target lookups spacy-lookups-data
+python scripts/rebuild_lemmas.py en_ewt-ud-train.conllu lookups labelled.conllu.xz
+
+The treebank's lemmas always win. WordNet, from spacy-lookups-data, adds words and irregular forms.
+The model-labelled text adds newer words and common names. The package's word frequencies settle
+capitals, and which of two words a regular form belongs to.
 """
 
-import sys
+import argparse
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import spacy
+import srsly
 
 from spacy_arcs.parser.heads.lemmas import Lemmas
 from spacy_arcs.parser.inventory import Inventory
+from spacy_arcs.parser.labels import GoldWord
 from spacy_arcs.parser.survey import survey_examples
+from spacy_arcs.text.lemmatizer import Lemmatizer
+from spacy_arcs.text.lexicon import Entry
 from spacy_arcs.training.examples import ConlluCorpus
+from spacy_arcs.treebank.reader import read_sentences
+from spacy_arcs.treebank.sentence import FORM, LEMMA, UPOS, XPOS
 
 BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
+BASE_TAGS = {"NN": "NOUN", "VB": "VERB", "VBP": "VERB", "JJ": "ADJ", "RB": "ADV"}
+LEAST_NAME_COUNT = 3
+LEAST_TAGS_COUNT = 5
+UNSEEN = -25.0  # below the log probability of any word
 
-nlp = spacy.load(BUNDLE)
-survey = survey_examples(ConlluCorpus(Path(sys.argv[1]))(nlp), count_lifted=False)
-learned = Inventory()
-learned.add_words(survey.words.take())
-parser = nlp.get_pipe("arc_parser")
-parser.inventory.heads[Lemmas.name] = learned.head(Lemmas)
-parser.to_disk(BUNDLE / "arc_parser", exclude=["vocab"])
+
+class Sources:
+    """This holds the words of WordNet and of the labelled text, with their frequencies."""
+
+    def __init__(self, folder: Path, labelled: Path) -> None:
+        index = srsly.read_gzip_json(folder / "en_lemma_index.json.gz")
+        exceptions = srsly.read_gzip_json(folder / "en_lemma_exc.json.gz")
+        self.log_probability = srsly.read_gzip_json(folder / "en_lexeme_prob.json.gz")
+        self.words = {
+            (word, part.upper()) for part in index for word in index[part] if word.isalpha()
+        }
+        self.irregular = [
+            Entry(form, lemma, part.upper())
+            for part in index
+            for form, lemmas in exceptions[part].items()
+            for lemma in lemmas
+            if form.isalpha() and lemma.isalpha()
+        ]
+        self.names: Counter[str] = Counter()
+        self.counts: Counter[tuple[str, str]] = Counter()
+        self.read_labelled(labelled)
+
+    def read_labelled(self, path: Path) -> None:
+        """Take a lemma as a word only if it is met as it stands too, as the labels are noisy."""
+        forms_of = defaultdict(set)
+        for sentence in read_sentences(path):
+            for row in sentence.words():
+                form, word = row[FORM], (row[LEMMA], row[UPOS])
+                if not form.isalpha():
+                    continue
+                forms_of[word].add(form.lower())
+                if row[XPOS] == "NNP" and not form.islower():
+                    self.names[form] += 1
+                elif BASE_TAGS.get(row[XPOS]) == row[UPOS] and form == row[LEMMA] == form.lower():
+                    self.counts[word] += 1
+        self.words.update(
+            word for word, count in self.counts.items() if count > 1 or len(forms_of[word]) > 1
+        )
+
+    def entries(self) -> Iterator[Entry]:
+        yield from self.irregular
+        for word, upos in sorted(self.words):
+            yield Entry("", self.spell(word, upos), upos)
+        for name, count in self.names.items():
+            if count >= LEAST_NAME_COUNT:
+                yield Entry("", name, "PROPN")
+
+    def spell(self, word: str, upos: str) -> str:
+        """Restore the capitals of words such as "Peruvian" and "DNA", which the list lacks."""
+        spelling = word.capitalize() if upos == "ADJ" else word.upper()
+        lead = self.log_probability.get(spelling, UNSEEN) - self.log_probability.get(word, UNSEEN)
+        if upos in ("ADJ", "NOUN") and lead > 0.5 and not self.counts[word, upos]:
+            return spelling
+        return word
+
+    def regular_forms(self) -> dict[tuple[str, str, str], str]:
+        """Map each regular (form, UPOS, XPOS) to the commonest of the words that have it."""
+        doubling = {
+            entry.lemma
+            for entry in self.irregular
+            if entry.form == entry.lemma + entry.lemma[-1] + "ing"
+        }
+        taken = {(entry.form, entry.upos) for entry in self.irregular}
+        lemmas = {}
+        for word, upos in sorted(self.words, key=self.frequency):
+            for xpos, form in inflect(word, upos, word in doubling).items():
+                if form in self.log_probability and (form, upos) not in taken:
+                    lemmas[form, upos, xpos] = word
+        return lemmas
+
+    def frequency(self, word: tuple[str, str]) -> tuple[int, float, tuple[str, str]]:
+        return self.counts[word], self.log_probability.get(word[0], UNSEEN), word
+
+
+def inflect(word: str, upos: str, doubles: bool) -> dict[str, str]:
+    """Spell the regular forms of a word, by their XPOS."""
+    if len(word) < 3:
+        return {}
+    if re.search("[^aeiou]y$", word):
+        with_s, stem = word[:-1] + "ies", word[:-1] + "i"
+    else:
+        with_s = word + "es" if re.search("([sxz]|[cs]h)$", word) else word + "s"
+        stem = word.removesuffix("e")
+    # A verb of one short syllable doubles its last letter, so "gaped" is no form of "gap".
+    if doubles or re.fullmatch("(qu|[^aeiou])*[aeiou][^aeiouwxy]", word):
+        stem = word + word[-1]
+    if upos == "NOUN":
+        return {"NNS": with_s}
+    if upos == "ADJ":
+        return {"JJR": stem + "er", "JJS": stem + "est"}
+    if upos == "VERB":
+        with_ing = word + "ing" if word.endswith(("y", "ee", "oe", "ye")) else stem + "ing"
+        return {"VBZ": with_s, "VBD": stem + "ed", "VBN": stem + "ed", "VBG": with_ing}
+    return {}
+
+
+def find_missed(
+    lemmatizer: Lemmatizer, sources: Sources, treebank: Mapping[GoldWord, int]
+) -> list[Entry]:
+    """List the regular forms that the lemmatizer gets wrong. The others need no room."""
+    tag_sets = defaultdict(list)
+    for tags, count in Counter(word.tags for word in treebank if word.lemma).items():
+        if count >= LEAST_TAGS_COUNT:
+            tag_sets[tags[:2]].append(tags)
+    seen = {(word.form.lower(), word.upos) for word in treebank}
+    trials = [
+        (Entry(form, lemma, upos), tags)
+        for (form, upos, xpos), lemma in sources.regular_forms().items()
+        # A noun such as "physics" may well be its own lemma.
+        if (form, upos) not in seen and (form, upos) not in sources.words
+        for tags in tag_sets[upos, xpos]
+    ]
+    groups = lemmatizer.groups([tags for _, tags in trials])
+    guesses = lemmatizer.lemmatize([entry.form for entry, _ in trials], groups)
+    return [
+        entry
+        for (entry, _), guess in zip(trials, guesses, strict=True)
+        if guess.lower() != entry.lemma
+    ]
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description="Rebuild the bundled lemma table.")
+    arguments.add_argument("treebank", type=Path, help="the training file of UD English-EWT")
+    arguments.add_argument("lookups", type=Path, help="the folder that holds spacy_lookups_data")
+    arguments.add_argument("labelled", type=Path, help="CoNLL-U with Penn tags and lemmas")
+    arguments.add_argument("--pipeline", type=Path, default=BUNDLE, help="the folder to change")
+    given = arguments.parse_args()
+
+    nlp = spacy.load(given.pipeline)
+    survey = survey_examples(ConlluCorpus(given.treebank)(nlp), count_lifted=False)
+    learned = Inventory()
+    treebank = survey.words.take()
+    learned.add_words(treebank)
+    lemmas = learned.head(Lemmas)
+    wordnet = given.lookups / "spacy_lookups_data" / "data"
+    sources = Sources(wordnet, given.labelled)
+    lemmas.add_lexicon(sources.entries())
+    lemmas.add_lexicon(find_missed(lemmas.lemmatizer, sources, treebank))
+
+    parser = nlp.get_pipe("arc_parser")
+    parser.inventory.heads[Lemmas.name] = lemmas
+    parser.to_disk(given.pipeline / "arc_parser", exclude=["vocab"])
+    # A pipeline that is trained from this one inherits the texts in this file.
+    licences = {
+        "WordNet 3.0": wordnet / "en_license.txt",
+        "spacy-lookups-data": next(given.lookups.glob("spacy_lookups_data-*/**/LICENSE")),
+    }
+    texts = [f"# {name}\n\n{path.read_text('utf-8').strip()}\n" for name, path in licences.items()]
+    (given.pipeline / "LICENSES_SOURCES").write_text("\n".join(texts), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

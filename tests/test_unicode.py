@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_arcs.text.characters import plain_spelling
+from spacy_arcs.text.edits import Edit
 from spacy_arcs.text.expansions import find_rule
-from spacy_arcs.text.lemmatizer import Edit
 from spacy_arcs.text.pieces import hash_pieces
 from spacy_arcs.unicode import normalize
 

@@ -25,13 +25,14 @@ def prepare(
     lang: Quoted = "",
     config: Quoted = "",
     vectors: Quoted = "",
+    lexicon: Quoted = "",
     max_steps: int = 0,
 ) -> None:
     from ..workflow import steps
 
     steps.check_vars()
     steps.fetch_treebank(treebank, release, mirror)
-    steps.write_config(config, lang=lang, vectors=vectors, max_steps=max_steps)
+    steps.write_config(config, lang=lang, vectors=vectors, lexicon=lexicon, max_steps=max_steps)
 
 
 @app.command()

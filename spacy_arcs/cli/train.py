@@ -35,6 +35,9 @@ def train(
     vectors: Annotated[
         str | None, typer.Option(metavar="NAME|DIR", help="Use this pipeline's static vectors.")
     ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Words, or forms and their lemmas.")
+    ] = None,
     gpu_id: Annotated[int, typer.Option(help="The GPU for a transformer; -1 for none.")] = -1,
     encoding: Encoding = DEFAULT_ENCODING,
     skip_bad: SkipBad = False,
@@ -56,6 +59,7 @@ def train(
             overrides=overrides,
             base_model=base_model,
             vectors=vectors,
+            lexicon=lexicon,
             gpu_id=gpu_id,
             encoding=encoding,
             on_fault=on_fault,

@@ -22,10 +22,12 @@ from ..doc.given_tags import keep_given
 from ..doc.noun_chunks import follow_ud_labels, follows_ud_labels
 from ..doc.words import ROOT_LABEL, write_words
 from ..errors import InputError, refusing_damage
+from ..formats.lexicon_files import read_lexicon
 from ..layers import type_embed
 from ..layers.storage import unpack
 from ..parser.constraints import ConstraintError
 from ..parser.curriculum import Curriculum
+from ..parser.heads.lemmas import Lemmas
 from ..parser.inventory import Inventory
 from ..parser.judging import calibrate_on
 from ..parser.labels import fit_output_layer
@@ -204,8 +206,13 @@ class ArcParser(TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: dict[str, list[str]] | list[str] | None = None,
+        lexicon: str | Path | None = None,
     ) -> None:
-        """Start from random weights. `labels` is `label_data`, or a list of relations."""
+        """Start from random weights. `labels` is `label_data`, or a list of relations.
+
+        `lexicon` is a file of words, or of forms with their lemmas, that improves the lemmas.
+        """
+        entries = read_lexicon(lexicon) if lexicon else []
         survey = survey_examples(get_examples(), count_lifted=not self.system.swap)
         added = [] if self._has_weights() else self.inventory.relations.names
         if not (survey.n_arcs or labels or added or survey.is_placeholder):
@@ -217,6 +224,8 @@ class ArcParser(TrainablePipe):
             )
         given = {"deprel": labels} if isinstance(labels, list) else labels or {}
         inventory = self._make_inventory(survey, added, given)
+        if entries:
+            inventory.head(Lemmas).add_lexicon(entries)
 
         self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["x"])])
         for embed in self._embeddings(nlp):

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from .characters import lower, lower_word, plain_spelling
-from .lemmatizer import LONGEST_COMPARED
+from .edits import LONGEST_COMPARED
 from .private import is_private
 
 NO_EXPANSION = "_"

@@ -1,7 +1,7 @@
-"""Compiled look-up for the lemmatizer: of known words, and of edits by a word's ending.
+"""Compiled look-up for the lemmatizer: of known forms, and of the likeliest edit for any other.
 
-Both map a hash to its candidates, the best first. A *group* is a number that stands for a word's
-tags. There are two *levels* of group: by all of the tags, and then by the UPOS alone.
+An edit is weighed by how often it is used on forms that have the same tags and ending. That weight
+is multiplied by how much its result looks like a word, and the highest product wins.
 """
 
 from collections.abc import Sequence
@@ -9,260 +9,306 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, bounds_from_sizes
+from ..arrays import Bools, Floats, Ints
 from ..jit import kernel
 from ..trees import NONE
-from .characters import lower, lower_word
 from .hashing import mix
+from .lemma_tables import (
+    ANY_UPOS,
+    BY_TAGS,
+    BY_UPOS,
+    CAPITALISED,
+    LONGEST_ENDING,
+    LOWER_CASE,
+    LOWERED,
+    MORE_CAPITALS,
+    NO_GROUP,
+    SHAPE_SIZE,
+    WRITTEN,
+    Forms,
+    Spellings,
+    Votes,
+    Words,
+    case_of,
+    find,
+    group_key,
+    hash_letters,
+    number_in,
+)
 
-_N_LEVELS = 2
-_LONGEST_ENDING = 12
-# A word's hashes lie in this order: as written, in lower case, and then by its endings, from the
-# empty one up. The endings of a word that has a capital are hashed apart from the others.
-_EXACT, _ANY_CASE, _ENDING = range(3)
-_CAPITAL_ENDING = 3
-_N_HASHES = _ENDING + _LONGEST_ENDING + 1
+NO_CHANGE = 0  # the number of the edit that does nothing
+FORM, EDIT, WORD = range(3)  # the columns of what `look_up` returns
 
-_VALUE_BITS, _DIRECTORY_SHIFT = np.uint64(24), np.uint64(48)
-_VALUE_MASK = np.uint64(2**24 - 1)
-_WRITTEN, _LOWERED = range(2)
-# An edit's traits are the row of `Spellings.codes` that it reads, and how many characters it adds.
-_CASE, _ADDED = range(2)
+# An edit's weight is a sum. The votes of the forms with the same tags add up to 1 at most.
+_BACK_OFF = 0.5  # the votes that an ending passes on to shorter ones, for each edit under it
+_LEAST_WEIGHT = 0.002  # with less than this left, shorter endings are not asked
+_UPOS_WEIGHT = 0.05  # of the votes by UPOS alone, which make up for other tags that are wrong
+_FORM_WEIGHT = 0.7  # of the same form, known with this UPOS
+_NEXT_FORM = 0.7  # each rarer reading of the form has this share of the weight of the one before
+_OTHER_FORM_WEIGHT = 0.5  # of the same form, which the lexicon has with another UPOS
+_KEEP_WEIGHT = 0.004  # of changing nothing
+# The weight is multiplied by one of these, according to the edit's result.
+_TREEBANK_WORD = 200.0
+_LEXICON_WORD = 120.0
+_HYPHENATED = 20.0  # has a known word after a hyphen
+_OTHER_UPOS_WORD = 5.0
+_COMPOUND = 2.0  # ends in a known word
+_USUAL_SHAPE = 1.0
+_ODD_SHAPE = 0.25
+# And by these, unless the form itself is known to have the edit.
+_RARE_EDIT = 0.4  # which only one form has, such as "led" to "lead"
+_SHORT_RESULT = 0.05  # as nearly any two letters are some word
 
-
-class Spellings(NamedTuple):
-    """Strings laid end to end, as code points."""
-
-    codes: Ints  # (2, characters): as written, and in lower case
-    bounds: Ints
-
-    @classmethod
-    def of(cls, words: Sequence[str]) -> "Spellings":
-        text = "".join(words)
-        bounds = np.zeros(len(words) + 1, np.int64)
-        np.fromiter(map(len, words), np.int64, len(words)).cumsum(out=bounds[1:])
-        lowered = "".join(map(lower_word, words)) if "Σ" in text else lower(text)
-        codes = np.frombuffer((text + lowered).encode("utf-32-le"), "<u4")
-        return cls(codes.reshape(2, -1), bounds)
+_SHORTEST_PART, _LONGEST_PART = 4, 12  # of the known word that ends a compound
+_HYPHEN = ord("-")
+_MOST_EDITS = 16  # that are weighed for one spelling
 
 
-class Candidates(NamedTuple):
-    """A map from keys to values, in which a key may have several."""
+class LemmaIndex(NamedTuple):
+    forms: Forms
+    words: Words
+    votes: Votes
+    affixes: Spellings  # for each edit: the old start, the new start, the old end and the new end
+    is_rare: Bools  # whether each edit is that of one form at most
+    name_upos: int  # the group of names if they keep their spelling, or else NONE
 
-    entries: Ints  # each has a key's high bits, with a value in place of the low ones
-    directory: Ints  # the bounds of the entries that share their highest 16 bits
+    def look_up(self, spellings: Sequence[str], groups: Ints) -> Ints:
+        """Find the FORM that each spelling is, or else an EDIT and the WORD that it leads to.
 
-    @classmethod
-    def of(cls, entries: Ints, ranks: Ints) -> "Candidates":
-        """Sort the entries by key, and under each key put the lowest rank first."""
-        order = (entries & ~_VALUE_MASK | ranks.astype(np.uint64)).argsort(kind="stable")
-        counts = np.bincount((entries >> _DIRECTORY_SHIFT).astype(np.int64), minlength=2**16)
-        return cls(entries[order], bounds_from_sizes(counts).astype(np.int32))
-
-
-class LemmaIndex:
-    def __init__(
-        self,
-        forms: Sequence[str],
-        groups: Ints,
-        edit_of: Ints,
-        affixes: Sequence[str],
-        traits: Ints,
-    ) -> None:
-        """Index the known `forms`, which come in order of preference, with their groups and edits.
-
-        An edit has two `affixes`, the start and the end that it needs, and two `traits`: whether it
-        lowers the case, and how many characters it adds.
+        Each is NONE where there is none, and a spelling with neither a FORM nor an EDIT is its own
+        lemma. `groups` is (spellings, levels, n), as a spelling may fit several groups of a level.
         """
-        self._affixes = Spellings.of(affixes)
-        self._traits = traits
-        spellings = Spellings.of(forms)
-        keys = np.zeros((len(forms), _N_LEVELS, _N_HASHES), np.uint64)
-        _find_keys(spellings.codes, spellings.bounds, groups, keys)
-        keys &= ~_VALUE_MASK
-        self._known = _index_forms(forms, keys[..., :_ENDING])
-        removed = np.diff(self._affixes.bounds)[1::2]  # from the end of a word, by each edit
-        self._endings = _index_endings(keys[..., _ENDING:], edit_of, removed[edit_of])
-
-    def look_up(self, words: Sequence[str], groups: Ints) -> tuple[Ints, Ints]:
-        """Return the known form that each word is, and an edit for each word that is none.
-
-        Both are NONE where there is none. `groups` is (words, levels, n), as a word may fit
-        several groups of a level.
-        """
-        spellings = Spellings.of(words)
-        forms = np.empty(len(words), np.int64)
-        edits = np.empty(len(words), np.int64)
-        _look_up(
-            spellings.codes,
-            spellings.bounds,
-            groups,
-            self._known.entries,
-            self._known.directory,
-            self._endings.entries,
-            self._endings.directory,
-            self._affixes.codes,
-            self._affixes.bounds,
-            self._traits,
-            forms,
-            edits,
-        )
-        return forms, edits
+        found = np.full((len(spellings), 3), NONE, np.int64)
+        _look_up(self, Spellings.of(spellings), groups, found)
+        return found
 
 
-def _index_forms(forms: Sequence[str], keys: Ints) -> Candidates:
-    """File each form under its spelling, and also under its lower case if it has a usual case."""
-    ranks = np.zeros(keys.shape, np.int64)
-    ranks[:, :, _ANY_CASE] = np.array([_rank_case(form) for form in forms])[:, None]
-    entries = keys | np.arange(len(forms), dtype=np.uint64)[:, None, None]
-    is_filed = ranks != NONE
-    return Candidates.of(entries[is_filed], ranks[is_filed])
+class _Candidates(NamedTuple):
+    """The edits that are being weighed for one spelling. The first unused place holds NONE."""
 
-
-def _rank_case(form: str) -> int:
-    """Rank a form as a match for words in other cases: "polish", then "Polish", never "POLISH"."""
-    if form == lower(form):
-        return 0
-    return 1 if form == lower_word(form).capitalize() else NONE
-
-
-def _index_endings(keys: Ints, edit_of: Ints, removed: Ints) -> Candidates:
-    """Let each form vote for its edit, under each ending that holds what the edit removes.
-
-    The edit of "tries" removes "ies", so it gets a vote under "ies", "ries" and "tries".
-    """
-    sizes = np.arange(_LONGEST_ENDING + 1)
-    has_vote = (keys != 0) & (sizes >= removed[:, None, None])
-    ballots = (keys | edit_of.astype(np.uint64)[:, None, None])[has_vote]
-    entries, votes = np.unique(ballots, return_counts=True)
-    return Candidates.of(entries, votes.max(initial=0) - votes)
+    edits: Ints
+    weights: Floats
+    forms: Ints  # the known form that proposed each edit, or NONE
 
 
 @kernel
-def _hash_word(codes: Ints, start: int, stop: int, hashes: Ints) -> int:
-    """Fill in a word's hashes, and return the size of the longest ending among them."""
-    exact = folded = np.uint64(0)
-    ending_kind = _ENDING
-    for i in range(start, stop):
-        if codes[_WRITTEN, i] != codes[_LOWERED, i]:
-            ending_kind = _CAPITAL_ENDING
-        exact = mix(exact, np.uint64(codes[_WRITTEN, i]))
-        folded = mix(folded, np.uint64(codes[_LOWERED, i]))
-    hashes[_EXACT] = mix(exact, np.uint64(_EXACT))
-    hashes[_ANY_CASE] = mix(folded, np.uint64(_ANY_CASE))
-    hashes[_ENDING] = mix(np.uint64(1), np.uint64(ending_kind))
-    longest = min(stop - start, _LONGEST_ENDING)
-    for size in range(1, longest + 1):
-        shorter = hashes[_ENDING + size - 1]
-        hashes[_ENDING + size] = mix(shorter, np.uint64(codes[_LOWERED, stop - size]))
-    return longest
+def _look_up(index: LemmaIndex, spellings: Spellings, groups: Ints, found: Ints) -> None:
+    forms, words, votes, affixes, is_rare, name_upos = index
+    codes, bounds = spellings
+    candidates = _Candidates(
+        np.empty(_MOST_EDITS + 1, np.int64),
+        np.empty(_MOST_EDITS, np.float32),
+        np.empty(_MOST_EDITS, np.int64),
+    )
+    result = np.empty((1, codes.shape[1] + affixes.codes.shape[1]), np.uint32)
+    for i in range(len(groups)):
+        start, stop = bounds[i], bounds[i + 1]
+        upos = groups[i, BY_UPOS, 0]
+        is_name = upos == name_upos
+        found[i, FORM] = _find_form(forms, codes, start, stop, groups, i, is_name)
+        if found[i, FORM] != NONE:
+            continue
+        if is_name:
+            if case_of(codes, start, stop) == MORE_CAPITALS:
+                key = hash_letters(codes, LOWERED, start, stop)
+                found[i, EDIT], found[i, WORD] = NO_CHANGE, _find_word(words, key, upos)
+            continue
+        candidates.edits[0] = NONE
+        _propose(candidates, NO_CHANGE, _KEEP_WEIGHT, NONE)
+        _propose_by_form(candidates, forms, codes, start, stop, upos)
+        for level in range(2):
+            for group in groups[i, level]:
+                if group != NO_GROUP:
+                    weight = 1.0 if level == BY_TAGS else _UPOS_WEIGHT
+                    _propose_by_ending(
+                        candidates, votes, affixes, codes, start, stop, group, weight
+                    )
+        best = 0.0
+        for k in range(_MOST_EDITS):
+            edit = candidates.edits[k]
+            if edit == NONE:
+                break
+            if candidates.weights[k] * _TREEBANK_WORD <= best:
+                continue
+            size = _apply(affixes, edit, codes, start, stop, result)
+            credit, word = _judge(words, result, size, upos)
+            if edit != NO_CHANGE and candidates.forms[k] == NONE:
+                if is_rare[edit]:
+                    credit *= _RARE_EDIT
+                if size <= 2 and word != NONE:
+                    credit *= _SHORT_RESULT
+            if candidates.weights[k] * credit > best:
+                best = candidates.weights[k] * credit
+                found[i, FORM], found[i, EDIT], found[i, WORD] = candidates.forms[k], edit, word
+        if found[i, EDIT] == NO_CHANGE and case_of(codes, start, stop) == LOWER_CASE:
+            found[i, EDIT] = NONE
 
 
 @kernel
-def _find_keys(codes: Ints, bounds: Ints, groups: Ints, keys: Ints) -> None:
-    """Mix each of a word's hashes with its group at each level."""
-    hashes = np.empty(_N_HASHES, np.uint64)
-    for word in range(len(groups)):
-        longest = _hash_word(codes, bounds[word], bounds[word + 1], hashes)
-        for k in range(_ENDING + longest + 1):
-            for level in range(_N_LEVELS):
-                keys[word, level, k] = mix(hashes[k], np.uint64(groups[word, level]))
-
-
-@kernel
-def _look_up(
-    codes: Ints,
-    bounds: Ints,
-    groups: Ints,
-    known: Ints,
-    known_directory: Ints,
-    endings: Ints,
-    ending_directory: Ints,
-    affixes: Ints,
-    affix_bounds: Ints,
-    traits: Ints,
-    forms: Ints,
-    edits: Ints,
-) -> None:
-    hashes = np.empty(_N_HASHES, np.uint64)
-    for word in range(len(groups)):
-        start, stop = bounds[word], bounds[word + 1]
-        longest = _hash_word(codes, start, stop, hashes)
-        forms[word] = _find_form(hashes, groups, word, known, known_directory)
-        edits[word] = NONE
-        if forms[word] == NONE:
-            edits[word] = _find_edit(
-                codes[:, start:stop],
-                hashes[_ENDING : _ENDING + longest + 1],
-                groups[word],
-                endings,
-                ending_directory,
-                affixes,
-                affix_bounds,
-                traits,
-            )
-
-
-@kernel
-def _find_form(hashes: Ints, groups: Ints, word: int, entries: Ints, directory: Ints) -> np.int64:
-    """Find the best known form. Agreeing in all tags counts for more than agreeing in case."""
-    best = np.int64(NONE)
-    for level in range(_N_LEVELS):
-        for case in range(_EXACT, _ANY_CASE + 1):
-            for k in range(groups.shape[2]):
-                key = mix(hashes[case], np.uint64(groups[word, level, k]))
-                slot = np.int64(key >> _DIRECTORY_SHIFT)
-                for i in range(directory[slot], directory[slot + 1]):
-                    if _has_key(entries[i], key):
-                        form = np.int64(entries[i] & _VALUE_MASK)
-                        best = form if best == NONE else min(best, form)
-                        break
-            if best != NONE:
-                return best
+def _find_form(
+    forms: Forms, codes: Ints, start: int, stop: int, groups: Ints, i: int, is_name: bool
+) -> int:
+    """Find a form with all of these tags: as it is written, or else "polish", or else "Polish"."""
+    first, last = find(forms.table, hash_letters(codes, LOWERED, start, stop))
+    exact_hash = hash_letters(codes, WRITTEN, start, stop)
+    best, best_case = NONE, MORE_CAPITALS
+    for place in range(first, last):
+        form = number_in(forms.table.entries[place])
+        for k in range(groups.shape[2]):
+            if forms.groups[form, BY_TAGS] == groups[i, BY_TAGS, k] != NO_GROUP:
+                if forms.exact_hashes[form] == exact_hash:
+                    return form
+                # A name does not lose its capital because someone once left it out.
+                if forms.cases[form] < best_case and (
+                    forms.cases[form] == CAPITALISED or not is_name
+                ):
+                    best, best_case = form, forms.cases[form]
     return best
 
 
 @kernel
-def _find_edit(
-    word: Ints,
-    ending_hashes: Ints,
-    groups: Ints,
-    entries: Ints,
-    directory: Ints,
-    affixes: Ints,
-    affix_bounds: Ints,
-    traits: Ints,
-) -> np.int64:
-    """Find the commonest edit that fits the word, under the longest of its endings that has one."""
-    for level in range(_N_LEVELS):
-        for size in range(len(ending_hashes) - 1, -1, -1):
-            for k in range(groups.shape[1]):
-                key = mix(ending_hashes[size], np.uint64(groups[level, k]))
-                slot = np.int64(key >> _DIRECTORY_SHIFT)
-                for i in range(directory[slot], directory[slot + 1]):
-                    edit = np.int64(entries[i] & _VALUE_MASK)
-                    if _has_key(entries[i], key) and _fits(
-                        word, edit, affixes, affix_bounds, traits
-                    ):
-                        return edit
-    return np.int64(NONE)
+def _propose(candidates: _Candidates, edit: int, weight: float, form: int) -> None:
+    """Add to an edit's weight."""
+    for k in range(_MOST_EDITS):
+        if candidates.edits[k] == NONE:
+            candidates.edits[k], candidates.edits[k + 1] = edit, NONE
+            candidates.weights[k], candidates.forms[k] = 0.0, NONE
+        if candidates.edits[k] == edit:
+            candidates.weights[k] += weight
+            if candidates.forms[k] == NONE:
+                candidates.forms[k] = form
+            return
 
 
 @kernel
-def _has_key(entry: np.uint64, key: np.uint64) -> bool:
-    return entry >> _VALUE_BITS == key >> _VALUE_BITS
+def _propose_by_form(
+    candidates: _Candidates, forms: Forms, codes: Ints, start: int, stop: int, upos: int
+) -> None:
+    """Propose the edits that this form has with other tags, or in the lexicon."""
+    first, last = find(forms.table, hash_letters(codes, LOWERED, start, stop))
+    exact_hash = hash_letters(codes, WRITTEN, start, stop)
+    case = case_of(codes, start, stop)
+    weight = _FORM_WEIGHT
+    for place in range(first, last):
+        form = number_in(forms.table.entries[place])
+        if not _agree(forms.groups[form, BY_UPOS], upos):
+            if forms.groups[form, BY_TAGS] == NO_GROUP:
+                _propose(candidates, forms.edits[form], _OTHER_FORM_WEIGHT, form)
+            continue
+        # A form with more capitals, such as "Polish" for "polish", lends its edit but not its case.
+        lends_case = forms.exact_hashes[form] == exact_hash or forms.cases[form] < case
+        _propose(candidates, forms.edits[form], weight, form if lends_case else NONE)
+        weight *= _NEXT_FORM
 
 
 @kernel
-def _fits(word: Ints, edit: np.int64, affixes: Ints, bounds: Ints, traits: Ints) -> bool:
-    """Say whether the word has both of the edit's affixes, and would be left with something."""
-    first, middle, last = bounds[2 * edit], bounds[2 * edit + 1], bounds[2 * edit + 2]
-    stem_size = word.shape[1] - (last - first)
-    if stem_size < 0 or stem_size + traits[edit, _ADDED] == 0:
+def _propose_by_ending(
+    candidates: _Candidates,
+    votes: Votes,
+    affixes: Spellings,
+    codes: Ints,
+    start: int,
+    stop: int,
+    group: int,
+    weight: float,
+) -> None:
+    """Share out a weight among the edits that fit, from the longest known ending to the shortest.
+
+    An ending with few votes, or with votes for many edits, leaves more to the shorter ones.
+    """
+    for size in range(min(stop - start, LONGEST_ENDING), -1, -1):
+        key = group_key(hash_letters(codes, LOWERED, stop - size, stop), group)
+        first, last = find(votes.table, key)
+        total = passed_on = 0.0
+        for place in range(first, last):
+            vote = number_in(votes.table.entries[place])
+            if _fits(affixes, votes.edits[vote], codes, start, stop):
+                total += votes.counts[vote] + _BACK_OFF
+                passed_on += _BACK_OFF
+        if total == 0:
+            continue
+        for place in range(first, last):
+            vote = number_in(votes.table.entries[place])
+            if _fits(affixes, votes.edits[vote], codes, start, stop):
+                _propose(candidates, votes.edits[vote], weight * votes.counts[vote] / total, NONE)
+        weight *= passed_on / total
+        if weight < _LEAST_WEIGHT:
+            return
+
+
+@kernel
+def _fits(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int) -> bool:
+    """Say whether a spelling with the edit's old end has its old start, and leaves a lemma."""
+    bounds = affixes.bounds
+    start_size = bounds[4 * edit + 1] - bounds[4 * edit]
+    end_size = bounds[4 * edit + 3] - bounds[4 * edit + 2]
+    if start_size + end_size > stop - start:
         return False
-    for i in range(first, last):
-        # The stem lies between the two affixes.
-        in_word = i - first if i < middle else i - first + stem_size
-        if word[traits[edit, _CASE], in_word] != affixes[_WRITTEN, i]:
+    if start_size + end_size == stop - start and bounds[4 * edit + 4] == bounds[4 * edit + 3]:
+        return False
+    for i in range(start_size):
+        if codes[LOWERED, start + i] != affixes.codes[LOWERED, bounds[4 * edit] + i]:
             return False
     return True
+
+
+@kernel
+def _apply(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int, result: Ints) -> int:
+    """Write the edited spelling to the one row of `result`, and return its size."""
+    old_start, new_start, old_end, new_end, end = affixes.bounds[4 * edit : 4 * edit + 5]
+    size = 0
+    for i in range(new_start, old_end):
+        result[0, size] = affixes.codes[LOWERED, i]
+        size += 1
+    for i in range(start + new_start - old_start, stop - (new_end - old_end)):
+        result[0, size] = codes[LOWERED, i]
+        size += 1
+    for i in range(new_end, end):
+        result[0, size] = affixes.codes[LOWERED, i]
+        size += 1
+    return size
+
+
+@kernel
+def _judge(words: Words, result: Ints, size: int, upos: int) -> tuple[float, int]:
+    """Say how much a result looks like a word of this UPOS, and which known word it is, if any."""
+    word = _find_word(words, hash_letters(result, 0, 0, size), upos)
+    if word != NONE:
+        if not _agree(words.upos[word], upos):
+            return _OTHER_UPOS_WORD, word
+        return _TREEBANK_WORD if word < words.n_from_treebank else _LEXICON_WORD, word
+    for hyphen in range(size - 3, 0, -1):
+        if result[0, hyphen] == _HYPHEN:
+            part = _find_word(words, hash_letters(result, 0, hyphen + 1, size), upos)
+            if part != NONE and _agree(words.upos[part], upos):
+                return _HYPHENATED, NONE
+            break
+    shape = hash_letters(result, 0, max(0, size - SHAPE_SIZE), size)
+    first, last = find(words.shapes, group_key(shape, upos))
+    if first == last:
+        first, last = find(words.shapes, group_key(shape, ANY_UPOS))
+    if first == last:
+        return _ODD_SHAPE, NONE
+    ending = hash_letters(result, 0, max(0, size - _SHORTEST_PART + 1), size)
+    for part_size in range(_SHORTEST_PART, min(size - 2, _LONGEST_PART) + 1):
+        ending = mix(ending, np.uint64(result[0, size - part_size]))
+        part = _find_word(words, ending, upos)
+        if part != NONE and _agree(words.upos[part], upos):
+            return _COMPOUND, NONE
+    return _USUAL_SHAPE, NONE
+
+
+@kernel
+def _find_word(words: Words, key: np.uint64, upos: int) -> int:
+    """Find a word with this UPOS, or else with any other."""
+    first, last = find(words.table, key)
+    for place in range(first, last):
+        word = number_in(words.table.entries[place])
+        if _agree(words.upos[word], upos):
+            return word
+    return number_in(words.table.entries[first]) if first < last else NONE
+
+
+@kernel
+def _agree(upos: int, other: int) -> bool:
+    return upos == other or upos == ANY_UPOS or other == ANY_UPOS

@@ -135,6 +135,12 @@ def add_static_vectors(config: Config, pipeline: str) -> None:
     config.setdefault("initialize", {})["vectors"] = str(donor.path)
 
 
+def add_lexicon(config: Config, path: PathLike) -> None:
+    """Make the parser read a lexicon when it is initialized."""
+    components = config.setdefault("initialize", {}).setdefault("components", {})
+    components.setdefault("arc_parser", {})["lexicon"] = str(path)
+
+
 def fit_vectors_to_language(config: Config, donor: Language, scratch: Path) -> None:
     """Pass the vectors through a pipeline of the config's language, as spaCy takes no other."""
     if donor.lang != config["nlp"]["lang"]:

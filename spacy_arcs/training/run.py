@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from thinc.api import Config
 
@@ -15,7 +16,11 @@ from ..faults import FaultHandler
 from ..files import DEFAULT_ENCODING, PathLike, files_in
 from ..files.generated import is_within
 from ..formats.doc_bins import TREEBANK_TYPES
+from ..formats.lexicon_files import read_lexicon
+from ..parser.heads.lemmas import Lemmas
 from ..pipeline.loading import load_pipeline
+from ..pipeline.parser import ArcParser
+from ..text.lexicon import Entry
 from ..treebank.credit import read_credit
 from ..treebank.splits import SplitFiles, find_files, prepare_splits
 from . import configs
@@ -59,6 +64,7 @@ def train(
     overrides: dict[str, Any] | None = None,
     base_model: str | None = None,
     vectors: str | None = None,
+    lexicon: PathLike | None = None,
     gpu_id: int = -1,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
@@ -73,6 +79,7 @@ def train(
     config = config or ("fine-tune" if base_model else "default")
     settings = configs.read_config(config, overrides)
     files = find_files(treebank)
+    entries = read_lexicon(lexicon, encoding) if lexicon else []
     base = load_pipeline(base_model) if base_model else None
     if base:
         if vectors or any(key.startswith("components.") for key in overrides):
@@ -93,6 +100,8 @@ def train(
     for folder in pipelines:
         credits.add_pipeline(folder)
     inputs = [treebank, config, *pipelines, *_data_files(files, settings, overrides, output)]
+    if lexicon:
+        inputs.append(lexicon)
     with running_in(output, inputs) as run:
         prepare_splits(treebank, files, run.corpus, encoding=encoding, on_fault=on_fault)
         for split in "train", "dev":
@@ -103,9 +112,18 @@ def train(
         if donor:
             configs.fit_vectors_to_language(settings, donor, run.scratch)
         nlp = init_nlp(settings, use_gpu=gpu_id)
+        if entries:
+            _add_lexicon(nlp, entries)
         with mixed_precision(nlp):
             run_loop(nlp, run, credits)
     return output / BEST
+
+
+def _add_lexicon(nlp: Language, entries: list[Entry]) -> None:
+    """Give each parser the lexicon. One from a base model is not initialized, so no config can."""
+    for _, component in nlp.pipeline:
+        if isinstance(component, ArcParser):
+            component.inventory.head(Lemmas).add_lexicon(entries)
 
 
 def _data_files(

@@ -3,6 +3,7 @@
 import logging
 import re
 import shutil
+import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +18,7 @@ from ..errors import InputError
 from ..files import compression_of, files_in, replacing, types_of, writing
 from ..files.generated import check_folder, generating_file, generating_folder
 from ..formats.conversion import convert
+from ..formats.lexicon_files import read_lexicon
 from ..pipeline.loading import load_parser
 from ..render.learning_curve import plot_learning_curve
 from ..training import configs
@@ -92,11 +94,17 @@ def fetch_treebank(treebank: str, release: str, mirror: str) -> None:
         read_credit(source).save_in(draft)
 
 
-def write_config(name: str, *, lang: str, vectors: str, max_steps: int) -> None:
+def write_config(name: str, *, lang: str, vectors: str, max_steps: int, lexicon: str = "") -> None:
     config = _read_config(name, lang, max_steps)
     if vectors:
         configs.add_static_vectors(config, vectors)
-    _save_config(config, _CONFIG, name)
+    note = ""
+    if lexicon:
+        path = Path(lexicon).expanduser()
+        configs.add_lexicon(config, path)
+        # With this in the file, a change to the lexicon makes the model out of date.
+        note = f"# The lexicon's checksum is {zlib.crc32(repr(read_lexicon(path)).encode())}.\n"
+    _save_config(config, _CONFIG, name, note)
 
 
 def write_teacher_config(
@@ -177,10 +185,10 @@ def _read_config(name: str, lang: str, max_steps: int) -> Config:
     return config
 
 
-def _save_config(config: Config, path: Path, source: str) -> None:
+def _save_config(config: Config, path: Path, source: str, note: str = "") -> None:
     with generating_file(path, [source]) as draft, writing(draft) as file:
         # With the version in the file, an upgrade makes the model out of date.
-        file.write(f"# Written by spacy-arcs {__version__}, and replaced on every run.\n\n")
+        file.write(f"# Written by spacy-arcs {__version__}, and replaced on every run.\n{note}\n")
         file.write(config.to_str(interpolate=False) + "\n")
 
 

@@ -10,7 +10,7 @@ from spacy.training import Corpus, Example
 from support import PROJECT, conllu, fit, make_examples, small_pipeline
 
 from spacy_arcs import read_conllu
-from spacy_arcs.text.lemmatizer import Edit
+from spacy_arcs.text.edits import Edit
 from spacy_arcs.text.private import is_private, is_private_label
 
 PRIVATE = [
@@ -92,7 +92,7 @@ def test_a_format_1_table_is_cleaned(tmp_path):
     nlp = spacy.load(tmp_path, exclude="arc_relations")
     nlp.get_pipe("arc_parser").disabled_heads |= {"tags", "expansions"}
     lemmas = [token.lemma_ for token in nlp(Doc(nlp.vocab, ["Zed", "moon", "ΔΡΟΜΟΥΣ", "ΝΟΜΟΥΣ"]))]
-    assert lemmas == ["Zed", "moon", "δρομος", "νομος"]
+    assert lemmas == ["zed", "moon", "δρομος", "νομος"]
     assert b"quux" not in nlp.get_pipe("arc_parser").to_bytes(exclude=["vocab"])
 
 

@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_arcs.text.characters import lower
+from spacy_arcs.text.edits import Edit
 from spacy_arcs.text.expansions import apply_rule, find_rule
 from spacy_arcs.text.hashing import distinct
-from spacy_arcs.text.lemmatizer import Edit, Lemmatizer
+from spacy_arcs.text.lemmatizer import Lemmatizer
+from spacy_arcs.text.lexicon import Entry
 
 PAST, PLURAL, NAME = ("VERB", "VBD"), ("NOUN", "NNS"), ("PROPN", "NNP")
 KNOWN = [
@@ -62,6 +64,99 @@ def test_new_lessons_outvote_loaded_ones_and_count_among_themselves(lemmatizer):
     assert lemmatize(lemmatizer, "saw", PAST) == "saw"
     lemmatizer.learn([("saw", PAST, "see", 1)] * 2)
     assert lemmatize(lemmatizer, "saw", PAST) == "see"
+
+
+SINGULAR, BASE, PARTICIPLE = ("NOUN", "NN"), ("VERB", "VB"), ("VERB", "VBN")
+MORE = [
+    *[(stem + "ped", PAST, stem, 1) for stem in ("stop", "drop", "tap", "slip")],
+    *[(stem + "d", PAST, stem, 1) for stem in ("hope", "like", "name")],
+    *[(stem + "ed", PAST, stem, 1) for stem in ("help", "jump", "claim", "seem")],
+    *[(word, BASE, word, 1) for word in ("blame", "walk", "go")],
+    *[(word, SINGULAR, word, 1) for word in ("owl", "cell", "desk")],
+    *[(word.capitalize(), SINGULAR, word, 1) for word in ("owl", "cell", "desk", "saw", "cat")],
+    ("TV", SINGULAR, "TV", 1),
+    ("seen", PARTICIPLE, "see", 1),
+    ("led", PAST, "lead", 1),
+    ("boxes", PLURAL, "box", 1),
+    ("amanda", NAME, "amanda", 1),
+]
+LEXICON = [
+    Entry("", "wipe", "VERB"),
+    Entry("", "snore", ""),
+    Entry("", "wound", "VERB"),
+    Entry("", "Ruritania", "PROPN"),
+    Entry("wound", "wind", "VERB"),
+    Entry("swam", "swim", "VERB"),
+    Entry("geese", "goose", ""),
+]
+
+
+@pytest.fixture
+def informed(lemmatizer):
+    lemmatizer.learn(MORE)
+    lemmatizer.add_lexicon(LEXICON)
+    return Lemmatizer.from_data(srsly.msgpack_loads(srsly.msgpack_dumps(lemmatizer.to_data())))
+
+
+@pytest.mark.parametrize(
+    ("form", "tags", "lemma"),
+    [
+        ("blamed", PAST, "blame"),  # a word of the treebank, though "claimed" ends alike
+        ("wiped", PAST, "wipe"),
+        ("snored", PAST, "snore"),
+        ("dry-wiped", PAST, "dry-wipe"),
+        ("yelped", PAST, "yelp"),
+        ("geese", PLURAL, "goose"),
+        ("wound", PAST, "wind"),
+        ("wound", BASE, "wound"),
+        ("ligand", SINGULAR, "ligand"),
+        # Wrong tags
+        ("wiped", PARTICIPLE, "wipe"),
+        ("swam", BASE, "swim"),
+        ("swam", SINGULAR, "swim"),
+        ("Ruritania", SINGULAR, "Ruritania"),
+        # Capitals
+        ("Wiped", PAST, "wipe"),
+        ("WIPED", PAST, "wipe"),
+        ("GEESE", PLURAL, "goose"),
+        ("LIGANDS", PLURAL, "ligand"),
+        ("RURITANIA", NAME, "Ruritania"),
+        ("Amanda", NAME, "Amanda"),
+        ("Owls", NAME, "Owls"),
+        ("HVAC", SINGULAR, "HVAC"),
+        ("mRNA", SINGULAR, "mRNA"),
+        ("T", SINGULAR, "T"),
+    ],
+)
+def test_edits_are_weighed_by_their_results(informed, form, tags, lemma):
+    assert lemmatize(informed, form, tags) == lemma
+
+
+def test_the_treebank_wins_over_a_lexicon_and_a_new_lexicon_over_an_old(informed):
+    informed.add_lexicon([Entry("walked", "stroll", "VERB"), Entry("swam", "swem", "VERB")])
+    lemmas = [lemmatize(informed, form, PAST) for form in ("walked", "swam", "wiped")]
+    assert lemmas == ["walk", "swem", "wipe"]
+
+
+def test_a_lexicon_stores_nothing_private(lemmatizer):
+    secrets = [Entry("", "ann@quux.org", ""), Entry("quux.com", "site", ""), Entry("", "wipe", "")]
+    lemmatizer.add_lexicon([*secrets, Entry("call", "555-010-0143", "NOUN")])
+    saved = srsly.msgpack_dumps(lemmatizer.to_data())
+    assert b"wipe" in saved and b"quux" not in saved and b"0143" not in saved
+
+
+def test_names_are_edited_where_the_treebank_inflects_them():
+    lemmatizer = Lemmatizer()
+    lemmatizer.learn([("Marcum", NAME, "Marcus", 1), ("Titum", NAME, "Titus", 1)])
+    lemmatizer.learn([("M", NAME, "Marcus", 1)])
+    assert lemmatize(lemmatizer, "Crassum", NAME) == "Crassus"
+
+
+@given(form=st.text(min_size=1).filter(str.strip), tags=st.sampled_from([PAST, PLURAL, NAME]))
+def test_every_word_has_a_lemma(form, tags):
+    lemmatizer = Lemmatizer()
+    lemmatizer.learn(KNOWN + MORE)
+    assert lemmatize(lemmatizer, form, tags)
 
 
 @given(form=st.text("abAİß", min_size=1), lemma=st.text("abAİß+", min_size=1))

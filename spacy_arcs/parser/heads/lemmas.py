@@ -1,6 +1,6 @@
 """Lemmas, which follow from a word's form and tags. They are learned by counting, with no layer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import compress, count
 from operator import ne
 from typing import Any
@@ -9,8 +9,10 @@ import numpy as np
 
 from ...arrays import Ints
 from ...doc.words import word_types
+from ...errors import InputError
 from ...text.hashing import distinct
 from ...text.lemmatizer import Lemmatizer
+from ...text.lexicon import Entry
 from ..labels import GoldWord
 from .base import WordDraft, WordHead
 from .tags import ChosenTags, TagChoices, Tags
@@ -31,6 +33,12 @@ class Lemmas(WordHead):
 
     def add_words(self, words: Mapping[GoldWord, int]) -> None:
         self.lemmatizer.learn((w.form, w.tags, w.lemma, n) for w, n in words.items() if w.lemma)
+        self._groups = None
+
+    def add_lexicon(self, entries: Iterable[Entry]) -> None:
+        if self.is_idle:
+            raise InputError("a lexicon adds to the training data's lemmas, but that data has none")
+        self.lemmatizer.add_lexicon(entries)
         self._groups = None
 
     def predict(self, draft: WordDraft) -> None:
