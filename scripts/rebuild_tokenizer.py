@@ -32,12 +32,15 @@ def with_english_lists(learned: Spellings) -> Spellings:
     for word in as_written + LISTS["elisions"].split():
         marked.update([word, word.capitalize()])
 
-    uncut = LISTS["uncut"].split()
-    contractions = {key: words for key, words in learned.contractions.items() if key not in uncut}
+    contractions = learned.contractions | {word: [(word, TOKEN)] for word in LISTS["uncut"].split()}
     for entry in LISTS["contractions"].split():
         first, *later = entry.split("|")
         contractions[entry.replace("|", "")] = [(first, TOKEN), *((word, WORD) for word in later)]
-    return replace(learned, marked_words=sorted(marked), contractions=contractions)
+
+    units = dict.fromkeys(LISTS["units"].split(), TOKEN) | learned.units
+    for letters in LISTS["not_units"].split():
+        units.pop(letters, None)
+    return replace(learned, marked_words=sorted(marked), contractions=contractions, units=units)
 
 
 fix_random_seed(0)

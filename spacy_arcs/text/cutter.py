@@ -16,16 +16,27 @@ from ..arrays import Ints
 from . import characters, marks
 from .characters import lower, plain_spelling, read_characters
 from .protected import protect, protected_spans
-from .segmenter import INSIDE, TOKEN, UNDECIDED, WORD, Segmenter, SplitText, train_segmenter
+from .segmenter import (
+    INSIDE,
+    TOKEN,
+    UNDECIDED,
+    UNDECIDED_BYTE,
+    WORD,
+    Segmenter,
+    SplitText,
+    train_segmenter,
+)
 from .spellings import Spellings, count_unspaced, learn_spellings, word_key
 
-_MOST_REMEMBERED = 200_000  # chunks
+_MOST_REMEMBERED = 100_000  # chunks
 _LONGEST_REMEMBERED = 80  # in characters
 _LONGEST_ABBREVIATION = 24
 
-_TOKEN, _INSIDE = bytes([TOKEN]), bytes([INSIDE])
-_UNDECIDED = np.int8(UNDECIDED).tobytes()
+_BYTES = {label: bytes([label]) for label in (INSIDE, TOKEN, WORD)}
+_TOKEN, _INSIDE = _BYTES[TOKEN], _BYTES[INSIDE]
 _FIRST_WORD = re.compile(r"[^\W_]*")
+_WORD_ENDS = frozenset(".!+#")
+_CLOSERS = frozenset(".!?%)]}'\"»*_`™®")
 _DOMAINS = ("com", "net", "org")
 
 
@@ -55,7 +66,7 @@ class Cutter:
         text, words = split_text
         word_labels = {start: label for start, _, label in words}
         for chunk in re.finditer(r"\S+", text):
-            if protected_spans(chunk[0]):
+            if protected_spans(chunk[0]) or self._needs_context(chunk[0]):
                 continue
             for core in self._core.finditer(chunk[0].replace("’", "'")):
                 start, length = chunk.start() + core.start(), len(core[0])
@@ -66,8 +77,10 @@ class Cutter:
 
     def _remember(self, spaced: str) -> bytes:
         """Label a run between two plain spaces, which may hold other whitespace."""
-        chunks = re.split(r"\s", spaced) if not spaced.isprintable() else [spaced]
-        labels = _TOKEN.join(map(self._cut_chunk, chunks))
+        if spaced.isprintable():
+            labels = self._cut_chunk(spaced)
+        else:
+            labels = _TOKEN.join(map(self._cut_chunk, re.split(r"\s", spaced)))
         if len(spaced) <= _LONGEST_REMEMBERED:
             if len(self._remembered) >= _MOST_REMEMBERED:
                 self._remembered.clear()
@@ -78,14 +91,17 @@ class Cutter:
         if not chunk:
             return b""
         if chunk.isascii():
-            labels = self._cut_word(chunk) if chunk.isalpha() else self._cut_plain(chunk)
-        elif self.spellings.knows_unspaced and count_unspaced(chunk):
+            labels = self._cut_plain(chunk)
+        elif self._needs_context(chunk):
             return protect(chunk)[:-1].tobytes()
         else:
             labels = self._cut_respelled(chunk)
         if self.segmenter.joins_spaces and not protected_spans(chunk):
-            return _UNDECIDED + labels[1:]
+            return UNDECIDED_BYTE + labels[1:]
         return labels
+
+    def _needs_context(self, chunk: str) -> bool:
+        return self.spellings.knows_unspaced and count_unspaced(chunk) > 0
 
     def _cut_respelled(self, chunk: str) -> bytes:
         """Cut a chunk as if its quotes were straight and its accents composed."""
@@ -104,6 +120,11 @@ class Cutter:
 
     def _cut_plain(self, chunk: str) -> bytes:
         """Cut a chunk at its URLs, addresses and emoji, and then cut what lies between them."""
+        # Most chunks are letters, with a comma or a stop at most, and need no search.
+        if chunk.isalpha():
+            return self._classify(chunk)
+        if chunk[-1] in ",." and chunk[:-1].isalpha():
+            return self._cut_core(chunk[:-1], chunk[-1]).ljust(len(chunk), _TOKEN)
         labels = bytearray()
         for start, stop in sorted(protected_spans(chunk), key=lambda span: (span[0], -span[1])):
             if start >= len(labels):
@@ -118,18 +139,21 @@ class Cutter:
         """Extend `labels` over the marks, clitics and cores that lie before `stop`."""
         while (start := len(labels)) < stop:
             before = chunk[start - 1 : start]
-            if before and (clitic := self._clitic.match(chunk, start, stop)):
-                follows_word = before.isalnum() or (labels[-1] == INSIDE and before in ".!+")
+            follows_word = before.isalnum() or (before in _WORD_ENDS and labels[-1] == INSIDE)
+            # After an opening mark, the same apostrophe begins a quotation: ('D-Day').
+            may_be_clitic = follows_word or (before in _CLOSERS and _has_letter(chunk, start))
+            if may_be_clitic and (clitic := self._clitic.match(chunk, start, stop)):
                 label = self.spellings.clitics.get(lower(clitic[0]), TOKEN)
                 labels += _whole(len(clitic[0]), label if follows_word else TOKEN)
-            elif tag := marks.HASHTAG_OR_HANDLE.match(chunk, start, stop):
+            elif tag := marks.PREFIXED_WORD.match(chunk, start, stop):
                 labels += _whole(len(tag[0]))
             elif chunk[start] == "'":
                 labels += self._cut_apostrophe(chunk, start, stop)
             elif not marks.LEADING_STOP.match(chunk, start, stop) and (
                 mark := marks.MARK.match(chunk, start, stop)
             ):
-                labels += _whole(len(mark[0]))
+                is_parted = mark[0] == ".." and self.spellings.parts_two_stops
+                labels += _TOKEN if is_parted else _whole(len(mark[0]))
             elif core := self._core.match(chunk, start, stop):
                 labels += self._cut_core(core[0], chunk[core.end() : min(core.end() + 4, stop)])
             else:
@@ -138,9 +162,9 @@ class Cutter:
     def _cut_apostrophe(self, chunk: str, start: int, stop: int) -> bytes:
         """Label the token that begins with an apostrophe: a quote, a possessive, or as in "'em"."""
         if chunk.startswith("''", start, stop):
-            return _whole(2)
+            return _TOKEN if self._clitic.match(chunk, start + 1, stop) else _whole(2)
         core = self._core.match(chunk, start + 1, stop)
-        if core and self._is_marked_word("'" + core[0]) and chunk[core.end() :][:1] != "'":
+        if core and self._is_marked_word("'" + core[0]) and not chunk.startswith("'", core.end()):
             return _whole(1 + len(core[0]))
         is_possessive = start > 0 and lower(chunk[start - 1]) in self.spellings.possessive_letters
         return _whole(1, WORD if is_possessive and chunk[0] != "'" else TOKEN)
@@ -156,7 +180,8 @@ class Cutter:
         if after.startswith(".") and not is_ellipsis:
             keeps_mark = self._ends_in_abbreviation(core)
         else:
-            keeps_mark = after.startswith(("!", "'")) and self._is_marked_word(core + after[0])
+            has_mark = after.startswith(("!", "'")) and not self._clitic.match(after)
+            keeps_mark = has_mark and self._is_marked_word(core + after[0])
         if keeps_mark and self._is_marked_word(core + after[0]):
             return labels + _whole(len(core) + 1)
         return labels + self._cut_word(core) + (_INSIDE if keeps_mark else b"")
@@ -181,7 +206,8 @@ class Cutter:
         """Say whether the stop between these two ends a word, unlike that of "Node.js"."""
         match = _FIRST_WORD.match(after)
         word = match[0] if match else ""
-        if not before or lower(word) in _DOMAINS:
+        is_decimal = before[-1:].isdigit() and word[:1].isdigit()
+        if not before or is_decimal or lower(word) in _DOMAINS:
             return False
         is_capitalized = word.isalpha() and word.istitle() and len(word) > 1
         if self._ends_in_abbreviation(before):
@@ -224,14 +250,13 @@ class Cutter:
         if "." not in stem:
             return False
         parts = stem.replace(".-", ".").split(".")
-        return any(len(part) == 1 for part in parts) and all(
-            part.isalpha()
-            and (
-                len(part) == 1
-                or (part.istitle() and (len(part) == 2 or self._is_marked_word(part + ".")))
-            )
-            for part in parts
-        )
+        if not all(part.isalpha() for part in parts):
+            return False
+        if all(len(part) == 1 for part in parts):
+            return True
+        # In "Paul.I", a sentence lacks its space.
+        has_initial = any(len(part) == 1 and part != "I" for part in parts)
+        return has_initial and all(part.istitle() and len(part) <= 4 for part in parts)
 
     def _is_marked_word(self, word: str) -> bool:
         if self.spellings.marked_words is not None:
@@ -239,7 +264,7 @@ class Cutter:
         # Format 1 has only the hashes of its words, and weights that were learned in context.
         if not self.segmenter.knows(word):
             return False
-        sentence = f"{word} A"
+        sentence = f"{word} a"
         return bool(self.segmenter.split(sentence, protect(sentence))[0, 1] >= len(word))
 
     def _cut_word(self, word: str) -> bytes:
@@ -247,33 +272,35 @@ class Cutter:
         labels = self._classify(word)
         if labels.count(INSIDE) == len(word) - 1:
             return labels
+        agreed = bytearray(labels + _TOKEN)
+        links = [link.start() for link in re.finditer(r"[-/]|\+(?=\w)", word)]
+        for link in links:
+            if 0 < link < len(word) - 1 and not self._clings(word, agreed, link):
+                agreed[link + 1] = agreed[link]
         # Each part of a compound is cut as it would be alone, so "AT&T-owned" holds "AT&T".
-        ends = labels + _TOKEN
         recut = bytearray()
-        for link in re.finditer(r"[-/]", word):
-            if self._stands_alone(word, ends, link.start()):
-                recut += self._classify(word[len(recut) : link.start()]) + _TOKEN
-        return bytes(recut) + self._classify(word[len(recut) :]) if recut else labels
+        for link in links:
+            if agreed[link] == agreed[link + 1] == TOKEN:
+                recut += self._classify(word[len(recut) : link]) + _TOKEN
+        return bytes(recut + self._classify(word[len(recut) :]) if recut else agreed[:-1])
 
-    def _stands_alone(self, word: str, labels: bytes, link: int) -> bool:
-        """Say whether the hyphen or slash at `link` is a token. `labels` has one to spare."""
-        cut_before, cut_after = labels[link] != INSIDE, labels[link + 1] != INSIDE
-        if cut_before == cut_after or link in (0, len(word) - 1):
-            return cut_before and cut_after
-        # It clings to one side only in a word that the treebank has, such as the French "-il".
+    def _clings(self, word: str, labels: bytearray, link: int) -> bool:
+        """Say whether a hyphen or slash is at one end of a known word, such as the French "-il"."""
+        if (labels[link] == INSIDE) == (labels[link + 1] == INSIDE):
+            return False
         start, stop = link, link + 1
-        while labels[start] == INSIDE:
+        while labels[start] == INSIDE and link - start < _LONGEST_ABBREVIATION:
             start -= 1
-        while labels[stop] == INSIDE:
+        while labels[stop] == INSIDE and stop - link < _LONGEST_ABBREVIATION:
             stop += 1
-        return not self.segmenter.knows(word[start:stop])
+        return self.segmenter.knows(word[start:stop])
 
     def _classify(self, word: str) -> bytes:
         if not word:
             return b""
         contraction = self.spellings.contractions.get(lower(word))
         # A few capitals are more likely an acronym.
-        if contraction and not (word.isupper() and len(word) <= 3):
+        if contraction and not (word.isupper() and word.isalpha() and len(word) <= 3):
             return b"".join(_whole(len(form), label) for form, label in contraction)
         if self._stays_whole(word):
             return _whole(len(word))
@@ -283,15 +310,22 @@ class Cutter:
         labels = np.array(settled, np.int8)
         self.segmenter.decide(word, labels)
         # What is left lies inside a glyph.
-        return labels.tobytes().replace(_UNDECIDED, _INSIDE)
+        return labels.tobytes().replace(UNDECIDED_BYTE, _INSIDE)
 
     def _stays_whole(self, word: str) -> bool:
-        return not self.spellings.cuts_words and marks.LETTER_RUN.fullmatch(word) is not None
+        if self.spellings.cuts_words or not word.isalpha():
+            return False
+        return word.isascii() or marks.LETTER_RUN.fullmatch(word) is not None
 
     def _settle(self, word: str) -> list[int]:
         # A small treebank may have too few words like "don't" to show that "n't" is a clitic.
         may_hold_clitic = "'" in word and not self.spellings.clitics
-        return marks.settle_by_shape(word, self.spellings.cuts_words or may_hold_clitic)
+        labels = marks.settle_by_shape(word, self.spellings.cuts_words or may_hold_clitic)
+        if self.spellings.units is not None:
+            for match in marks.NUMBER_AND_LETTERS.finditer(word):
+                if labels[match.start(1)] == UNDECIDED:
+                    labels[match.start(1)] = self.spellings.units.get(lower(match[1]), INSIDE)
+        return labels
 
 
 def train_cutter(texts: Sequence[SplitText]) -> Cutter:
@@ -301,6 +335,11 @@ def train_cutter(texts: Sequence[SplitText]) -> Cutter:
     return Cutter(train_segmenter(texts, find_cores, whole=spellings.knows_unspaced), spellings)
 
 
+def _has_letter(chunk: str, stop: int) -> bool:
+    """Say whether a letter or a digit lies shortly before `stop`."""
+    return any(character.isalnum() for character in chunk[max(0, stop - 6) : stop])
+
+
 def _whole(length: int, label: int = TOKEN) -> bytes:
     """Label one word of this length."""
-    return bytes([label]) + _INSIDE * (length - 1)
+    return _BYTES[label].ljust(length, _INSIDE)

@@ -23,14 +23,16 @@ MARK = re.compile(
     rf"(?:[:;=]-?(?:\)+|\(+)|(?<!\w)[:;]-?[DPp]|(?<!\w)<3(?![.,]\d)|\^_+\^)(?!{_ALPHANUMERIC})"
     r"|-{1,2}>|<-+(?!\d)|=>|[<>!]=(?!=)"
     rf"|[{_SUPERSCRIPTS}]+"
-    r"|[-=]{3,}|[!?]{3,}|([-#~])\1+|([.!?*_`=<>§¶])\2*|::+|''"
+    r"|[-=]{3,}|[!?]{3,}|([-#~])\1+|([.!?*_`=<>§¶])\2*|::+"
     rf"|[{_PARTING}]"
 )
-HASHTAG_OR_HANDLE = re.compile(
-    rf"(?:#\d*|@)(?=[^\W\d{_SUPERSCRIPTS}])(?:[^-+/#@&~%${_PARTING}]|_|-(?=\d))++"
+# A hashtag, a handle, or an option of a command.
+PREFIXED_WORD = re.compile(
+    rf"(?:#\d*|@)(?=[^\W\d{_SUPERSCRIPTS}])(?:[^-+/#@&~%${_PARTING}]|_|-(?=\d)|\.(?=[a-z]{{2}}))++"
+    r"|(?<![^(\[`])(?:--[a-z]++(?:-[a-z\d]++)*+|-[a-z])(?![\w'.-]\w|\w)"
 )
 # The stop of ".5" or ".NET" is part of the word, unless it closes what went before.
-LEADING_STOP = re.compile(r"(?<![\w.)\]%!?])\.(?![A-Z][a-z]|I\b)(?=[^\W_])")
+LEADING_STOP = re.compile(r"(?<![^\W_])(?<![.)\]%!?])\.(?![A-Z][a-z]|I\b)(?=[^\W_])")
 # The letters and stops at the end of a word, which may be an abbreviation.
 LAST_LETTERS = re.compile(rf"(?:^|(?<=[-/'\d]))(?:{_LETTER}++\.)*+{_LETTER}++$")
 
@@ -43,7 +45,7 @@ INNER_MARKS = {
 }
 
 _FILE_OR_PATH = re.compile(
-    r"[\w./-]*\w\.[a-z]{2,4}|[\w.-]+\.(?:com|org|net|edu|gov|io)/.*|~?/[\w.-]+/.*|~/.*|[^\\]*\\.+"
+    r"[\w./-]*\w\.[a-z]{2,4}(?:#.+)?|[\w.-]+\.(?:com|org|net|edu|gov|io)/.*|~?/[\w.-]+/.*|~/.*|[^\\]*\\.+"
 )
 # No token begins at a character that this matches.
 _CONTINUATION = re.compile(
@@ -51,9 +53,12 @@ _CONTINUATION = re.compile(
     r"|[._]|(?<=[._])."
     r"|(?<=[A-Za-z])&(?=[A-Z])|(?<=[A-Za-z]&)[A-Z]"  # AT&T
     r"|(?<=[A-Za-z])\+(?=\+)|(?<=[A-Za-z]\+)\+|(?<=\b[A-Z])[#+](?!\w)"  # C++ and C#
+    r"|(?<=°)[CF]|(?<=[A-Za-z]\.\d)[a-z]"  # 25°C and F.2d
+    r"|(?<=^[-−+])\d"  # a sign
+    r"|(?:(?<=[A-Za-z])|(?<=[A-Za-z]\d))\+(?![^-/])"  # Disney+ and CD4+
     r"|[²³()]|(?<=\().|(?<=\.-)[A-Z]"
 )
-_LATIN = "A-Za-zΑ-ω"
+_LATIN = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ω"
 # Letters and digits that are no number with a unit: B417K, 3fa9c2d, 3M, IL-2 and SARS-CoV-2.
 _CODE = re.compile(
     rf"(?<![{_LATIN}\d])(?:"
@@ -63,10 +68,15 @@ _CODE = re.compile(
     rf"|(?<![.,:]|{_CURRENCY})\d{{1,2}}[A-Z](?!\w)"
     r")"
 )
+# A number, and the letters that follow it, which may be its unit.
+NUMBER_AND_LETTERS = re.compile(
+    rf"(?<![\w.,:])(?<!{_CURRENCY})[\d.,:]*+(?<=\d)([{_LATIN}]++)(?!\w)"
+)
 # A token begins wherever this matches.
 _BEGINNING = re.compile(
     rf"(?<={_CURRENCY})(?=\.?\d)|(?<=\d)(?={_CURRENCY}|[%‰])|(?<=\d[%‰])|(?<=^#)(?=\d)"
-    rf"|(?<=^[-/])(?={_LETTER}{{3}})|(?<=[a-z]{{3}})(?=/{_LETTER}{{3}})"
+    r"|(?<=\d)(?=(?i:[ap]\.m)\b)|(?<=[\w+][+#])(?=[-/]\w)|(?<=[\w+][+#][-/])(?=\w)"
+    rf"|(?<=^[-/])(?={_LETTER}{{2}})|(?<=[a-z]{{3}})(?=/{_LETTER}{{3}})"
     rf"|(?<=[a-z]{{3}}/)(?={_LETTER}{{3}})"
 )
 # Korean puts its endings straight after a foreign word, so there a change of script ends a run.

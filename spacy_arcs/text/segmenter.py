@@ -18,6 +18,7 @@ from .known_words import count_words, doubt_split_words, mark_known_words
 # What begins at a character: nothing, a token, or a later word of a multiword token.
 INSIDE, TOKEN, WORD = range(3)
 UNDECIDED = -1
+UNDECIDED_BYTE = np.int8(UNDECIDED).tobytes()
 
 # A text, and the (start, stop, label) of each of its words.
 SplitText = tuple[str, Sequence[tuple[int, int, int]]]
@@ -44,7 +45,7 @@ class Segmenter(NamedTuple):
 
         `labels` is as for `decide`.
         """
-        if labels[: len(text)].min(initial=INSIDE) == UNDECIDED:
+        if UNDECIDED_BYTE in labels.tobytes():  # which is quicker to search than an array
             self.decide(text, labels)
         words = np.empty((len(text), 3), np.int64)
         count = _collect_words(read_characters(text).kinds, labels, words)

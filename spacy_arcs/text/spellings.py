@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .characters import HAN, HANGUL, UNSPACED, lower, plain_spelling, read_characters
-from .marks import INNER_MARKS
+from .marks import INNER_MARKS, NUMBER_AND_LETTERS
 from .private import is_private
 from .segmenter import TOKEN, WORD, SplitText
 
@@ -32,6 +32,8 @@ class Spellings:
     marked_words: list[str] | None = None
     # Whether a capital keeps a stop after it, as an initial.
     has_initials: bool = True
+    # Whether ".." is two tokens.
+    parts_two_stops: bool = False
     # Endings that are cut from any word, such as "'s", each with its label, TOKEN or WORD.
     clitics: dict[str, int] = field(default_factory=dict)
     # The letters after which a lone apostrophe is a WORD, as the "s" of "owls'".
@@ -40,12 +42,21 @@ class Spellings:
     contractions: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
     # Whether the classifier may cut other runs of letters, as for the enclitics of Spanish.
     cuts_words: bool = True
+    # Letters that are cut from a number, such as "km", in lower case, each with its label. With
+    # None, the classifier is asked.
+    units: dict[str, int] | None = None
     # The marks of `INNER_MARKS` that the treebank keeps in its words.
     inner_marks: str = ""
     # Words that often begin a sentence, in lower case.
     openers: list[str] = field(default_factory=list)
     # Whether the classifier has learned a script with no spaces.
     knows_unspaced: bool = True
+
+    def __post_init__(self) -> None:
+        # Compiled code trusts that there is a label for each character.
+        for spelling, words in self.contractions.items():
+            if "".join(form for form, _ in words) != spelling or not all(form for form, _ in words):
+                raise ValueError(f"the contraction {spelling!r} is not spelt by its words")
 
 
 class _Word(NamedTuple):
@@ -68,15 +79,16 @@ def count_unspaced(text: str) -> int:
 def learn_spellings(texts: Sequence[SplitText]) -> Spellings:
     words = [word for text in texts for word in _read_words(text)]
     all_text = " ".join(text for text, _ in texts)
-    clitics = _find_clitics(words)
     contractions, cuts_words = _find_contractions(words)
     return Spellings(
         marked_words=_find_marked_words(words),
         has_initials=_has_initials(words),
-        clitics=clitics,
+        parts_two_stops=_parts_two_stops(words),
+        clitics=_find_clitics(words),
         possessive_letters=_find_possessive_letters(words),
         contractions=contractions,
         cuts_words=cuts_words,
+        units=_find_units(words),
         inner_marks=_find_inner_marks(words, all_text),
         openers=_find_openers(words),
         knows_unspaced=count_unspaced(all_text) > len(all_text) / 10,
@@ -127,6 +139,11 @@ def _has_initials(words: list[_Word]) -> bool:
     )
     joined = any(len(x.form) == 2 and x.form.isupper() and x.form[1] == "." for x in words)
     return joined or parted < _FEWEST_USES
+
+
+def _parts_two_stops(words: list[_Word]) -> bool:
+    parted = sum(x.form == y.form == "." and y.touches for x, y in pairwise(words))
+    return parted > sum(word.form == ".." for word in words)
 
 
 def _find_clitics(words: list[_Word]) -> dict[str, int]:
@@ -193,6 +210,20 @@ def _cuts_new_words(rare: dict[str, list[str]]) -> bool:
         count >= _FEWEST_HOSTS and count > sum(run.endswith(ending) for run in rare) / 2
         for ending, count in Counter(words[-1] for words in cut).most_common(10)
     )
+
+
+def _find_units(words: list[_Word]) -> dict[str, int]:
+    labels = defaultdict(list)
+    for number, word in pairwise(words):
+        if word.touches and number.form[-1:].isdigit() and word.form.isalpha():
+            labels[lower(word.form)].append(word.label)
+    matches = (NUMBER_AND_LETTERS.fullmatch(word.form) for word in words)
+    uncut = Counter(lower(match[1]) for match in matches if match)
+    return {
+        unit: max((TOKEN, WORD), key=labels[unit].count)
+        for unit in sorted(labels)
+        if len(labels[unit]) > uncut[unit]
+    }
 
 
 def _find_inner_marks(words: list[_Word], text: str) -> str:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_arcs.text import segmenter
+from spacy_arcs.text import cutter, segmenter
 from spacy_arcs.text.cutter import Cutter, train_cutter
 from spacy_arcs.text.protected import protect
 from spacy_arcs.text.segmenter import TOKEN, WORD, Segmenter
@@ -119,3 +119,27 @@ def test_a_treebank_with_no_spacing_still_teaches_punctuation():
 def test_a_word_seen_once_counts_once_though_its_text_is_copied():
     model = train_cutter([split_text("Oui , Paul dort .")]).segmenter
     assert set((model.counts[model.counts > 0] & 3).tolist()) == {1}
+
+
+def test_the_memory_of_chunks_is_bounded(monkeypatch):
+    monkeypatch.setattr(cutter, "_MOST_REMEMBERED", 3)
+    model = train_cutter([split_text("Oui|, Paul dort|.")])
+    assert split(model, "a b c d e, a") == ["a", "b", "c", "d", "e", ",", "a"]
+    assert len(model._remembered) <= 3
+
+
+@pytest.mark.parametrize(
+    ("lines", "marked"),
+    [
+        (["Se bl.a. side to|.", "Det er to|.", "Se to"], "Det er bl.a. Bl.a.|, (|bl.a.|) to|."),
+        (["den 12. maj|, den 14. juni", "i 1999|."], "den 27. i 2004|."),
+        (["EU:n ja YK:n|, se|: on"], "USA:n se|: on"),
+        (["Ann+'s Bo+'s Cy+'s cat|."], "Zed|'s (|Zed|)|'s"),
+        (["arma+que viri+que rosa+que|, arma viri rosa"], "terra|que terra"),
+        (["vu|.|. et|.|. ok|."], "non|.|. non|..."),
+    ],
+    ids=["abbreviations", "ordinals", "colons", "clitics", "enclitics", "two stops"],
+)
+def test_it_learns_a_languages_spellings(lines, marked):
+    model = train_cutter([split_text(line) for line in lines])
+    assert split(model, marked.replace("|", "")) == marked.replace("|", " ").split()
