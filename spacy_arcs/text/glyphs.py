@@ -31,7 +31,7 @@ from .hashing import mix
 # So many blank glyphs lie at either end, so that no feature needs a bounds check.
 PADDING = 4
 
-GLYPH = np.dtype(
+_FIELDS = np.dtype(
     [
         ("key", np.uint64),  # the character, whatever its case
         ("sign", np.uint64),  # the key of a punctuation mark, and the kind of any other glyph
@@ -57,8 +57,10 @@ GLYPH = np.dtype(
     ],
     align=True,
 )
+# As records, the items have their fields as attributes in plain Python too, as in compiled code.
+GLYPH = np.dtype((np.record, _FIELDS))
 Glyphs = NDArray[Any]  # an array of GLYPH
-Glyph = Any  # one of its items, whose fields are attributes in compiled code
+Glyph = Any  # one of its items
 
 
 def read_glyphs(text: str) -> Glyphs:

@@ -21,9 +21,9 @@ _CURRENCY = "[$¢£¥₠-₿]"
 # A token that is made of marks: a face, an arrow, a footnote number, or one mark or a run of it.
 MARK = re.compile(
     rf"(?:[:;=]-?(?:\)+|\(+)|(?<!\w)[:;]-?[DPp]|(?<!\w)<3(?![.,]\d)|\^_+\^)(?!{_ALPHANUMERIC})"
-    r"|-{1,2}>|<-+(?!\d)|=>|[<>!]=(?!=)"
+    r"|-{1,2}>|<-+(?!\d)|=>|[<>!]=(?!=)"  # arrows and comparisons
     rf"|[{_SUPERSCRIPTS}]+"
-    r"|[-=]{3,}|[!?]{3,}|([-#~])\1+|([.!?*_`=<>§¶])\2*|::+"
+    r"|[-=]{3,}|[!?]{3,}|([-#~])\1+|([.!?*_`=<>§¶])\2*|::+"  # runs
     rf"|[{_PARTING}]"
 )
 # A hashtag, a handle, or an option of a command.
@@ -45,27 +45,29 @@ INNER_MARKS = {
 }
 
 _FILE_OR_PATH = re.compile(
-    r"[\w./-]*\w\.[a-z]{2,4}(?:#.+)?|[\w.-]+\.(?:com|org|net|edu|gov|io)/.*|~?/[\w.-]+/.*|~/.*|[^\\]*\\.+"
+    r"[\w./-]*\w\.[a-z]{2,4}(?:#.+)?"  # a file or a domain
+    r"|[\w.-]+\.(?:com|org|net|edu|gov|io)/.*"  # a URL with no scheme
+    r"|~?/[\w.-]+/.*|~/.*|[^\\]*\\.+"  # a path
 )
 # No token begins at a character that this matches.
 _CONTINUATION = re.compile(
-    r"(?<=\d)(?:\d|,(?=\d))|(?<=\d,)\d"
-    r"|[._]|(?<=[._])."
+    r"(?<=\d)(?:\d|,(?=\d))|(?<=\d,)\d"  # 1,234
+    r"|[._]|(?<=[._])."  # Node.js and snake_case
     r"|(?<=[A-Za-z])&(?=[A-Z])|(?<=[A-Za-z]&)[A-Z]"  # AT&T
     r"|(?<=[A-Za-z])\+(?=\+)|(?<=[A-Za-z]\+)\+|(?<=\b[A-Z])[#+](?!\w)"  # C++ and C#
     r"|(?<=°)[CF]|(?<=[A-Za-z]\.\d)[a-z]"  # 25°C and F.2d
     r"|(?<=^[-−+])\d"  # a sign
     r"|(?:(?<=[A-Za-z])|(?<=[A-Za-z]\d))\+(?![^-/])"  # Disney+ and CD4+
-    r"|[²³()]|(?<=\().|(?<=\.-)[A-Z]"
+    r"|[²³()]|(?<=\().|(?<=\.-)[A-Z]"  # m², traité(e) and J.-P.
 )
 _LATIN = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ω"
 # Letters and digits that are no number with a unit: B417K, 3fa9c2d, 3M, IL-2 and SARS-CoV-2.
 _CODE = re.compile(
     rf"(?<![{_LATIN}\d])(?:"
-    rf"(?:[A-Z]{{2,8}}-)?[{_LATIN}\d]{{0,20}}[A-Z][a-z]?-\d[{_LATIN}\d]*+"
-    rf"|[{_LATIN}]++-\d{{1,3}}(?![\w/]|[-.,:]\d|-[a-z]{{3,6}}-)"
-    rf"|\d*+[{_LATIN}]++\d[{_LATIN}\d]*+"
-    rf"|(?<![.,:]|{_CURRENCY})\d{{1,2}}[A-Z](?!\w)"
+    rf"(?:[A-Z]{{2,8}}-)?[{_LATIN}\d]{{0,20}}[A-Z][a-z]?-\d[{_LATIN}\d]*+"  # IL-2
+    rf"|[{_LATIN}]++-\d{{1,3}}(?![\w/]|[-.,:]\d|-[a-z]{{3,6}}-)"  # utf-8
+    rf"|\d*+[{_LATIN}]++\d[{_LATIN}\d]*+"  # B417K
+    rf"|(?<![.,:]|{_CURRENCY})\d{{1,2}}[A-Z](?!\w)"  # 3M
     r")"
 )
 # A number, and the letters that follow it, which may be its unit.
@@ -74,10 +76,12 @@ NUMBER_AND_LETTERS = re.compile(
 )
 # A token begins wherever this matches.
 _BEGINNING = re.compile(
-    rf"(?<={_CURRENCY})(?=\.?\d)|(?<=\d)(?={_CURRENCY}|[%‰])|(?<=\d[%‰])|(?<=^#)(?=\d)"
-    r"|(?<=\d)(?=(?i:[ap]\.m)\b)|(?<=[\w+][+#])(?=[-/]\w)|(?<=[\w+][+#][-/])(?=\w)"
-    rf"|(?<=^[-/])(?={_LETTER}{{2}})|(?<=[a-z]{{3}})(?=/{_LETTER}{{3}})"
-    rf"|(?<=[a-z]{{3}}/)(?={_LETTER}{{3}})"
+    rf"(?<={_CURRENCY})(?=\.?\d)|(?<=\d)(?={_CURRENCY}|[%‰])|(?<=\d[%‰])"  # $|5 and 5|%
+    r"|(?<=^#)(?=\d)"  # #|1
+    r"|(?<=\d)(?=(?i:[ap]\.m)\b)"  # 5|p.m.
+    r"|(?<=[\w+][+#])(?=[-/]\w)|(?<=[\w+][+#][-/])(?=\w)"  # C++|-|based
+    rf"|(?<=^[-/])(?={_LETTER}{{2}})"  # -|item
+    rf"|(?<=[a-z]{{3}})(?=/{_LETTER}{{3}})|(?<=[a-z]{{3}}/)(?={_LETTER}{{3}})"  # input|/|output
 )
 # Korean puts its endings straight after a foreign word, so there a change of script ends a run.
 LETTER_RUN = re.compile(rf"[가-힣]++|(?:(?![가-힣ㆍ]){_LETTER})++")
