@@ -34,7 +34,7 @@ def test_the_wheel_serves_its_configs_its_workflow_and_spacy_info(wheel, tmp_pat
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     code = """
 import pathlib, spacy
-from spacy_arcs.pipeline import configs
+from spacy_arcs.training import configs
 from spacy_arcs.workflow import steps
 steps.create_project(pathlib.Path("mine"))
 configs.read_config("default", {})
@@ -99,8 +99,8 @@ print(*sorted(m for m in set(sys.modules) - before if m.startswith(("spacy_arcs"
 nlp.add_pipe("arc_parser")
 """
     modules = python(code, cwd=tmp_path).stdout.split()
-    parts = ["", ".pipeline", ".pipeline.factories", ".relations", ".relations.factories"]
-    assert modules == [f"spacy_arcs{part}" for part in parts]
+    parts = ["about", "pipeline", "pipeline.factories", "relations", "relations.factories"]
+    assert modules == ["spacy_arcs", *(f"spacy_arcs.{part}" for part in parts)]
 
 
 @pytest.mark.skipif(bool(find_spec("torch")), reason="needs an environment without torch")

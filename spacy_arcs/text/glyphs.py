@@ -67,7 +67,7 @@ def read_glyphs(text: str) -> Glyphs:
     """Divide a text into glyphs, with padding at both ends, and hash their atoms and chunks."""
     # A carriage return before a line feed is no line break of its own.
     characters = read_characters(text.replace("\r\n", " \n").replace("\u2029", "\n"))
-    glyphs = np.zeros(len(text) + 2 * PADDING, GLYPH)
+    glyphs = np.zeros(len(text) + 2 * PADDING, (np.record, GLYPH))
     count = _fill(characters.kinds, characters.keys, glyphs)
     return glyphs[:count]
 
