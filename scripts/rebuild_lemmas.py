@@ -3,9 +3,9 @@
 pip install --no-deps --target lookups spacy-lookups-data
 python scripts/rebuild_lemmas.py en_ewt-ud-train.conllu lookups labelled.conllu.xz
 
-The treebank's lemmas always win. WordNet, from spacy-lookups-data, adds words and irregular forms.
-The model-labelled text adds newer words and common names. The package's word frequencies settle
-capitals, and which of two words a regular form belongs to.
+WordNet, from spacy-lookups-data, adds words and irregular forms. The model-labelled text adds newer
+words and common names. Word frequencies from both settle capitals, and which of two words a form
+belongs to. The treebank's lemmas win, unless one occurs once and both sources contradict it.
 """
 
 import argparse
@@ -44,16 +44,23 @@ class Sources:
         self.words = {
             (word, part.upper()) for part in index for word in index[part] if word.isalpha()
         }
-        self.irregular = [
-            Entry(form, lemma, part.upper())
-            for part in index
-            for form, lemmas in exceptions[part].items()
-            for lemma in lemmas
-            if form.isalpha() and lemma.isalpha()
-        ]
         self.names: Counter[str] = Counter()
         self.counts: Counter[tuple[str, str]] = Counter()
+        self.labelled: set[Entry] = set()
         self.read_labelled(labelled)
+        self.irregular = []
+        for part in index:
+            for form, lemmas in exceptions[part].items():
+                words = [(lemma, part.upper()) for lemma in lemmas if lemma.isalpha()]
+                if form.isalpha() and words:
+                    # A plural in "ves" is nearly always that of the noun in "f", if there is one.
+                    in_f = [word for word in words if form == word[0].removesuffix("f") + "ves"]
+                    self.irregular.append(Entry(form, *max(in_f or words, key=self.frequency)))
+        # WordNet lists some plurals, such as "oxen", as words too.
+        for form, lemma, upos in self.irregular:
+            if upos == "NOUN" and form != lemma and self.counts[form, upos] < 2:
+                self.words.discard((form, upos))
+        self.regular = self.regular_forms()
 
     def read_labelled(self, path: Path) -> None:
         """Take a lemma as a word only if it is met as it stands too, as the labels are noisy."""
@@ -63,6 +70,7 @@ class Sources:
                 form, word = row[FORM], (row[LEMMA], row[UPOS])
                 if not form.isalpha():
                     continue
+                self.labelled.add(Entry(form.lower(), *word))
                 forms_of[word].add(form.lower())
                 if row[XPOS] == "NNP" and not form.islower():
                     self.names[form] += 1
@@ -96,12 +104,29 @@ class Sources:
             if entry.form == entry.lemma + entry.lemma[-1] + "ing"
         }
         taken = {(entry.form, entry.upos) for entry in self.irregular}
-        lemmas = {}
-        for word, upos in sorted(self.words, key=self.frequency):
+        strong = {
+            entry.lemma
+            for entry in self.irregular
+            if entry.upos == "VERB" and not entry.form.endswith(("ed", "ing", "s"))
+        }
+        lemmas: dict[tuple[str, str, str], str] = {}
+        for word, upos in sorted(self.words, key=self.frequency, reverse=True):
             for xpos, form in inflect(word, upos, word in doubling).items():
-                if form in self.log_probability and (form, upos) not in taken:
+                if form not in self.log_probability or (form, upos) in taken:
+                    continue
+                # "singed" is left to "singe", since "sing" has another past.
+                rival = lemmas.get((form, upos, xpos))
+                if rival is None or (rival in strong and xpos in ("VBD", "VBN")):
                     lemmas[form, upos, xpos] = word
         return lemmas
+
+    def is_slip(self, word: GoldWord) -> bool:
+        """Say whether both sources give an inflected form another lemma than this word has."""
+        form = word.form.lower()
+        lemma = self.regular.get((form, word.upos, word.xpos))
+        if lemma is None or word.lemma.lower() in (form, lemma, ""):
+            return False
+        return Entry(form, lemma, word.upos) in self.labelled
 
     def frequency(self, word: tuple[str, str]) -> tuple[int, float, tuple[str, str]]:
         return self.counts[word], self.log_probability.get(word[0], UNSEEN), word
@@ -140,7 +165,7 @@ def find_missed(
     seen = {(word.form.lower(), word.upos) for word in treebank}
     trials = [
         (Entry(form, lemma, upos), tags)
-        for (form, upos, xpos), lemma in sources.regular_forms().items()
+        for (form, upos, xpos), lemma in sources.regular.items()
         # A noun such as "physics" may well be its own lemma.
         if (form, upos) not in seen and (form, upos) not in sources.words
         for tags in tag_sets[upos, xpos]
@@ -162,14 +187,17 @@ def main() -> None:
     arguments.add_argument("--pipeline", type=Path, default=BUNDLE, help="the folder to change")
     given = arguments.parse_args()
 
+    wordnet = given.lookups / "spacy_lookups_data" / "data"
+    sources = Sources(wordnet, given.labelled)
     nlp = spacy.load(given.pipeline)
     survey = survey_examples(ConlluCorpus(given.treebank)(nlp), count_lifted=False)
     learned = Inventory()
-    treebank = survey.words.take()
+    words = survey.words.take()
+    slips = [word for word, count in words.items() if count == 1 and sources.is_slip(word)]
+    print("Left out:", ", ".join(f"{word.form} as {word.lemma}" for word in slips))
+    treebank = {word: count for word, count in words.items() if word not in slips}
     learned.add_words(treebank)
     lemmas = learned.head(Lemmas)
-    wordnet = given.lookups / "spacy_lookups_data" / "data"
-    sources = Sources(wordnet, given.labelled)
     lemmas.add_lexicon(sources.entries())
     lemmas.add_lexicon(find_missed(lemmas.lemmatizer, sources, treebank))
 

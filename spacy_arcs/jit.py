@@ -34,8 +34,20 @@ def kernel(function: Function) -> Function:
     only the function's own file. So a digest of all that the file imports goes into the name under
     which the code is cached.
     """
+    return _compile(function, _OPTIONS)
+
+
+def borrowing_kernel(function: Function) -> Function:
+    """Make a kernel that creates and returns no array, and so need not count references.
+
+    Counting takes half of the time of a small kernel that is passed many arrays.
+    """
+    return _compile(function, _OPTIONS | {"_nrt": False})
+
+
+def _compile(function: Function, options: dict[str, Any]) -> Function:
     function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename)):08x}"
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**options)(function)
     with suppress(RuntimeError):  # no folder is writable
         compiled._cache = _ForgivingCache(function)
     return compiled

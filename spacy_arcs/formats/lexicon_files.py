@@ -10,6 +10,7 @@ from ..files import DEFAULT_ENCODING, PathLike, check_decoded, display_name, rea
 from ..text.lexicon import Entry
 
 _SEPARATORS = "\t;,"
+_HEADER_ROWS = 4  # a header is among this many first rows
 _LONGEST_ENTRY = 200  # characters in a form or a lemma
 _UPOS = {name for name in IDS if name not in ("CONJ", "EOL", "SPACE")}  # the blank one too
 _TITLES = {
@@ -30,9 +31,12 @@ def read_lexicon(path: PathLike, encoding: str = DEFAULT_ENCODING) -> list[Entry
     """
     source = display_name(path)
     rows = list(_read_rows(path, encoding))
-    titles = _read_titles(rows[0][1]) if rows else []
-    if titles:
-        del rows[0]
+    titles: list[str] = []
+    for place, (_, cells) in enumerate(rows[:_HEADER_ROWS]):
+        # A table may have a title above its header. Further down a list, "word" is just a word.
+        if (place == 0 or len(cells) > 1) and (titles := _read_titles(cells)):
+            del rows[: place + 1]
+            break
     if not rows:
         raise InputError(f"{source} holds no words: {_FORMAT}")
     entries = []
@@ -53,8 +57,7 @@ def _read_rows(path: PathLike, encoding: str) -> Iterator[Row]:
         check_decoded(line, source, number)
         if line.strip() and not line.lstrip('" ').startswith("#"):
             lines[number] = line.rstrip("\r\n")
-    text = "\n".join(lines.values())
-    separator = "\t" if "\t" in text else max(_SEPARATORS, key=text.count)
+    separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in lines.values()))
     for number, line in lines.items():
         # Each line is read alone, so that a stray quote cannot swallow those after it.
         try:
@@ -72,7 +75,7 @@ def _read_titles(cells: list[str]) -> list[str]:
     """Return what each column holds if this row is a header, with "" for one that is not used."""
     titles = [_TITLES.get(cell.lower(), "") for cell in cells]
     named = set(titles) - {""}
-    # "forms" and "form" may as well be a line of the table.
+    # "forms" and "form", or "word" and "NOUN", may as well be a line of the table.
     if len(named) < min(2, len(cells)) or not named & {"word", "lemma"}:
         return []
     word = "form" if "lemma" in named else "lemma"

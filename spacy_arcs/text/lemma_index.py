@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..jit import kernel
+from ..jit import borrowing_kernel, kernel
 from ..trees import NONE
 from .hashing import mix
 from .lemma_tables import (
@@ -55,11 +55,12 @@ _OTHER_UPOS_WORD = 5.0
 _COMPOUND = 2.0  # ends in a known word
 _USUAL_SHAPE = 1.0
 _ODD_SHAPE = 0.25
-# And by these, unless the form itself is known to have the edit.
+# And by these, according to the edit.
+_KNOWN_INFLECTION = 4.0  # the form is known to have it, and its tags call for some change
 _RARE_EDIT = 0.4  # which only one form has, such as "led" to "lead"
 _SHORT_RESULT = 0.05  # as nearly any two letters are some word
 
-_SHORTEST_PART, _LONGEST_PART = 4, 12  # of the known word that ends a compound
+_SHORTEST_PART, _LONGEST_PART = 4, 8  # of the known word that ends a compound
 _HYPHEN = ord("-")
 _MOST_EDITS = 16  # that are weighed for one spelling
 
@@ -93,58 +94,106 @@ class _Candidates(NamedTuple):
 
 @kernel
 def _look_up(index: LemmaIndex, spellings: Spellings, groups: Ints, found: Ints) -> None:
-    forms, words, votes, affixes, is_rare, name_upos = index
-    codes, bounds = spellings
     candidates = _Candidates(
         np.empty(_MOST_EDITS + 1, np.int64),
         np.empty(_MOST_EDITS, np.float32),
         np.empty(_MOST_EDITS, np.int64),
     )
-    result = np.empty((1, codes.shape[1] + affixes.codes.shape[1]), np.uint32)
+    result = np.empty((1, spellings.codes.shape[1] + index.affixes.codes.shape[1]), np.uint32)
+    _look_up_each(index, spellings, groups, candidates, result, found)
+
+
+@borrowing_kernel
+def _look_up_each(
+    index: LemmaIndex,
+    spellings: Spellings,
+    groups: Ints,
+    candidates: _Candidates,
+    result: Ints,
+    found: Ints,
+) -> None:
+    codes, bounds = spellings
     for i in range(len(groups)):
         start, stop = bounds[i], bounds[i + 1]
         upos = groups[i, BY_UPOS, 0]
-        is_name = upos == name_upos
-        found[i, FORM] = _find_form(forms, codes, start, stop, groups, i, is_name)
+        is_name = upos == index.name_upos
+        found[i, FORM] = _find_form(index.forms, codes, start, stop, groups, i, is_name)
         if found[i, FORM] != NONE:
             continue
-        if is_name:
-            if case_of(codes, start, stop) == MORE_CAPITALS:
-                key = hash_letters(codes, LOWERED, start, stop)
-                found[i, EDIT], found[i, WORD] = NO_CHANGE, _find_word(words, key, upos)
-            continue
-        candidates.edits[0] = NONE
-        _propose(candidates, NO_CHANGE, _KEEP_WEIGHT, NONE)
-        _propose_by_form(candidates, forms, codes, start, stop, upos)
-        for level in range(2):
-            for group in groups[i, level]:
-                if group != NO_GROUP:
-                    weight = 1.0 if level == BY_TAGS else _UPOS_WEIGHT
-                    _propose_by_ending(
-                        candidates, votes, affixes, codes, start, stop, group, weight
-                    )
-        best = 0.0
-        for k in range(_MOST_EDITS):
-            edit = candidates.edits[k]
-            if edit == NONE:
-                break
-            if candidates.weights[k] * _TREEBANK_WORD <= best:
-                continue
-            size = _apply(affixes, edit, codes, start, stop, result)
-            credit, word = _judge(words, result, size, upos)
-            if edit != NO_CHANGE and candidates.forms[k] == NONE:
-                if is_rare[edit]:
-                    credit *= _RARE_EDIT
-                if size <= 2 and word != NONE:
-                    credit *= _SHORT_RESULT
-            if candidates.weights[k] * credit > best:
-                best = candidates.weights[k] * credit
-                found[i, FORM], found[i, EDIT], found[i, WORD] = candidates.forms[k], edit, word
-        if found[i, EDIT] == NO_CHANGE and case_of(codes, start, stop) == LOWER_CASE:
-            found[i, EDIT] = NONE
+        case = case_of(codes, start, stop)
+        if not is_name:
+            _propose_all(candidates, index, codes, start, stop, groups, i)
+            best, word = _choose(candidates, index, codes, start, stop, upos, result)
+            found[i, FORM] = candidates.forms[best]
+            if candidates.edits[best] != NO_CHANGE or case != LOWER_CASE:
+                found[i, EDIT], found[i, WORD] = candidates.edits[best], word
+        elif case == MORE_CAPITALS:
+            key = hash_letters(codes, LOWERED, start, stop)
+            found[i, EDIT], found[i, WORD] = NO_CHANGE, _find_word(index.words, key, upos)
 
 
-@kernel
+@borrowing_kernel
+def _propose_all(
+    candidates: _Candidates,
+    index: LemmaIndex,
+    codes: Ints,
+    start: int,
+    stop: int,
+    groups: Ints,
+    i: int,
+) -> None:
+    """Weigh the edits of one spelling. The first candidate is always to change nothing."""
+    candidates.edits[0] = NONE
+    _propose(candidates, NO_CHANGE, _KEEP_WEIGHT, NONE)
+    _propose_by_form(candidates, index.forms, codes, start, stop, groups[i, BY_UPOS, 0])
+    for level in range(2):
+        weight = 1.0 if level == BY_TAGS else _UPOS_WEIGHT
+        for k in range(groups.shape[2]):
+            group = groups[i, level, k]
+            if group != NO_GROUP:
+                _propose_by_ending(
+                    candidates, index.votes, index.affixes, codes, start, stop, group, weight
+                )
+
+
+@borrowing_kernel
+def _choose(
+    candidates: _Candidates,
+    index: LemmaIndex,
+    codes: Ints,
+    start: int,
+    stop: int,
+    upos: int,
+    result: Ints,
+) -> tuple[int, int]:
+    """Return the best of the candidates, and the known word that it gives, or NONE."""
+    is_inflected = candidates.weights[0] < 0.5
+    best, best_word, best_score = 0, NONE, 0.0
+    for k in range(_MOST_EDITS):
+        edit, score = candidates.edits[k], candidates.weights[k]
+        if edit == NONE:
+            break
+        is_guess = edit != NO_CHANGE and candidates.forms[k] == NONE
+        if is_guess and index.is_rare[edit]:
+            score *= _RARE_EDIT
+        elif not is_guess and edit != NO_CHANGE and is_inflected:
+            score *= _KNOWN_INFLECTION
+        if score * _TREEBANK_WORD <= best_score:
+            continue  # no result could make up for that
+        size = _apply(index.affixes, edit, codes, start, stop, result)
+        word = _find_word(index.words, hash_letters(result, 0, 0, size), upos)
+        if word != NONE:
+            score *= _credit_word(index.words, word, upos)
+        elif score * _HYPHENATED > best_score:
+            score *= _credit_shape(index.words, result, size, upos)
+        if is_guess and size <= 2 and word != NONE:
+            score *= _SHORT_RESULT
+        if score > best_score:
+            best, best_word, best_score = k, word, score
+    return best, best_word
+
+
+@borrowing_kernel
 def _find_form(
     forms: Forms, codes: Ints, start: int, stop: int, groups: Ints, i: int, is_name: bool
 ) -> int:
@@ -163,10 +212,13 @@ def _find_form(
                     forms.cases[form] == CAPITALISED or not is_name
                 ):
                     best, best_case = form, forms.cases[form]
+    if is_name and best != NONE and case_of(codes, start, stop) == MORE_CAPITALS:
+        ends_small = codes[WRITTEN, stop - 1] == codes[LOWERED, stop - 1]
+        return NONE if ends_small else best  # "eBay" is no way to write "Ebay" in capitals
     return best
 
 
-@kernel
+@borrowing_kernel
 def _propose(candidates: _Candidates, edit: int, weight: float, form: int) -> None:
     """Add to an edit's weight."""
     for k in range(_MOST_EDITS):
@@ -180,7 +232,7 @@ def _propose(candidates: _Candidates, edit: int, weight: float, form: int) -> No
             return
 
 
-@kernel
+@borrowing_kernel
 def _propose_by_form(
     candidates: _Candidates, forms: Forms, codes: Ints, start: int, stop: int, upos: int
 ) -> None:
@@ -201,7 +253,7 @@ def _propose_by_form(
         weight *= _NEXT_FORM
 
 
-@kernel
+@borrowing_kernel
 def _propose_by_ending(
     candidates: _Candidates,
     votes: Votes,
@@ -236,7 +288,7 @@ def _propose_by_ending(
             return
 
 
-@kernel
+@borrowing_kernel
 def _fits(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int) -> bool:
     """Say whether a spelling with the edit's old end has its old start, and leaves a lemma."""
     bounds = affixes.bounds
@@ -252,10 +304,12 @@ def _fits(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int) -> 
     return True
 
 
-@kernel
+@borrowing_kernel
 def _apply(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int, result: Ints) -> int:
     """Write the edited spelling to the one row of `result`, and return its size."""
-    old_start, new_start, old_end, new_end, end = affixes.bounds[4 * edit : 4 * edit + 5]
+    bounds = affixes.bounds
+    old_start, new_start = bounds[4 * edit], bounds[4 * edit + 1]
+    old_end, new_end, end = bounds[4 * edit + 2], bounds[4 * edit + 3], bounds[4 * edit + 4]
     size = 0
     for i in range(new_start, old_end):
         result[0, size] = affixes.codes[LOWERED, i]
@@ -269,36 +323,38 @@ def _apply(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int, re
     return size
 
 
-@kernel
-def _judge(words: Words, result: Ints, size: int, upos: int) -> tuple[float, int]:
-    """Say how much a result looks like a word of this UPOS, and which known word it is, if any."""
-    word = _find_word(words, hash_letters(result, 0, 0, size), upos)
-    if word != NONE:
-        if not _agree(words.upos[word], upos):
-            return _OTHER_UPOS_WORD, word
-        return _TREEBANK_WORD if word < words.n_from_treebank else _LEXICON_WORD, word
+@borrowing_kernel
+def _credit_word(words: Words, word: int, upos: int) -> float:
+    if not _agree(words.upos[word], upos):
+        return _OTHER_UPOS_WORD
+    return _TREEBANK_WORD if word < words.n_from_treebank else _LEXICON_WORD
+
+
+@borrowing_kernel
+def _credit_shape(words: Words, result: Ints, size: int, upos: int) -> float:
+    """Say how much a result that is no known word looks like one of this UPOS."""
     for hyphen in range(size - 3, 0, -1):
         if result[0, hyphen] == _HYPHEN:
             part = _find_word(words, hash_letters(result, 0, hyphen + 1, size), upos)
             if part != NONE and _agree(words.upos[part], upos):
-                return _HYPHENATED, NONE
+                return _HYPHENATED
             break
     shape = hash_letters(result, 0, max(0, size - SHAPE_SIZE), size)
     first, last = find(words.shapes, group_key(shape, upos))
     if first == last:
         first, last = find(words.shapes, group_key(shape, ANY_UPOS))
     if first == last:
-        return _ODD_SHAPE, NONE
+        return _ODD_SHAPE
     ending = hash_letters(result, 0, max(0, size - _SHORTEST_PART + 1), size)
     for part_size in range(_SHORTEST_PART, min(size - 2, _LONGEST_PART) + 1):
         ending = mix(ending, np.uint64(result[0, size - part_size]))
         part = _find_word(words, ending, upos)
         if part != NONE and _agree(words.upos[part], upos):
-            return _COMPOUND, NONE
-    return _USUAL_SHAPE, NONE
+            return _COMPOUND
+    return _USUAL_SHAPE
 
 
-@kernel
+@borrowing_kernel
 def _find_word(words: Words, key: np.uint64, upos: int) -> int:
     """Find a word with this UPOS, or else with any other."""
     first, last = find(words.table, key)
@@ -309,6 +365,6 @@ def _find_word(words: Words, key: np.uint64, upos: int) -> int:
     return number_in(words.table.entries[first]) if first < last else NONE
 
 
-@kernel
+@borrowing_kernel
 def _agree(upos: int, other: int) -> bool:
     return upos == other or upos == ANY_UPOS or other == ANY_UPOS

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Ints, bounds_from_sizes
-from ..jit import kernel
+from ..jit import borrowing_kernel, kernel
 from .characters import lower
 from .hashing import distinct, mix
 
@@ -107,7 +107,7 @@ class Votes(NamedTuple):
         return cls(Table.of(keys[firsts[order]]), voted[firsts[order]], counts[order])
 
 
-@kernel
+@borrowing_kernel
 def find(table: Table, key: np.uint64) -> tuple[int, int]:
     """Return the bounds of a hash's entries."""
     slot = np.int64(key >> _DIRECTORY_SHIFT)
@@ -120,12 +120,12 @@ def find(table: Table, key: np.uint64) -> tuple[int, int]:
     return start, stop  # type: ignore[return-value]
 
 
-@kernel
+@borrowing_kernel
 def number_in(entry: np.uint64) -> int:
     return np.int64(entry & _VALUE_MASK)  # type: ignore[return-value]
 
 
-@kernel
+@borrowing_kernel
 def hash_letters(codes: Ints, case: int, start: int, stop: int) -> np.uint64:
     """Hash a spelling backwards, so that the hashes of its endings are met on the way."""
     state = np.uint64(0)
@@ -134,13 +134,13 @@ def hash_letters(codes: Ints, case: int, start: int, stop: int) -> np.uint64:
     return state
 
 
-@kernel
+@borrowing_kernel
 def group_key(state: np.uint64, group: int) -> np.uint64:
     """Join a group to a hash. The group is put beyond all code points, so it is no letter."""
     return mix(state, np.uint64(0x110000 + group))
 
 
-@kernel
+@borrowing_kernel
 def case_of(codes: Ints, start: int, stop: int) -> int:
     for i in range(stop - 1, start - 1, -1):
         if codes[WRITTEN, i] != codes[LOWERED, i]:

@@ -241,7 +241,7 @@ class _Index:
         _, edit, word = found.tolist()
         tags, upos = groups[:, 0].tolist()
         lowering = self.lowering[tags or upos]
-        if lowering > _NEARLY_ALL and upos != self.name_upos:
+        if self.lowering[upos] > _NEARLY_ALL and upos != self.name_upos:
             return lowered
         is_capitals = form.isupper()
         if len(form) == 1 or not (is_capitals or form[1:].islower()):

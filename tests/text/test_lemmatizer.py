@@ -78,6 +78,7 @@ MORE = [
     ("seen", PARTICIPLE, "see", 1),
     ("led", PAST, "lead", 1),
     ("boxes", PLURAL, "box", 1),
+    ("Ebay", NAME, "Ebay", 1),
     ("amanda", NAME, "amanda", 1),
 ]
 LEXICON = [
@@ -122,6 +123,8 @@ def informed(lemmatizer):
         ("LIGANDS", PLURAL, "ligand"),
         ("RURITANIA", NAME, "Ruritania"),
         ("Amanda", NAME, "Amanda"),
+        ("eBay", NAME, "eBay"),
+        ("EBAY", NAME, "Ebay"),
         ("Owls", NAME, "Owls"),
         ("HVAC", SINGULAR, "HVAC"),
         ("mRNA", SINGULAR, "mRNA"),
