@@ -29,6 +29,23 @@ def curl(text: str) -> str:
     return text.replace('"', "”").replace("'", "’")
 
 
+def upper(text: str) -> str:
+    return "".join(c.upper() if len(c.upper()) == 1 else c for c in text)
+
+
+def title_case(text: str) -> str:
+    return re.sub(r"(?<![\w'’])[a-z]", lambda match: match[0].upper(), text)
+
+
+UNTIDY = {
+    "Hard-wrapped": wrap,
+    "Curly quotes": curl,
+    "Lower case": lower,
+    "Upper case": upper,
+    "Title case": title_case,
+}
+
+
 def respell(gold: Path, text: str, target: Path) -> Path:
     """The gold file with its forms as `text` has them, letter for letter."""
     letters = iter("".join(text.split()))
@@ -56,9 +73,7 @@ def main() -> None:
     scores = score_input(nlp, args.gold)
     names = ("UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
     print("Gold words and sentences:", measuring.figures(scores, *names))
-    changes = (
-        {"Hard-wrapped": wrap, "Curly quotes": curl, "Lower case": lower} if args.untidy else {}
-    )
+    changes = UNTIDY if args.untidy else {}
     for title, change in {"Raw text": str, **changes}.items():
         text = change("".join(raw_text(read_sentences(args.gold))))
         with TemporaryDirectory() as scratch:

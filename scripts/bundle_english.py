@@ -4,6 +4,7 @@ python scripts/bundle_english.py OUT_DIR
 """
 
 import sys
+from collections import Counter
 from pathlib import Path
 
 import spacy
@@ -15,13 +16,21 @@ from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.training.saving import calibrate
 
 BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
+LEAST_SHARE = 0.002
 
 trained = spacy.load(Path(sys.argv[1], "model-best"))
 # The silver data's teacher chose each tag on its own, which makes many impossible combinations.
 gold = survey_examples(
     ConlluCorpus(Path(sys.argv[1], "corpus", "train.conllu"))(trained), count_lifted=False
 )
-trained.get_pipe("arc_parser").inventory.head(Tags).keep_combinations(gold.words.take())
+words = gold.words.take()
+# The score of an XPOS that a UPOS hardly ever has is noise, which wins where a user sets that UPOS.
+upos_counts, pair_counts = Counter(), Counter()
+for word, count in words.items():
+    upos_counts[word.upos] += count
+    pair_counts[word.upos, word.xpos] += count
+usual = [x for x in words if pair_counts[x.upos, x.xpos] >= LEAST_SHARE * upos_counts[x.upos]]
+trained.get_pipe("arc_parser").inventory.head(Tags).keep_combinations(usual)
 dev = ConlluCorpus(Path(sys.argv[1], "corpus", "dev.conllu"), known_starts=1.0)
 calibrate(trained, list(dev(trained)))
 

@@ -136,15 +136,29 @@ class DocBatch:
         starts = self._presets[self.positions]
         if len(self.spaces):
             following, has_next = self._following
-            spaces = self.spaces[has_next]
-            following = following[has_next]
-            types, type_of = np.unique(self._type_at[spaces], return_inverse=True)
-            line_breaks = np.array([count_line_breaks(self.forms[t]) for t in types], np.int64)
-            after_blank = np.bincount(following, line_breaks[type_of], len(self)) >= 2
-            starts[after_blank & (starts == FREE)] = START
-            starts[following[self._presets[spaces] == START]] = START
-        starts[self.token_bounds[self.token_bounds < len(self)]] = START
+            starts[(self.line_breaks > 1) & (starts == FREE)] = START
+            starts[following[has_next & (self._presets[self.spaces] == START)]] = START
+        starts[self._first_tokens] = START
         return starts
+
+    @cached_property
+    def line_breaks(self) -> Ints:
+        """The number of line breaks before each token. The start of a Doc counts as two."""
+        following, has_next = self._following
+        types, type_of = np.unique(self._type_at[self.spaces[has_next]], return_inverse=True)
+        by_type = np.array([count_line_breaks(self.forms[index]) for index in types], np.int64)
+        counts = np.bincount(following[has_next], by_type[type_of], len(self)).astype(np.int64)
+        counts[self._first_tokens] = 2
+        return counts
+
+    @cached_property
+    def is_spaced(self) -> Bools:
+        """Whether whitespace follows each token. The end of a Doc counts as whitespace."""
+        is_spaced_at = self.has_space_at
+        is_spaced_at[self.bounds[1:] - 1] = True
+        if len(self.spaces):
+            is_spaced_at[self.spaces - 1] = True
+        return is_spaced_at[self.positions]
 
     @cached_property
     def spacing(self) -> Ints:
@@ -152,11 +166,7 @@ class DocBatch:
 
         It is `UNKNOWN_SPACING` in a Doc that was made from words alone.
         """
-        is_spaced = self.has_space_at
-        is_spaced[self.bounds[1:] - 1] = True  # the end of a Doc counts as whitespace
-        if len(self.spaces):
-            is_spaced[self.spaces - 1] = True
-        padded = np.concatenate((_BEFORE_FIRST_TOKEN, is_spaced[self.positions]))
+        padded = np.concatenate((_BEFORE_FIRST_TOKEN, self.is_spaced))
         spacing = padded[:-2] + 2 * padded[1:-1] + 4 * padded[2:]
         is_unknown = [doc.has_unknown_spaces for doc in self.docs]
         if any(is_unknown):
@@ -178,6 +188,11 @@ class DocBatch:
         opens_sentence = (before < latest_start) & (latest_start <= self.spaces)
         forward = has_next & ((before < doc_start) | opens_sentence)
         return np.where(forward, after, np.maximum(before, doc_start))
+
+    @property
+    def _first_tokens(self) -> Ints:
+        """The first token of each Doc that has any."""
+        return self.token_bounds[self.token_bounds < len(self)]
 
     @cached_property
     def _presets(self) -> Ints:

@@ -13,7 +13,7 @@ from .common import CPU, Backprop, Layer, inc_grad, param, scatter_add, set_para
 def PairFeatures(width: int, n_kinds: int = 0) -> Layer:
     """Map ((words, nI), (pairs, 2), kinds) to (pairs, width).
 
-    `kinds` is None, or gives each pair one of `n_kinds` learned rows to add.
+    `kinds` is None, or arrays, each of which gives every pair one of `n_kinds` rows to add.
     """
     return Model(
         "pair_features",
@@ -27,13 +27,13 @@ def PairFeatures(width: int, n_kinds: int = 0) -> Layer:
 
 
 def forward(
-    model: Layer, inputs: tuple[Floats, Ints, Ints | None], is_train: bool
+    model: Layer, inputs: tuple[Floats, Ints, list[Ints] | None], is_train: bool
 ) -> tuple[Floats, Backprop]:
     X, pairs, kinds = inputs
     joined = X.take(pairs, axis=0).reshape(len(pairs), 2 * X.shape[1])
     Y, backprop_affine = model.layers[0](joined, is_train)
-    if kinds is not None:
-        Y += param(model, "kinds").take(kinds, axis=0)
+    for rows in kinds or ():
+        Y += param(model, "kinds").take(rows, axis=0)
     np.maximum(Y, 0, out=Y)
 
     def backprop(dY: Floats) -> Floats:
@@ -42,7 +42,8 @@ def forward(
         scatter_add(dX, pairs.ravel(), backprop_affine(dY).reshape(-1, X.shape[1]))
         if kinds is not None:
             d_rows = np.zeros_like(param(model, "kinds"))
-            scatter_add(d_rows, kinds, dY)
+            for rows in kinds:
+                scatter_add(d_rows, rows, dY)
             inc_grad(model, "kinds", d_rows)
         return dX
 

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError
 from ..layers.common import Layer
 from ..layers.storage import SavedLayers, describe_nodes, layer_paths
 from ..text.private import is_private
 from .heads.lemmas import Lemmas
+from .heads.sentence_starts import N_LAYOUTS
 from .inventory import Inventory
 
 
@@ -44,7 +47,16 @@ def migrate_weights(message: dict[str, Any], model: Layer) -> SavedLayers:
         if node is not model:
             nodes += [layer for layer in dict.fromkeys(node.layers) if layer not in nodes]
     path_of = layer_paths(model)
-    return dict(zip(map(path_of.__getitem__, nodes), describe_nodes(message), strict=True))
+    saved = dict(zip(map(path_of.__getitem__, nodes), describe_nodes(message), strict=True))
+    _add_line_break_rows(saved["gaps"])
+    return saved
+
+
+def _add_line_break_rows(layer: dict[str, Any]) -> None:
+    """Format 1 takes a line break for a space, which is what rows of zeros do."""
+    layer["dims"]["n_kinds"] = N_LAYOUTS
+    if (rows := layer["params"]["kinds"]) is not None:
+        layer["params"]["kinds"] = np.pad(rows, [(0, N_LAYOUTS - len(rows)), (0, 0)])
 
 
 def check_fit(inventory: Inventory, model: Layer, description: str) -> None:

@@ -69,7 +69,7 @@ class ArcTokenizer:
         starts, stops, labels = segmenter.split(text, forced).T.tolist()
         words = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
         # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
-        spaces = [text[stop : stop + 1] == " " for stop in stops]
+        spaces = list(map(text.startswith, repeat(" "), stops))
         if sum(stops) - sum(starts) + sum(spaces) < len(text):
             words, spaces = _with_whitespace(text, starts, words, spaces)
         doc = Doc(self.vocab, words=words, spaces=spaces)

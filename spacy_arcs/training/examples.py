@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, repeat
 from pathlib import Path
 from random import Random
+from typing import Literal
 
 import numpy as np
 from spacy.language import Language
@@ -20,13 +21,16 @@ from ..errors import InputError
 from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in
 from ..formats.doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
 from ..formats.from_conllu import group_sentences, make_docs
-from ..treebank.augmentation import forget_lemmas, vary
+from ..treebank.augmentation import Variation, forget_lemmas, vary
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import FORM, Sentence
 from ..treebank.wordless import FormTally
 
 _DOCS_AT_ONCE = 64
 _SENTENCES_SHUFFLED = 5000
+_LONGEST_PARAGRAPH = 100  # in sentences
+
+_Kind = Literal["gold", "silver", "documents"]
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -37,6 +41,7 @@ class ConlluCorpus:
 
     path: Path | None
     silver: Path | None = None
+    documents: Path | None = None
     repeat: int = 1
     shuffle: bool = False
     max_sentences: int = 6
@@ -44,6 +49,7 @@ class ConlluCorpus:
     known_starts: float = 0.0
     unknown_spaces: float = 0.0
     lower: float = 0.0
+    upper: float = 0.0
     headline: float = 0.0
     no_stop: float = 0.0
     limit: int = 0
@@ -67,7 +73,9 @@ class ConlluCorpus:
         for index in range(self.repeat):
             yield from self._read_once(nlp, self.path, random, shuffle=self.shuffle and index > 0)
         if self.silver:
-            yield from self._read_once(nlp, self.silver, random, is_silver=True)
+            yield from self._read_once(nlp, self.silver, random, kind="silver")
+        if self.documents:
+            yield from self._read_once(nlp, self.documents, random, kind="documents")
 
     def _read_once(
         self,
@@ -76,20 +84,22 @@ class ConlluCorpus:
         random: Random,
         *,
         shuffle: bool = False,
-        is_silver: bool = False,
+        kind: _Kind = "gold",
     ) -> Iterator[Example]:
         for path in files_in(source, TREEBANK_TYPES):
-            for references in self._read_references(nlp, path, random, shuffle, is_silver):
-                reveal = [random.random() < self.known_starts for _ in references]
+            for references in self._read_references(nlp, path, random, shuffle, kind):
+                share_known = 0 if kind == "documents" else self.known_starts
+                reveal = [random.random() < share_known for _ in references]
                 for doc, gold in zip(_blank_copies(references, reveal), references, strict=True):
                     if not self.gold_tokens:
                         doc = nlp.make_doc(doc.text)
-                    # Spacing is evidence of boundaries, which only gold data can teach.
-                    doc.has_unknown_spaces = is_silver or random.random() < self.unknown_spaces
+                    # Spacing is evidence of boundaries, and silver data may have both wrong.
+                    is_hidden = kind == "silver" or random.random() < self.unknown_spaces
+                    doc.has_unknown_spaces = is_hidden
                     yield Example(doc, gold)
 
     def _read_references(
-        self, nlp: Language, path: PathLike, random: Random, shuffle: bool, is_silver: bool
+        self, nlp: Language, path: PathLike, random: Random, shuffle: bool, kind: _Kind
     ) -> Iterator[list[Doc]]:
         """Yield the gold Docs of one file, some at a time."""
         forms = FormTally(path)
@@ -105,12 +115,17 @@ class ConlluCorpus:
         sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
         if shuffle:
             sentences = _shuffle_in_blocks(sentences, random)
-        sizes = (random.randint(1, self.max_sentences) for _ in count())
+        sizes: Iterator[int] = (random.randint(1, self.max_sentences) for _ in count())
+        shares = Variation(self.lower, self.upper, self.headline, self.no_stop)
+        if kind == "documents":
+            # They have their own headlines, and a line break is judged by its whole paragraph.
+            sizes = repeat(_LONGEST_PARAGRAPH)
+            shares = shares._replace(headline=0, no_stop=0)
         for groups in minibatch(group_sentences(sentences, sizes), _DOCS_AT_ONCE):
             for group in groups:
                 forms.add([word[FORM] for sentence in group for word in sentence.words()])
-                vary(group, random, lower=self.lower, headline=self.headline, no_stop=self.no_stop)
-                if is_silver:
+                vary(group, random, shares)
+                if kind != "gold":
                     for sentence in group:
                         forget_lemmas(sentence)
             yield make_docs(nlp.vocab, groups)

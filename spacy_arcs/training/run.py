@@ -132,10 +132,11 @@ def _data_files(
     """List what training reads. A folder's files count one by one, since any may be a link."""
     found: list[PathLike] = [path for paths in files.values() for path in paths]
     paths = settings.get("paths", {})
-    if silver := paths.get("silver"):
-        if is_within(output, Path(silver)):
-            raise InputError(f"{output} would be read as silver data: keep it outside {silver}")
-        found += files_in(silver, TREEBANK_TYPES)
+    for name, description in ("silver", "silver data"), ("documents", "documents"):
+        if data := paths.get(name):
+            if is_within(output, Path(data)):
+                raise InputError(f"{output} would be read as {description}: keep it outside {data}")
+            found += files_in(data, TREEBANK_TYPES)
     # Any other setting may name a file too.
     other_paths = [path for name, path in paths.items() if name not in ("train", "dev")]
     for value in [*overrides.values(), *other_paths]:

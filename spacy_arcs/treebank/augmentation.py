@@ -2,26 +2,35 @@
 
 from collections.abc import Callable
 from random import Random
+from typing import NamedTuple
 
-from .sentence import DEPREL, EMPTY, FORM, HEAD, LEMMA, MISC, Sentence, comment_key
+from .sentence import DEPREL, EMPTY, FORM, HEAD, LEMMA, MISC, UPOS, Row, Sentence, comment_key
+
+# A title leaves these in lower case, or else has a capital on every word.
+_MINOR_WORDS = ("ADP", "CCONJ", "DET", "PART")
 
 
-def vary(
-    sentences: list[Sentence], random: Random, *, lower: float, headline: float, no_stop: float
-) -> None:
-    """Edit some sentences in place, with these probabilities.
+class Variation(NamedTuple):
+    """The probabilities of the edits. The first two are for a whole group of sentences."""
 
-    All of them may be lower-cased. Each sentence may become a headline, in capitals or
-    title case, and may lose its final punctuation.
-    """
-    all_lower = random.random() < lower
+    lower: float
+    upper: float
+    headline: float  # in capitals or in title case, and often with no stop
+    no_stop: float
+
+
+def vary(sentences: list[Sentence], random: Random, shares: Variation) -> None:
+    """Edit some of a group's sentences in place."""
+    draw = random.random()
     for sentence in sentences:
-        is_headline = random.random() < headline
-        if all_lower:
-            _recase(sentence, str.lower)
+        is_headline = random.random() < shares.headline
+        if draw < shares.lower:
+            _recase(sentence, _lower)
+        elif draw < shares.lower + shares.upper:
+            _recase(sentence, _upper)
         elif is_headline:
-            _recase(sentence, random.choice([str.upper, str.upper, _capitalize]))
-        if random.random() < (0.5 if is_headline else no_stop):
+            _recase(sentence, random.choice([_upper, _title, _capitalize]))
+        if random.random() < (0.5 if is_headline else shares.no_stop):
             _drop_final_stop(sentence)
 
 
@@ -30,22 +39,36 @@ def forget_lemmas(sentence: Sentence) -> None:
         row[LEMMA] = EMPTY
 
 
-def _recase(sentence: Sentence, change: Callable[[str], str]) -> None:
+def _recase(sentence: Sentence, change: Callable[[Row, bool], str]) -> None:
+    """Respell each word. `change` takes its row, and whether it opens its token."""
+    is_clitic = False  # some files have "do" and "n't" with no range line
     for token in sentence.tokens():
         is_spelled = token.is_spelled_by_words()
-        # In title case, only the first word of a multiword token gets a capital.
-        changed = token.words[:1] if change is _capitalize else token.words
-        for word in changed:
-            word[FORM] = change(word[FORM])
+        for index, word in enumerate(token.words):
+            word[FORM] = change(word, index == 0 and not is_clitic)
         spelling = "".join(word[FORM] for word in token.words)
-        token.row[FORM] = spelling if is_spelled else change(token.row[FORM])
+        token.row[FORM] = spelling if is_spelled else change(token.row, True)
+        is_clitic = token.row[FORM].isalpha() and "SpaceAfter=No" in token.row[MISC]
     # The lemmas go by the old case, and would teach wrong edits.
     forget_lemmas(sentence)
     _forget_text(sentence)
 
 
-def _capitalize(form: str) -> str:
-    return form[0].upper() + form[1:]
+def _lower(row: Row, opens_token: bool) -> str:
+    return row[FORM].lower()
+
+
+def _upper(row: Row, opens_token: bool) -> str:
+    return row[FORM].upper()
+
+
+def _capitalize(row: Row, opens_token: bool) -> str:
+    return row[FORM][0].upper() + row[FORM][1:] if opens_token else row[FORM]
+
+
+def _title(row: Row, opens_token: bool) -> str:
+    is_minor = row[UPOS] in _MINOR_WORDS and len(row[FORM]) < 5
+    return row[FORM] if is_minor else _capitalize(row, opens_token)
 
 
 def _drop_final_stop(sentence: Sentence) -> None:

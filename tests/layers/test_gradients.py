@@ -122,7 +122,7 @@ def test_word_vectors():
     check(lambda: model.begin_update((X, {4: ["a", "a", "b"], 1: ["de", "le"]})), [X], model)
 
 
-@pytest.mark.parametrize("kinds", [None, np.arange(9) % 3])
+@pytest.mark.parametrize("kinds", [None, [np.arange(9) % 3, np.arange(9) % 2]])
 def test_pair_features(kinds):
     X, model = random(N, WIDTH), initialized(PairFeatures(5, 0 if kinds is None else 3))
     arcs = np.random.randint(N, size=(9, 2))

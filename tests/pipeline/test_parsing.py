@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from support import START_METHODS, analysis, arcs, assert_well_formed, make_examples, small_pipeline
@@ -71,7 +71,11 @@ def test_whitespace_does_not_change_the_arcs_between_words(nlp, words, data):
         spaced += [*data.draw(st.lists(st.sampled_from(SPACES), max_size=1)), word]
     kept = [token for token in nlp(Doc(nlp.vocab, spaced)) if not token.is_space]
     found = [(kept.index(token.head), token.dep_) for token in kept]
-    assert found == arcs(nlp(Doc(nlp.vocab, words)))
+    plain = nlp(Doc(nlp.vocab, words))
+    if "\n" in "".join(spaced):  # it may change where the sentences start, and nothing else
+        continues = [before.sent == token.sent for before, token in pairwise(kept)]
+        assume(continues == [not x.is_sent_start for x in plain[1:]])
+    assert found == arcs(plain)
 
 
 @pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", " \n \t\n ", "\u2029"])

@@ -15,7 +15,7 @@ from support import ENGLISH, FRENCH, assert_valid
 import spacy_arcs
 from spacy_arcs import InputError, to_conllu
 from spacy_arcs.training.examples import ConlluCorpus
-from spacy_arcs.treebank.augmentation import vary
+from spacy_arcs.treebank.augmentation import Variation, vary
 from spacy_arcs.treebank.reader import read_sentences
 
 BITS = [
@@ -172,7 +172,7 @@ def test_special_cases_apply_to_whole_words_and_are_saved(tmp_path):
 @given(seed=st.integers(0, 999))
 def test_varied_sentences_are_still_sound(write, seed):
     sentences = list(read_sentences(write(ENGLISH + FRENCH)))
-    vary(sentences, Random(seed), lower=0.3, headline=0.5, no_stop=0.5)
+    vary(sentences, Random(seed), Variation(lower=0.2, upper=0.2, headline=0.5, no_stop=0.5))
     (doc,) = spacy_arcs.read_conllu(
         write("".join(s.to_text() for s in sentences)), spacy.vocab.Vocab(), sentences_per_doc=4
     )
@@ -184,9 +184,9 @@ def test_varied_sentences_are_still_sound(write, seed):
 
 
 def test_each_variation_happens(write):
-    def varied(**rates):
+    def varied(seed=0, **rates):
         sentences = list(read_sentences(write(ENGLISH)))[:1]
-        vary(sentences, Random(4), **{"lower": 0, "headline": 0, "no_stop": 0, **rates})
+        vary(sentences, Random(seed), Variation(0, 0, 0, 0)._replace(**rates))
         return " ".join(token.row[1] for token in sentences[0].tokens())
 
     assert [varied(), varied(lower=1), varied(no_stop=1)] == [
@@ -194,4 +194,6 @@ def test_each_variation_happens(write):
         "owls don't sing .",
         "Owls don't sing",
     ]
-    assert varied(headline=1).startswith("OWLS DON'T SING")
+    assert varied(upper=1) == "OWLS DON'T SING ."
+    headlines = {varied(seed, headline=1).rstrip(" .") for seed in range(30)}
+    assert headlines == {"OWLS DON'T SING", "Owls Don't Sing"}

@@ -1,10 +1,11 @@
-"""Where sentences start, judged from each token, the one before it, and the spacing around them."""
+"""Where sentences start, judged from each token, the one before it, and the layout around them."""
 
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...doc import user_data
 from ...doc.batch import FREE, NO_START, START, UNKNOWN_SPACING, DocBatch
+from ...doc.lines import AFTER_SHORT_LINE, NO_BREAK, find_breaks
 from ...doc.words import Words
 from ...layers.affine import Affine
 from ...layers.common import Layer
@@ -17,6 +18,12 @@ from .base import TokenDraft, TokenHead, Training
 
 _HIDDEN_WIDTH = 32
 _SELF_AND_BEFORE = np.array([0, 1])
+
+# A line break tells on its line's first tokens, since a list's marker may be three, as in "(a)".
+_BREAK_REACH = 4
+# The layout has a row for each spacing, one for no line break, and one for each kind at each place.
+_NO_BREAK_ROW = UNKNOWN_SPACING + 1
+N_LAYOUTS = _NO_BREAK_ROW + 1 + AFTER_SHORT_LINE * _BREAK_REACH
 
 
 class SentenceStarts(TokenHead):
@@ -34,13 +41,13 @@ class SentenceStarts(TokenHead):
     def build_layers(cls) -> dict[str, Layer]:
         return {
             "starts": Affine(2, _HIDDEN_WIDTH),
-            "gaps": PairFeatures(_HIDDEN_WIDTH, UNKNOWN_SPACING + 1),
+            "gaps": PairFeatures(_HIDDEN_WIDTH, N_LAYOUTS),
         }
 
     def learn(self, training: Training, X: Floats, dX: Floats) -> None:
         classes = start_classes(training.targets)
         tokens = np.flatnonzero(classes != UNKNOWN_CLASS)
-        inputs = _gap_inputs(training.targets.batch, X, tokens)
+        inputs = _gap_inputs(_layout_rows(training.targets.batch), X, tokens)
         features, backprop = training.model.get_ref("gaps").begin_update(inputs)
         dX += backprop(training.classify("starts", features, classes[tokens], self.loss_weight))
 
@@ -50,8 +57,9 @@ class SentenceStarts(TokenHead):
         if not (len(free) or draft.constraints):
             return
         odds = np.where(draft.starts == START, np.inf, -np.inf)
+        layout = _layout_rows(draft.batch)
         for tokens in in_windows(free):
-            inputs = _gap_inputs(draft.batch, draft.X, tokens)
+            inputs = _gap_inputs(layout, draft.X, tokens)
             features = draft.model.get_ref("gaps").predict(inputs)
             scores = draft.model.get_ref("starts").predict(features)
             odds[tokens] = scores[:, 1] - scores[:, 0]
@@ -71,9 +79,22 @@ def start_classes(targets: Targets) -> Ints:
     return np.where(is_known, starts == START, UNKNOWN_CLASS)
 
 
-def _gap_inputs(batch: DocBatch, X: Floats, tokens: Ints) -> tuple[Floats, Ints, Ints]:
+def _layout_rows(batch: DocBatch) -> list[Ints]:
+    """Give each token a row for its spacing, and one for the line break nearest before it."""
+    breaks = find_breaks(batch)
+    rows = np.full(len(batch), _NO_BREAK_ROW)
+    if breaks.any():
+        tokens = np.arange(len(batch))
+        line_starts = np.maximum.accumulate(np.where(batch.line_breaks > 0, tokens, 0))
+        kinds, places = breaks[line_starts], tokens - line_starts
+        is_near = (kinds != NO_BREAK) & (places < _BREAK_REACH)
+        rows[is_near] += (AFTER_SHORT_LINE * places + kinds)[is_near]
+    return [batch.spacing, rows]
+
+
+def _gap_inputs(layout: list[Ints], X: Floats, tokens: Ints) -> tuple[Floats, Ints, list[Ints]]:
     """Pair each of `tokens`, none of which opens a Doc, with the one before it."""
-    return X, tokens[:, None] - _SELF_AND_BEFORE, batch.spacing[tokens]
+    return X, tokens[:, None] - _SELF_AND_BEFORE, [rows[tokens] for rows in layout]
 
 
 def _is_annotated(reference: DocBatch, gold: Words) -> Bools:
