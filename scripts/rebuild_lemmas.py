@@ -22,7 +22,7 @@ from spacy_arcs.parser.inventory import Inventory
 from spacy_arcs.parser.labels import GoldWord
 from spacy_arcs.parser.survey import survey_examples
 from spacy_arcs.text.lemmatizer import Lemmatizer
-from spacy_arcs.text.lexicon import Entry
+from spacy_arcs.text.lexicon import LexiconEntry
 from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.treebank.reader import read_sentences
 from spacy_arcs.treebank.sentence import FORM, LEMMA, UPOS, XPOS
@@ -46,7 +46,7 @@ class Sources:
         }
         self.names: Counter[str] = Counter()
         self.counts: Counter[tuple[str, str]] = Counter()
-        self.labelled: set[Entry] = set()
+        self.labelled: set[LexiconEntry] = set()
         self.read_labelled(labelled)
         self.irregular = []
         for part in index:
@@ -55,7 +55,9 @@ class Sources:
                 if form.isalpha() and words:
                     # A plural in "ves" is nearly always that of the noun in "f", if there is one.
                     in_f = [word for word in words if form == word[0].removesuffix("f") + "ves"]
-                    self.irregular.append(Entry(form, *max(in_f or words, key=self.frequency)))
+                    self.irregular.append(
+                        LexiconEntry(form, *max(in_f or words, key=self.frequency))
+                    )
         # WordNet lists some plurals, such as "oxen", as words too.
         for form, lemma, upos in self.irregular:
             if upos == "NOUN" and form != lemma and self.counts[form, upos] < 2:
@@ -70,7 +72,7 @@ class Sources:
                 form, word = row[FORM], (row[LEMMA], row[UPOS])
                 if not form.isalpha():
                     continue
-                self.labelled.add(Entry(form.lower(), *word))
+                self.labelled.add(LexiconEntry(form.lower(), *word))
                 forms_of[word].add(form.lower())
                 if row[XPOS] == "NNP" and not form.islower():
                     self.names[form] += 1
@@ -80,13 +82,13 @@ class Sources:
             word for word, count in self.counts.items() if count > 1 or len(forms_of[word]) > 1
         )
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[LexiconEntry]:
         yield from self.irregular
         for word, upos in sorted(self.words):
-            yield Entry("", self.spell(word, upos), upos)
+            yield LexiconEntry("", self.spell(word, upos), upos)
         for name, count in self.names.items():
             if count >= LEAST_NAME_COUNT:
-                yield Entry("", name, "PROPN")
+                yield LexiconEntry("", name, "PROPN")
 
     def spell(self, word: str, upos: str) -> str:
         """Restore the capitals of words such as "Peruvian" and "DNA", which the list lacks."""
@@ -126,7 +128,7 @@ class Sources:
         lemma = self.regular.get((form, word.upos, word.xpos))
         if lemma is None or word.lemma.lower() in (form, lemma, ""):
             return False
-        return Entry(form, lemma, word.upos) in self.labelled
+        return LexiconEntry(form, lemma, word.upos) in self.labelled
 
     def frequency(self, word: tuple[str, str]) -> tuple[int, float, tuple[str, str]]:
         return self.counts[word], self.log_probability.get(word[0], UNSEEN), word
@@ -156,7 +158,7 @@ def inflect(word: str, upos: str, doubles: bool) -> dict[str, str]:
 
 def find_missed(
     lemmatizer: Lemmatizer, sources: Sources, treebank: Mapping[GoldWord, int]
-) -> list[Entry]:
+) -> list[LexiconEntry]:
     """List the regular forms that the lemmatizer gets wrong. The others need no room."""
     tag_sets = defaultdict(list)
     for tags, count in Counter(word.tags for word in treebank if word.lemma).items():
@@ -164,7 +166,7 @@ def find_missed(
             tag_sets[tags[:2]].append(tags)
     seen = {(word.form.lower(), word.upos) for word in treebank}
     trials = [
-        (Entry(form, lemma, upos), tags)
+        (LexiconEntry(form, lemma, upos), tags)
         for (form, upos, xpos), lemma in sources.regular.items()
         # A noun such as "physics" may well be its own lemma.
         if (form, upos) not in seen and (form, upos) not in sources.words

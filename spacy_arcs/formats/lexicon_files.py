@@ -7,7 +7,7 @@ from spacy.parts_of_speech import IDS
 
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, PathLike, check_decoded, display_name, read_lines
-from ..text.lexicon import Entry
+from ..text.lexicon import LexiconEntry
 
 _SEPARATORS = "\t;,"
 _HEADER_ROWS = 4  # a header is among this many first rows
@@ -24,7 +24,7 @@ _FORMAT = "a line holds a word, or a form and its lemma, and then perhaps a UPOS
 Row = tuple[int, list[str]]  # a line's number and its cells
 
 
-def read_lexicon(path: PathLike, encoding: str = DEFAULT_ENCODING) -> list[Entry]:
+def read_lexicon(path: PathLike, encoding: str = DEFAULT_ENCODING) -> list[LexiconEntry]:
     """Read a file whose lines hold a word, or a form and its lemma, and then perhaps a UPOS.
 
     A header may name the columns, in any order. Blank lines and comments are skipped.
@@ -82,7 +82,7 @@ def _read_titles(cells: list[str]) -> list[str]:
     return [word if title == "word" else title for title in titles]
 
 
-def _read_entry(cells: list[str], titles: list[str]) -> Entry:
+def _read_entry(cells: list[str], titles: list[str]) -> LexiconEntry:
     if not titles:
         if len(cells) == 1 or (len(cells) == 2 and cells[1] in _UPOS):
             titles = ["lemma", "upos"]
@@ -91,7 +91,7 @@ def _read_entry(cells: list[str], titles: list[str]) -> Entry:
     if len(cells) > len(titles):
         raise InputError(f"there are {len(cells)} columns, but {_FORMAT}")
     values = dict(zip(titles, cells, strict=False))
-    form, lemma, upos = (values.get(title, "") for title in Entry._fields)
+    form, lemma, upos = (values.get(title, "") for title in LexiconEntry._fields)
     if not lemma:
         raise InputError(f"the lemma is missing: {_FORMAT}")
     if max(len(form), len(lemma)) > _LONGEST_ENTRY:
@@ -99,10 +99,10 @@ def _read_entry(cells: list[str], titles: list[str]) -> Entry:
     tag = "" if upos == "_" else upos.upper()
     if tag not in _UPOS:
         raise InputError(f"{upos[:40]!r} is no UPOS: use one of {', '.join(sorted(_UPOS - {''}))}")
-    return Entry(form, lemma, tag)
+    return LexiconEntry(form, lemma, tag)
 
 
-def _check_layout(entries: list[Entry], source: str, first_line: int) -> None:
+def _check_layout(entries: list[LexiconEntry], source: str, first_line: int) -> None:
     """Refuse two layouts that would otherwise be misread in silence."""
     if len(entries) > 1 and all(" " in entry.lemma and not entry.form for entry in entries):
         cause = (

@@ -25,10 +25,10 @@ from .lemma_tables import (
     NO_GROUP,
     SHAPE_SIZE,
     WRITTEN,
-    Forms,
-    Spellings,
+    CodePoints,
+    KnownForms,
+    KnownWords,
     Votes,
-    Words,
     case_of,
     find,
     group_key,
@@ -66,10 +66,10 @@ _MOST_EDITS = 16  # that are weighed for one spelling
 
 
 class LemmaIndex(NamedTuple):
-    forms: Forms
-    words: Words
+    forms: KnownForms
+    words: KnownWords
     votes: Votes
-    affixes: Spellings  # for each edit: the old start, the new start, the old end and the new end
+    affixes: CodePoints  # for each edit: the old start, the new start, the old end and the new end
     is_rare: Bools  # whether each edit is that of one form at most
     name_upos: int  # the group of names if they keep their spelling, or else NONE
 
@@ -80,7 +80,7 @@ class LemmaIndex(NamedTuple):
         lemma. `groups` is (spellings, levels, n), as a spelling may fit several groups of a level.
         """
         found = np.full((len(spellings), 3), NONE, np.int64)
-        _look_up(self, Spellings.of(spellings), groups, found)
+        _look_up(self, CodePoints.of(spellings), groups, found)
         return found
 
 
@@ -93,7 +93,7 @@ class _Candidates(NamedTuple):
 
 
 @kernel
-def _look_up(index: LemmaIndex, spellings: Spellings, groups: Ints, found: Ints) -> None:
+def _look_up(index: LemmaIndex, spellings: CodePoints, groups: Ints, found: Ints) -> None:
     candidates = _Candidates(
         np.empty(_MOST_EDITS + 1, np.int64),
         np.empty(_MOST_EDITS, np.float32),
@@ -106,7 +106,7 @@ def _look_up(index: LemmaIndex, spellings: Spellings, groups: Ints, found: Ints)
 @borrowing_kernel
 def _look_up_each(
     index: LemmaIndex,
-    spellings: Spellings,
+    spellings: CodePoints,
     groups: Ints,
     candidates: _Candidates,
     result: Ints,
@@ -195,7 +195,7 @@ def _choose(
 
 @borrowing_kernel
 def _find_form(
-    forms: Forms, codes: Ints, start: int, stop: int, groups: Ints, i: int, is_name: bool
+    forms: KnownForms, codes: Ints, start: int, stop: int, groups: Ints, i: int, is_name: bool
 ) -> int:
     """Find a form with all of these tags: as it is written, or else "polish", or else "Polish"."""
     first, last = find(forms.table, hash_letters(codes, LOWERED, start, stop))
@@ -234,7 +234,7 @@ def _propose(candidates: _Candidates, edit: int, weight: float, form: int) -> No
 
 @borrowing_kernel
 def _propose_by_form(
-    candidates: _Candidates, forms: Forms, codes: Ints, start: int, stop: int, upos: int
+    candidates: _Candidates, forms: KnownForms, codes: Ints, start: int, stop: int, upos: int
 ) -> None:
     """Propose the edits that this form has with other tags, or in the lexicon."""
     first, last = find(forms.table, hash_letters(codes, LOWERED, start, stop))
@@ -257,7 +257,7 @@ def _propose_by_form(
 def _propose_by_ending(
     candidates: _Candidates,
     votes: Votes,
-    affixes: Spellings,
+    affixes: CodePoints,
     codes: Ints,
     start: int,
     stop: int,
@@ -289,7 +289,7 @@ def _propose_by_ending(
 
 
 @borrowing_kernel
-def _fits(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int) -> bool:
+def _fits(affixes: CodePoints, edit: int, codes: Ints, start: int, stop: int) -> bool:
     """Say whether a spelling with the edit's old end has its old start, and leaves a lemma."""
     bounds = affixes.bounds
     start_size = bounds[4 * edit + 1] - bounds[4 * edit]
@@ -305,7 +305,7 @@ def _fits(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int) -> 
 
 
 @borrowing_kernel
-def _apply(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int, result: Ints) -> int:
+def _apply(affixes: CodePoints, edit: int, codes: Ints, start: int, stop: int, result: Ints) -> int:
     """Write the edited spelling to the one row of `result`, and return its size."""
     bounds = affixes.bounds
     old_start, new_start = bounds[4 * edit], bounds[4 * edit + 1]
@@ -324,14 +324,14 @@ def _apply(affixes: Spellings, edit: int, codes: Ints, start: int, stop: int, re
 
 
 @borrowing_kernel
-def _credit_word(words: Words, word: int, upos: int) -> float:
+def _credit_word(words: KnownWords, word: int, upos: int) -> float:
     if not _agree(words.upos[word], upos):
         return _OTHER_UPOS_WORD
     return _TREEBANK_WORD if word < words.n_from_treebank else _LEXICON_WORD
 
 
 @borrowing_kernel
-def _credit_shape(words: Words, result: Ints, size: int, upos: int) -> float:
+def _credit_shape(words: KnownWords, result: Ints, size: int, upos: int) -> float:
     """Say how much a result that is no known word looks like one of this UPOS."""
     for hyphen in range(size - 3, 0, -1):
         if result[0, hyphen] == _HYPHEN:
@@ -355,7 +355,7 @@ def _credit_shape(words: Words, result: Ints, size: int, upos: int) -> float:
 
 
 @borrowing_kernel
-def _find_word(words: Words, key: np.uint64, upos: int) -> int:
+def _find_word(words: KnownWords, key: np.uint64, upos: int) -> int:
     """Find a word with this UPOS, or else with any other."""
     first, last = find(words.table, key)
     for place in range(first, last):

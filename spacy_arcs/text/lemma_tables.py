@@ -26,14 +26,14 @@ _DIRECTORY_SHIFT = np.uint64(48)
 _VALUE_MASK = np.uint64(2**24 - 1)
 
 
-class Spellings(NamedTuple):
+class CodePoints(NamedTuple):
     """Strings laid end to end, as code points."""
 
     codes: Ints  # (2, characters): as written, and in lower case
     bounds: Ints
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> "Spellings":
+    def of(cls, strings: Sequence[str]) -> "CodePoints":
         text = "".join(strings).replace("ς", "σ")  # both lower the same capital
         bounds = np.zeros(len(strings) + 1, np.int64)
         np.fromiter(map(len, strings), np.int64, len(strings)).cumsum(out=bounds[1:])
@@ -41,56 +41,58 @@ class Spellings(NamedTuple):
         return cls(codes.reshape(2, -1), bounds)
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     """A map from hashes to numbers, in which a hash may have several, the lowest first."""
 
     entries: Ints  # each has a hash's high bits, with a number in place of the low ones
     directory: Ints  # the bounds of the entries that share their highest 16 bits
 
     @classmethod
-    def of(cls, hashes: Ints) -> "Table":
+    def of(cls, hashes: Ints) -> "HashTable":
         """Map each hash to its place among `hashes`."""
         entries = np.sort(hashes & ~_VALUE_MASK | np.arange(len(hashes), dtype=np.uint64))
         counts = np.bincount((entries >> _DIRECTORY_SHIFT).astype(np.int64), minlength=2**16)
         return cls(entries, bounds_from_sizes(counts).astype(np.int32))
 
 
-class Forms(NamedTuple):
-    table: Table  # by spelling in lower case
+class KnownForms(NamedTuple):
+    table: HashTable  # by spelling in lower case
     exact_hashes: Ints
     cases: Ints
     groups: Ints  # (forms, levels)
     edits: Ints
 
     @classmethod
-    def of(cls, forms: Spellings, groups: Ints, edits: Ints) -> "Forms":
+    def of(cls, forms: CodePoints, groups: Ints, edits: Ints) -> "KnownForms":
         """Index forms that come in order of preference."""
         hashes, exact_hashes, cases = _describe_forms(forms.codes, forms.bounds)
-        return cls(Table.of(hashes), exact_hashes, cases, groups, edits)
+        return cls(HashTable.of(hashes), exact_hashes, cases, groups, edits)
 
 
-class Words(NamedTuple):
-    table: Table  # by spelling in lower case
+class KnownWords(NamedTuple):
+    table: HashTable  # by spelling in lower case
     upos: Ints
     n_from_treebank: int  # these come first
-    shapes: Table  # by shape and UPOS
+    shapes: HashTable  # by shape and UPOS
 
     @classmethod
-    def of(cls, words: Spellings, upos: Ints, n_from_treebank: int) -> "Words":
+    def of(cls, words: CodePoints, upos: Ints, n_from_treebank: int) -> "KnownWords":
         """Index words that come in order of preference."""
         hashes, shapes = _describe_words(words.codes, words.bounds, upos)
-        return cls(Table.of(hashes), upos, n_from_treebank, Table.of(shapes[distinct(shapes)[0]]))
+        return cls(
+            HashTable.of(hashes), upos, n_from_treebank, HashTable.of(shapes[distinct(shapes)[0]])
+        )
 
 
 class Votes(NamedTuple):
     """How many forms have each edit, under each group and ending."""
 
-    table: Table  # the commonest edit first
+    table: HashTable  # the commonest edit first
     edits: Ints
     counts: Ints
 
     @classmethod
-    def of(cls, forms: Spellings, groups: Ints, edits: Ints, removed: Ints) -> "Votes":
+    def of(cls, forms: CodePoints, groups: Ints, edits: Ints, removed: Ints) -> "Votes":
         """Let each form vote under each ending that holds the letters `removed` by its edit.
 
         The edit of "tries" removes "ies", so it gets a vote under "ies", "ries" and "tries".
@@ -104,11 +106,11 @@ class Votes(NamedTuple):
         is_counted[firsts + 1] = True
         counts = np.bincount(numbers[is_counted[:-1]], minlength=len(firsts))
         order = (~counts.clip(max=2**16 - 1).astype(np.uint16)).argsort(kind="stable")
-        return cls(Table.of(keys[firsts[order]]), voted[firsts[order]], counts[order])
+        return cls(HashTable.of(keys[firsts[order]]), voted[firsts[order]], counts[order])
 
 
 @borrowing_kernel
-def find(table: Table, key: np.uint64) -> tuple[int, int]:
+def find(table: HashTable, key: np.uint64) -> tuple[int, int]:
     """Return the bounds of a hash's entries."""
     slot = np.int64(key >> _DIRECTORY_SHIFT)
     start, end = np.int64(table.directory[slot]), np.int64(table.directory[slot + 1])

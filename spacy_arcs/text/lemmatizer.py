@@ -19,8 +19,8 @@ from .characters import lower_word, plain_spelling
 from .edits import Edit, number_distinct
 from .hashing import distinct
 from .lemma_index import EDIT, FORM, NO_CHANGE, LemmaIndex
-from .lemma_tables import ANY_UPOS, BY_UPOS, NO_GROUP, Forms, Spellings, Votes, Words
-from .lexicon import Entry, Lexicon
+from .lemma_tables import ANY_UPOS, BY_UPOS, NO_GROUP, CodePoints, KnownForms, KnownWords, Votes
+from .lexicon import Lexicon, LexiconEntry
 from .private import is_private
 
 _NAME = "PROPN"
@@ -59,7 +59,7 @@ class Lemmatizer:
             self._counts[entry] = max(self._counts.get(entry, 0), self._most_loaded) + count
         self.__dict__.pop("_index", None)
 
-    def add_lexicon(self, entries: Iterable[Entry]) -> None:
+    def add_lexicon(self, entries: Iterable[LexiconEntry]) -> None:
         self._lexicon.add(entries)
         self.__dict__.pop("_index", None)
 
@@ -170,13 +170,13 @@ class _Index:
             word_upos.append(np.full(lines.count("\n") + 1, self.groups[upos]))
         self.word_upos = np.concatenate(word_upos)
 
-        spellings = Spellings.of(forms)
-        known = Forms.of(spellings, groups, edit_of)
+        spellings = CodePoints.of(forms)
+        known = KnownForms.of(spellings, groups, edit_of)
         self.compiled = LemmaIndex(
             known,
-            Words.of(Spellings.of(self.words), self.word_upos, n_learned),
+            KnownWords.of(CodePoints.of(self.words), self.word_upos, n_learned),
             self._count_votes(spellings, groups[:n_learned], edit_of[:n_learned]),
-            Spellings.of([affix for edit in self.edits for affix in edit[1:]]),
+            CodePoints.of([affix for edit in self.edits for affix in edit[1:]]),
             self._find_rare(known.exact_hashes[:n_learned], edit_of[:n_learned]),
             NONE
             if self._names_inflect(groups[:n_learned], edit_of[:n_learned])
@@ -186,7 +186,7 @@ class _Index:
         lowers = [edits[form].lowers for form in with_capital.tolist()]
         self.lowering = self._share_lowered(groups[with_capital], lowers)
 
-    def _count_votes(self, forms: Spellings, groups: Ints, edit_of: Ints) -> Votes:
+    def _count_votes(self, forms: CodePoints, groups: Ints, edit_of: Ints) -> Votes:
         removed = np.array([len(edit.old_end) for edit in self.edits])
         added = np.array([len(edit.new_end) for edit in self.edits])
         # Spelling out an abbreviation, such as "M" for "Marcus", says nothing of other forms.

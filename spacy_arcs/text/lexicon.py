@@ -9,7 +9,7 @@ from .edits import Edit, number_distinct
 from .private import is_private
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     """A line of a lexicon. A word that is listed without forms has no `form`."""
 
     form: str
@@ -26,7 +26,7 @@ class Lexicon:
     def __bool__(self) -> bool:
         return bool(self.words)
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[LexiconEntry]) -> None:
         """Take in all but private strings. A form's new lemmas replace its old ones."""
         words: defaultdict[str, set[str]] = defaultdict(set)
         forms: dict[tuple[str, str, Edit], None] = {}  # a set that keeps its order

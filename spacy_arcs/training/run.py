@@ -20,7 +20,7 @@ from ..formats.lexicon_files import read_lexicon
 from ..parser.heads.lemmas import Lemmas
 from ..pipeline.loading import load_pipeline
 from ..pipeline.parser import ArcParser
-from ..text.lexicon import Entry
+from ..text.lexicon import LexiconEntry
 from ..treebank.credit import read_credit
 from ..treebank.splits import SplitFiles, find_files, prepare_splits
 from . import configs
@@ -119,7 +119,7 @@ def train(
     return output / BEST
 
 
-def _add_lexicon(nlp: Language, entries: list[Entry]) -> None:
+def _add_lexicon(nlp: Language, entries: list[LexiconEntry]) -> None:
     """Give each parser the lexicon. One from a base model is not initialized, so no config can."""
     for _, component in nlp.pipeline:
         if isinstance(component, ArcParser):

@@ -9,7 +9,7 @@ from spacy_arcs.text.edits import Edit
 from spacy_arcs.text.expansions import apply_rule, find_rule
 from spacy_arcs.text.hashing import distinct
 from spacy_arcs.text.lemmatizer import Lemmatizer
-from spacy_arcs.text.lexicon import Entry
+from spacy_arcs.text.lexicon import LexiconEntry
 
 PAST, PLURAL, NAME = ("VERB", "VBD"), ("NOUN", "NNS"), ("PROPN", "NNP")
 KNOWN = [
@@ -82,13 +82,13 @@ MORE = [
     ("amanda", NAME, "amanda", 1),
 ]
 LEXICON = [
-    Entry("", "wipe", "VERB"),
-    Entry("", "snore", ""),
-    Entry("", "wound", "VERB"),
-    Entry("", "Ruritania", "PROPN"),
-    Entry("wound", "wind", "VERB"),
-    Entry("swam", "swim", "VERB"),
-    Entry("geese", "goose", ""),
+    LexiconEntry("", "wipe", "VERB"),
+    LexiconEntry("", "snore", ""),
+    LexiconEntry("", "wound", "VERB"),
+    LexiconEntry("", "Ruritania", "PROPN"),
+    LexiconEntry("wound", "wind", "VERB"),
+    LexiconEntry("swam", "swim", "VERB"),
+    LexiconEntry("geese", "goose", ""),
 ]
 
 
@@ -136,14 +136,20 @@ def test_edits_are_weighed_by_their_results(informed, form, tags, lemma):
 
 
 def test_the_treebank_wins_over_a_lexicon_and_a_new_lexicon_over_an_old(informed):
-    informed.add_lexicon([Entry("walked", "stroll", "VERB"), Entry("swam", "swem", "VERB")])
+    informed.add_lexicon(
+        [LexiconEntry("walked", "stroll", "VERB"), LexiconEntry("swam", "swem", "VERB")]
+    )
     lemmas = [lemmatize(informed, form, PAST) for form in ("walked", "swam", "wiped")]
     assert lemmas == ["walk", "swem", "wipe"]
 
 
 def test_a_lexicon_stores_nothing_private(lemmatizer):
-    secrets = [Entry("", "ann@quux.org", ""), Entry("quux.com", "site", ""), Entry("", "wipe", "")]
-    lemmatizer.add_lexicon([*secrets, Entry("call", "555-010-0143", "NOUN")])
+    secrets = [
+        LexiconEntry("", "ann@quux.org", ""),
+        LexiconEntry("quux.com", "site", ""),
+        LexiconEntry("", "wipe", ""),
+    ]
+    lemmatizer.add_lexicon([*secrets, LexiconEntry("call", "555-010-0143", "NOUN")])
     saved = srsly.msgpack_dumps(lemmatizer.to_data())
     assert b"wipe" in saved and b"quux" not in saved and b"0143" not in saved
 

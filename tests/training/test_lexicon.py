@@ -7,26 +7,26 @@ from support import ENGLISH, make_examples, small_pipeline
 
 from spacy_arcs import InputError, train
 from spacy_arcs.formats.lexicon_files import read_lexicon
-from spacy_arcs.text.lexicon import Entry
+from spacy_arcs.text.lexicon import LexiconEntry
 from spacy_arcs.workflow import steps
 
 BRIEF = {"training.max_steps": 2}
-TABLE = [Entry("geese", "goose", "NOUN"), Entry("swam", "swim", "")]
+TABLE = [LexiconEntry("geese", "goose", "NOUN"), LexiconEntry("swam", "swim", "")]
 
 
 @pytest.mark.parametrize(
     ("text", "entries"),
     [
-        ("wipe\n\nice cream\n", [Entry("", "wipe", ""), Entry("", "ice cream", "")]),
-        ("Word\nice cream\n", [Entry("", "ice cream", "")]),
-        ("# Mine, all mine\nwipe\tVERB\n", [Entry("", "wipe", "VERB")]),
-        ("word,pos\nwipe,verb\n", [Entry("", "wipe", "VERB")]),
-        ("forms\tform\n", [Entry("forms", "form", "")]),
+        ("wipe\n\nice cream\n", [LexiconEntry("", "wipe", ""), LexiconEntry("", "ice cream", "")]),
+        ("Word\nice cream\n", [LexiconEntry("", "ice cream", "")]),
+        ("# Mine, all mine\nwipe\tVERB\n", [LexiconEntry("", "wipe", "VERB")]),
+        ("word,pos\nwipe,verb\n", [LexiconEntry("", "wipe", "VERB")]),
+        ("forms\tform\n", [LexiconEntry("forms", "form", "")]),
         ("geese\tgoose\tNOUN\nswam\tswim\t_", TABLE),
         ('\ufeff"geese";"goose";"NOUN"\r\n;;\r\n"swam";"swim";\r\n', TABLE),
         ("sep=,\nMy words\nform,lemma,upos\ngeese,goose,NOUN\nswam,swim\n", TABLE),
         ("geese,goose,NOUN\nswam,\tswim\n", TABLE),
-        ("wipe\nword\n", [Entry("", "wipe", ""), Entry("", "word", "")]),
+        ("wipe\nword\n", [LexiconEntry("", "wipe", ""), LexiconEntry("", "word", "")]),
         ("geese , goose , NOUN\nswam, swim\n", TABLE),
         ("Lemma,Note,POS,Form\ngoose,a bird,NOUN,geese\nswim,,,swam\n", TABLE),
     ],

@@ -12,7 +12,7 @@ from ...doc.words import word_types
 from ...errors import InputError
 from ...text.hashing import distinct
 from ...text.lemmatizer import Lemmatizer
-from ...text.lexicon import Entry
+from ...text.lexicon import LexiconEntry
 from ..labels import GoldWord
 from .base import WordDraft, WordHead
 from .tags import ChosenTags, TagChoices, Tags
@@ -35,7 +35,7 @@ class Lemmas(WordHead):
         self.lemmatizer.learn((w.form, w.tags, w.lemma, n) for w, n in words.items() if w.lemma)
         self._groups = None
 
-    def add_lexicon(self, entries: Iterable[Entry]) -> None:
+    def add_lexicon(self, entries: Iterable[LexiconEntry]) -> None:
         if self.is_idle:
             raise InputError("a lexicon adds to the training data's lemmas, but that data has none")
         self.lemmatizer.add_lexicon(entries)
