@@ -261,7 +261,7 @@ def test_bad_treebanks_are_refused_before_training(write, tmp_path, files, messa
     ("options", "message"),
     [
         (["--config", "fastest"], "one of: "),
-        (["--components.arc_parser.system", "arc-lazy"], "arc-lazy"),
+        (["--components.arc_parser.system", "arc-lazy"], "'arc-hybrid'"),
         (["--training.max_step", "5"], "max_step"),
         (["--bogus", "5"], "--bogus"),
     ],
