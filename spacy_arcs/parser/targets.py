@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..layers.word_vectors import count_words
 from ..text.lemmatizer import marks_typo
 from ..treebank.sentence import opening_words
+from ..treebank.table import text_bounds
 from ..trees import NONE, CycleError, check_acyclic, contract
 
 _NOT_RELATIONS = np.array([ROOT_ID, NO_LABEL_ID, get_string_id("root")], np.uint64)
@@ -139,4 +140,4 @@ def _characters(batch: DocBatch) -> tuple[list[str], Ints]:
     tokens: Sequence[str] = [folded[index] for index in batch.type_of.tolist()]
     bounds = batch.token_bounds.tolist()
     texts = ["".join(tokens[first:stop]) for first, stop in pairwise(bounds)]
-    return texts, bounds_from_sizes(list(map(len, tokens)))
+    return texts, text_bounds(tokens)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Ints, bounds_from_sizes
 from ..jit import borrowing_kernel, kernel
+from ..treebank.table import text_bounds
 from .characters import lower
 from .hashing import distinct, mix
 
@@ -35,10 +36,8 @@ class CodePoints(NamedTuple):
     @classmethod
     def of(cls, strings: Sequence[str]) -> "CodePoints":
         text = "".join(strings).replace("ς", "σ")  # both lower the same capital
-        bounds = np.zeros(len(strings) + 1, np.int64)
-        np.fromiter(map(len, strings), np.int64, len(strings)).cumsum(out=bounds[1:])
         codes = np.frombuffer((text + lower(text)).encode("utf-32-le"), "<u4")
-        return cls(codes.reshape(2, -1), bounds)
+        return cls(codes.reshape(2, -1), text_bounds(strings))
 
 
 class HashTable(NamedTuple):
