@@ -1,14 +1,16 @@
 """A parsed Doc as a `Tree` of its words. Whitespace is no word, and a fused token holds several."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from spacy import attrs
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError
 from ..syntax.brackets import Stretch
-from ..syntax.tree import Tree
+from ..syntax.tree import Entity, Tree
 from ..trees import contract, shift
 from .batch import DocBatch
 from .spans import SpanWindow, whole_sentences
@@ -17,6 +19,9 @@ from .words import Words, read_words, word_forms
 _ADVICE = "Parse it with arc_parser, or read it with spacy_arcs.read_conllu."
 # A Doc is refused if none of its words has one of these.
 _REQUIRED = {"deprel": "parse", "upos": "UPOS tags", "lemma": "lemmas"}
+
+# spaCy's values for ENT_IOB.
+_INSIDE, _BEGINS = 1, 3
 
 # Labels of spaCy's English and German pipelines that no version of UD has.
 NOT_UD = frozenset(
@@ -100,8 +105,9 @@ class TreeReader:
             _check_labels(labels)
         blank = [""] * len(forms)
         lemmas, feats = labels.get("lemma", blank), labels.get("feats", blank)
-        tree = Tree(forms, lemmas, labels["upos"], feats, self._heads[its], labels["deprel"])
-        tokens = self._tokens[its]
+        heads, tokens = self._heads[its], self._tokens[its]
+        entities = _read_entities(self._docs[index], tokens)
+        tree = Tree(forms, lemmas, labels["upos"], feats, heads, labels["deprel"], entities)
         if isinstance(self._docs[index], SpanWindow):
             first_token = self._docs[index].span.start
             tokens = [first_token + token for token in tokens]
@@ -113,6 +119,24 @@ def _label_strings(batch: DocBatch, words: Words, names: Sequence[str]) -> dict[
     strings, index_of = batch.strings(np.concatenate([words.labels[name] for name in names]))
     rows = np.array(strings, object)[index_of].reshape(len(names), -1)
     return dict(zip(names, rows.tolist(), strict=True))
+
+
+def _read_entities(doclike: Doc | SpanWindow, tokens: list[int]) -> list[Entity]:
+    """Return the entities as stretches of words. `tokens` has the Token of each word."""
+    source: Any = doclike.span if isinstance(doclike, SpanWindow) else doclike
+    marks, types = source.to_array([attrs.ENT_IOB, attrs.ENT_TYPE]).T
+    runs: list[list[int]] = []  # each has its first Token, and the one after its last
+    for token in types.nonzero()[0].tolist():
+        if runs and runs[-1][1] == token and marks[token] == _INSIDE:
+            runs[-1][1] += 1
+        elif marks[token] in (_INSIDE, _BEGINS):
+            runs.append([token, token + 1])
+    strings = doclike.vocab.strings
+    entities = [
+        Entity(bisect_left(tokens, start), bisect_left(tokens, end), strings[types[start]])
+        for start, end in runs
+    ]
+    return [entity for entity in entities if entity.first < entity.stop]  # not just whitespace
 
 
 def _readable(doclike: Doc | Span) -> Doc | SpanWindow:

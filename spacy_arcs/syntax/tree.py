@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from ..treebank.sentence import Row, head_index
 from ..trees import ROOT
@@ -25,6 +26,14 @@ _FROM_UD_1 = {
 }
 
 
+class Entity(NamedTuple):
+    """This is a named entity, as a stretch of words with its type."""
+
+    first: int
+    stop: int
+    label: str
+
+
 class Tree:
     """Each list has an item for each word, and a word is known by its index in them.
 
@@ -40,6 +49,7 @@ class Tree:
         feats: Sequence[str],
         heads: list[int],
         labels: Sequence[str],
+        entities: Sequence[Entity] = (),
     ) -> None:
         self.forms = forms
         self.lemmas = lemmas
@@ -47,6 +57,7 @@ class Tree:
         self.feats = feats
         self.heads = heads
         self.labels = labels
+        self.entities = entities  # in the order of the text
         if not _FROM_UD_1.keys().isdisjoint(labels):
             self.labels = [_FROM_UD_1.get(label, label) for label in labels]
         self.relations = list(map(without_subtype, self.labels))
@@ -91,6 +102,13 @@ class Tree:
             if heads[word] > ROOT:
                 roots[word] = roots[heads[word]]
         return roots
+
+    @cached_property
+    def entity_of(self) -> dict[int, Entity]:
+        """Map each word that is in a named entity to that entity."""
+        return {
+            word: entity for entity in self.entities for word in range(entity.first, entity.stop)
+        }
 
     @cached_property
     def brackets(self) -> Brackets:
