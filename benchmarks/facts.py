@@ -13,6 +13,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+import spacy
 import srsly
 from spacy.tokens import Doc
 
@@ -41,7 +42,7 @@ def main() -> None:
     parser.add_argument("--failures", action="store_true", help="show each case that fails")
     options = parser.parse_args()
 
-    nlp = spacy_arcs.load(options.model) if options.model else spacy_arcs.load()
+    nlp = spacy.load(options.model) if options.model else spacy_arcs.load()
     cases = [case for path in options.files for case in srsly.read_jsonl(path)]
     totals = Counter(case["kind"] for case in cases)
     failures: Counter[str] = Counter()
