@@ -48,7 +48,8 @@ def convert(
             "both sides are .spacy: going through CoNLL-U would lose entities and more"
         )
     sentences = chain.from_iterable(
-        read_any_sentences(path, encoding=encoding, on_fault=on_fault) for path in paths
+        read_any_sentences(path, encoding=encoding, on_fault=on_fault, entities=to_docs)
+        for path in paths
     )
     if to_docs:
         with writing_doc_bin(target) as doc_bin:

@@ -118,10 +118,11 @@ def read_any_sentences(
     *,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
+    entities: bool = False,
 ) -> Iterator[Sentence]:
     """Read the sentences of a CoNLL-U or .spacy file, or of a folder of them."""
     for path in files_in(source, TREEBANK_TYPES):
         if file_type(path) == DOC_BIN_TYPE:
             yield from to_sentences(read_doc_bin(path).get_docs(Vocab()))
         else:
-            yield from read_sentences(path, encoding=encoding, on_fault=on_fault)
+            yield from read_sentences(path, encoding=encoding, on_fault=on_fault, entities=entities)

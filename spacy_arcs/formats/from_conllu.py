@@ -18,9 +18,11 @@ from ..doc.words import Words, write_words
 from ..errors import InputError
 from ..faults import FaultHandler
 from ..files import DEFAULT_ENCODING
+from ..treebank.entities import read_tags
 from ..treebank.reader import Source, read_sentences
 from ..treebank.sentence import Sentence
 from ..treebank.table import Table
+from .entity_tags import set_entities
 from .labels import label_ids
 from .layout import lay_out
 
@@ -42,7 +44,8 @@ def read_conllu(
     across `# newdoc`, `# newpar` or the end of a file. A faulty sentence raises `InputError`, or
     if `on_fault` is given, goes to that and is skipped.
     """
-    sentences: Iterable[Sentence] = read_sentences(source, encoding=encoding, on_fault=on_fault)
+    sentences: Iterable[Sentence]
+    sentences = read_sentences(source, encoding=encoding, on_fault=on_fault, entities=annotations)
     if not annotations:
         sentences = map(Sentence.without_annotation, sentences)
     follow_ud_labels(vocab)
@@ -145,4 +148,8 @@ class TableDocs(NamedTuple):
             labels=label_ids(table.cells, self.docs[0].vocab.strings.add),
             fused_forms=units.fused_forms,
         )
-        write_words(DocBatch(self.docs), words, list(words.labels))
+        batch = DocBatch(self.docs)
+        write_words(batch, words, list(words.labels))
+        if any(sentence.has_entities for sentence in table.sentences):
+            tags = list(chain.from_iterable(map(read_tags, table.sentences)))
+            set_entities(batch, tags, units.word_bounds)

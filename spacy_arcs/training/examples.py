@@ -112,7 +112,7 @@ class ConlluCorpus:
         faults: list[InputError] = []
         on_fault = faults.append if self.skip_bad else None
         sentences: Iterable[Sentence]
-        sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
+        sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault, entities=True)
         if shuffle:
             sentences = _shuffle_in_blocks(sentences, random)
         sizes: Iterator[int] = (random.randint(1, self.max_sentences) for _ in count())

@@ -4,7 +4,20 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from .sentence import DEPREL, EMPTY, FORM, HEAD, LEMMA, MISC, UPOS, Row, Sentence, comment_key
+from .entities import ENTITY_KEY, mark_in
+from .sentence import (
+    DEPREL,
+    EMPTY,
+    FORM,
+    HEAD,
+    LEMMA,
+    MISC,
+    UPOS,
+    Row,
+    Sentence,
+    comment_key,
+    with_misc,
+)
 
 # A title leaves these in lower case, or else has a capital on every word.
 _MINOR_WORDS = ("ADP", "CCONJ", "DET", "PART")
@@ -77,7 +90,9 @@ def _drop_final_stop(sentence: Sentence) -> None:
     is_leaf = all(word[HEAD] != str(len(words)) for word in words)
     if tokens and is_leaf and last.row[DEPREL] == "punct" and last.row[FORM] in ".!?。！？।":
         sentence.rows.remove(last.row)
-        tokens[-1].row[MISC] = last.row[MISC]
+        # The token before it takes over its spacing, but stays in its own entity.
+        before = tokens[-1].row
+        before[MISC] = with_misc(last.row[MISC], ENTITY_KEY, mark_in(before[MISC]))
         _forget_text(sentence)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from io import StringIO
 from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -17,11 +18,13 @@ from ..files import (
     display_name,
     files_in,
     first_line_of,
+    is_stream,
     read_lines,
     types_of,
 )
 from .checks import SentenceFault, check_structure, check_text
 from .columns import Columns, read_header, standardize
+from .entities import ENTITY_MARK, check_marks, has_marks
 from .sentence import COLUMN_NAMES, DEPREL, DEPS, EMPTY, MISC, Row, Sentence, comment_key
 
 if TYPE_CHECKING:
@@ -42,34 +45,57 @@ def read_sentences(
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
     trust_text: bool = False,
+    entities: bool = False,
 ) -> Generator[Sentence, None, None]:
     """Read files, folders of them, "-" for standard input, or `conllu` TokenLists.
 
     A faulty sentence raises `InputError`, or if `on_fault` is given, goes to that and is skipped.
     With `trust_text`, `# text` is not compared with the forms.
+
+    With `entities`, `NER=` is checked, and all the sentences of a file that has any are said to
+    have entities. In what can be read only once, that holds from the first such sentence on.
     """
     items: Iterator[Any] = iter([source] if isinstance(source, str | os.PathLike) else source)
     first = list(islice(items, 1))
     items = chain(first, items)
     if first and not isinstance(first[0], str | os.PathLike):
         lines: Iterable[str] = chain.from_iterable(StringIO(x.serialize()) for x in items)
-        yield from _parse(lines, "the TokenLists", 1, on_fault, trust_text)
+        yield from _parse(lines, "the TokenLists", 1, on_fault, trust_text, entities)
         return
     for path in (file for item in items for file in files_in(item, CONLLU_TYPES)):
         lines, name = read_lines(path, encoding), display_name(path)
-        yield from _parse(lines, name, first_line_of(path), on_fault, trust_text)
+        is_marked = entities and marks_entities(path, encoding)
+        start = first_line_of(path)
+        yield from _parse(lines, name, start, on_fault, trust_text, entities, is_marked)
+
+
+def marks_entities(path: PathLike, encoding: str = DEFAULT_ENCODING) -> bool:
+    """Look ahead for `NER=` in a file's MISC. A stream cannot be asked, and so has none."""
+    if is_stream(path) or not any(ENTITY_MARK in line for line in read_lines(path, encoding)):
+        return False
+    # That may have been in a comment or a word.
+    sentences = read_sentences(path, encoding=encoding, on_fault=lambda fault: None)
+    with closing(sentences):
+        return any(map(has_marks, sentences))
 
 
 def _parse(
-    lines: Iterable[str], source: str, start: int, on_fault: FaultHandler | None, trust_text: bool
+    lines: Iterable[str],
+    source: str,
+    start: int,
+    on_fault: FaultHandler | None,
+    trust_text: bool,
+    entities: bool,
+    is_marked: bool = False,
 ) -> Iterator[Sentence]:
     carried: list[str] = []  # comments that wait for the next sentence
     columns: Columns = COLUMN_NAMES
     for first_line, block in _blocks(lines, source, start):
         if "global.columns" in block:
             columns = read_header(_stripped_lines(block), source, first_line) or columns
+        may_have_marks = entities and ENTITY_MARK in block
         try:
-            sentence = _parse_block(block, source, first_line, columns, trust_text)
+            sentence = _parse_block(block, source, first_line, columns, trust_text, may_have_marks)
         except InputError as error:
             skip_or_raise(error, len(block), on_fault)
             # The document or the paragraph still begins here.
@@ -83,6 +109,8 @@ def _parse(
         if carried:
             sentence.comments = carried + sentence.comments
             carried = []
+        is_marked = is_marked or (may_have_marks and has_marks(sentence))
+        sentence.has_entities = is_marked
         yield sentence
 
 
@@ -107,7 +135,7 @@ def _blocks(lines: Iterable[str], source: str, number: int) -> Iterator[tuple[in
 
 
 def _parse_block(
-    block: str, source: str, first_line: int, columns: Columns, trust_text: bool
+    block: str, source: str, first_line: int, columns: Columns, trust_text: bool, entities: bool
 ) -> Sentence:
     check_decoded(block, source, first_line)
     lines = block.split("\n")
@@ -130,6 +158,8 @@ def _parse_block(
         check_structure(sentence)
         if not trust_text:
             check_text(sentence)
+        if entities:
+            check_marks(sentence)
     except SentenceFault as fault:
         if fault.row is None:
             number = first_line + list(map(comment_key, _stripped_lines(block))).index("text")

@@ -50,6 +50,7 @@ class Sentence:
     source: str = ""  # where it was read, for messages
     line: int = 0
     plus: Plus | None = None
+    has_entities: bool = False  # whether `NER=` is to be read, with an unmarked word outside
 
     @classmethod
     def from_text(cls, block: str) -> "Sentence":

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
@@ -11,7 +12,8 @@ from ..faults import FaultHandler
 from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in, writing
 from ..files.generated import RECORD, holds_only_ours
 from ..trees import NONE
-from .reader import CONLLU_TYPES, read_sentences
+from .entities import spell_out
+from .reader import CONLLU_TYPES, marks_entities, read_sentences
 from .sentence import FORM, Sentence
 from .wordless import FormTally
 
@@ -97,6 +99,7 @@ def prepare_splits(
     targets = {split: Path(folder, f"{split}.conllu") for split in files}
     counts = dict.fromkeys(files, 0)
     with_arcs = set()
+    has_entities = any(marks_entities(path, encoding) for path in chain(*files.values()))
     with ExitStack() as stack:
         wanted = ["train", "dev", "test"] if files["test"] else ["train", "dev"]
         outputs = {split: stack.enter_context(writing(targets[split])) for split in wanted}
@@ -104,6 +107,8 @@ def prepare_splits(
             for index, sentence in enumerate(_read_joined(files[split], encoding, on_fault)):
                 held_out = split == "train" and not files["dev"] and index % _HOLD_OUT_EVERY == 1
                 used_as = "dev" if held_out else split
+                if has_entities:  # an unmarked sentence now leaves the file that gave it meaning
+                    spell_out(sentence)
                 outputs[used_as].write(sentence.to_text())
                 counts[used_as] += 1
                 if max(sentence.heads()) > NONE:
@@ -127,7 +132,7 @@ def _read_joined(
     """Read files as one. Where there are several, each begins a document."""
     for path in paths:
         forms = FormTally(path)
-        sentences = read_sentences(path, encoding=encoding, on_fault=on_fault)
+        sentences = read_sentences(path, encoding=encoding, on_fault=on_fault, entities=True)
         for index, sentence in enumerate(sentences):
             if index == 0 and len(paths) > 1 and "newdoc" not in sentence.metadata():
                 sentence.comments.insert(0, "# newdoc")
