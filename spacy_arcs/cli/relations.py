@@ -39,6 +39,14 @@ def relations(
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Leave out relations of lower confidence.")
     ] = 0.0,
+    subject_types: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TYPES", help="Only subjects that name these, such as ORG,PERSON."),
+    ] = None,
+    object_types: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TYPES", help="Only objects that name these, such as ORG."),
+    ] = None,
     patterns: Annotated[
         Path | None, typer.Option(help="Your own rules, as JSON or JSON Lines.")
     ] = None,
@@ -65,6 +73,8 @@ def relations(
             prepositional=prepositional,
             clausal=clausal,
             min_confidence=min_confidence,
+            subject_types=subject_types,
+            object_types=object_types,
             patterns=patterns,
             words=words,
             model=model,

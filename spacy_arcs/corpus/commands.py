@@ -63,11 +63,14 @@ def extract_corpus_relations(
     prepositional: bool = False,
     clausal: bool = False,
     min_confidence: float = 0.0,
+    subject_types: Iterable[str] | None = None,
+    object_types: Iterable[str] | None = None,
     patterns: PathLike | None = None,
     words: PathLike | None = None,
     **options: Unpack[Options],
 ) -> None:
     """Do as `parse_corpus` does, but write the relations, as JSON Lines."""
+    from ..relations.entity_types import read_types
     from ..relations.extractor import RelationExtractor
     from ..relations.predicates import read_predicates
     from .outputs.relations import RelationOutput
@@ -78,5 +81,13 @@ def extract_corpus_relations(
     asked = None if predicates is None else tuple(sorted(read_predicates(predicates)))
     extractor = RelationExtractor(asked, min_confidence=min_confidence)  # which checks them
     extractor.initialize(patterns=patterns, words=words)
-    kind = RelationOutput(asked, prepositional, clausal, min_confidence, extractor.to_bytes())
+    kind = RelationOutput(
+        asked,
+        prepositional,
+        clausal,
+        min_confidence,
+        read_types("subject_types", subject_types),
+        read_types("object_types", object_types),
+        extractor.to_bytes(),
+    )
     Run(**options).process(inputs, output, kind, "trees", None)

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Token
 
 from ..errors import check_format
 
-FORMAT = 1
+FORMAT = 2
 
 # On a sentence's first token: (its CoNLL-U text, whether its annotation was kept off the Doc).
 SOURCE = "arc_source"

@@ -7,7 +7,9 @@ from ..syntax.brackets import Stretch
 from ..syntax.enhanced import Graph
 from ..syntax.phrases import find_clause, find_name, find_phrase
 from ..trees import NONE
-from .relation import Argument, StoredRelation
+from .entity_types import TypeFilter
+from .naming import Namer
+from .relation import Argument, StoredEntity, StoredRelation
 from .selection import Choice, Target, preposition_of
 from .stance import PLAIN, Stances
 
@@ -19,7 +21,11 @@ class Describer:
     "Quorna" and the phrase "its rival, Quorna". The relation with "Lumeth" is negated.
     """
 
-    def __init__(self, doc_tree: DocTree, graph: Graph, stances: Stances) -> None:
+    def __init__(
+        self, doc_tree: DocTree, graph: Graph, stances: Stances, namer: Namer, types: TypeFilter
+    ) -> None:
+        self.namer = namer
+        self.types = types
         self.doc_tree = doc_tree
         self.tree = doc_tree.tree
         self.graph = graph
@@ -48,6 +54,11 @@ class Describer:
             predicate_offsets = tuple(sorted(offsets))
             others = tuple([obliques[word] for word in obliques if word != target.word])
             for word, subject in subjects.items():
+                subject_entity, object_entity = self._entity(word), self._entity(target.word)
+                if not self.types.keeps_subject(subject_entity and subject_entity[2]):
+                    continue
+                if not self.types.keeps_object(object_entity and object_entity[2]):
+                    continue
                 yield StoredRelation(
                     rule=frame.rule,
                     predicate=target.predicate,
@@ -58,7 +69,16 @@ class Describer:
                     obliques=others,
                     negated=stances.denies(word, negated),
                     modality=stance.modality,
+                    subject_entity=subject_entity,
+                    object_entity=object_entity,
+                    oblique_entities=tuple(self._entity(x) for x in obliques if x != target.word),
                 )
+
+    def _entity(self, word: int) -> StoredEntity | None:
+        entity = self.namer.entity(word)
+        if entity is None:
+            return None
+        return entity.start_char, entity.end_char, entity.label_, entity.text
 
     def _involved(self, choice: Choice) -> set[int]:
         """Return the words that phrases leave out: "the firm that bought it" is "the firm"."""

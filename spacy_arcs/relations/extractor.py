@@ -22,8 +22,10 @@ from ..syntax.enhanced import Graph
 from ..syntax.language import language_of
 from ..syntax.word_lists import WordLists, read_changes, word_lists_for
 from .description import Describer
+from .entity_types import TypeFilter
 from .limits import MOST_STEPS, SentenceLimitError, check_lengths, too_many_relations
 from .migration import migrate_rules
+from .naming import Namer
 from .patterns import PatternRules, Patterns
 from .predicates import EnglishPredicates, read_predicates, warn_of_inflected
 from .relation import Lookups, Relation, StoredRelation
@@ -45,6 +47,8 @@ def extract_relations(
     prepositional: bool = False,
     clausal: bool = False,
     min_confidence: float = 0.0,
+    subject_types: Iterable[str] | None = None,
+    object_types: Iterable[str] | None = None,
     patterns: Patterns | None = None,
     words: WordChanges | None = None,
 ) -> list[Relation]:
@@ -54,7 +58,12 @@ def extract_relations(
     patterns and word lists only once.
     """
     extractor = RelationExtractor(
-        predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
+        predicates,
+        prepositional=prepositional,
+        clausal=clausal,
+        min_confidence=min_confidence,
+        subject_types=subject_types,
+        object_types=object_types,
     )
     extractor.initialize(patterns=patterns, words=words)
     return extractor.extract(doc)
@@ -75,10 +84,13 @@ class RelationExtractor:
         prepositional: bool = False,
         clausal: bool = False,
         min_confidence: float = 0.0,
+        subject_types: Iterable[str] | None = None,
+        object_types: Iterable[str] | None = None,
     ) -> None:
         if not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}")
         self.min_confidence = min_confidence
+        self._types = TypeFilter(subject_types, object_types)
         self.name = "arc_relations"
         self._error_handler: Callable[..., Any] = raise_error
         self._asked = None if predicates is None else read_predicates(predicates)
@@ -192,6 +204,8 @@ class RelationExtractor:
     def _find(self, doc: Doc, doc_tree: DocTree) -> list[StoredRelation]:
         """Return the relations that are wanted and likely enough, within the limits."""
         check_lengths(doc_tree)
+        if doc_tree.tokens:
+            self._types.check(doc)
         try:
             found = self._apply_rules(doc, doc_tree)
         except AllowanceError as error:
@@ -219,7 +233,7 @@ class RelationExtractor:
         choices = [choice for choice in map(selector.choose, frames) if choice]
         if not choices:
             return []
-        describer = Describer(doc_tree, graph, stances)
+        describer = Describer(doc_tree, graph, stances, Namer(doc, doc_tree, graph), self._types)
         found: list[StoredRelation] = []
         for choice in choices:
             found += describer.describe(choice)

@@ -26,6 +26,8 @@ def register_extension(*, force: bool = False) -> None:
         "prepositional": False,
         "clausal": False,
         "min_confidence": 0.0,
+        "subject_types": None,
+        "object_types": None,
     },
 )
 def make_arc_relations(
@@ -35,6 +37,8 @@ def make_arc_relations(
     prepositional: bool,
     clausal: bool,
     min_confidence: float,
+    subject_types: list[str] | str | None,
+    object_types: list[str] | str | None,
 ) -> Any:
     from ..doc.noun_chunks import follow_ud_labels
     from .extractor import RelationExtractor
@@ -42,7 +46,12 @@ def make_arc_relations(
     follow_ud_labels(nlp.vocab)
     register_extension(force=True)
     extractor = RelationExtractor(
-        predicates, prepositional=prepositional, clausal=clausal, min_confidence=min_confidence
+        predicates,
+        prepositional=prepositional,
+        clausal=clausal,
+        min_confidence=min_confidence,
+        subject_types=subject_types,
+        object_types=object_types,
     )
     extractor.name = name
     extractor.set_error_handler(nlp.default_error_handler)

@@ -10,10 +10,17 @@ from ..doc.confidence import token_confidence
 
 # Character offsets, which outlast retokenizing: the name's start and end, then the phrase's.
 Argument = tuple[int, int, int, int]
+# An entity's start and end, its type and its text.
+StoredEntity = tuple[int, int, str, str]
+
+_INSIDE = 1  # spaCy's `ent_iob` for each Token of an entity but the first
 
 
 class StoredRelation(NamedTuple):
-    """This is a relation as plain data. Saved Docs hold its fields in this order."""
+    """This is a relation as plain data. Saved Docs hold its fields in this order.
+
+    Those of format 1 end with the modality.
+    """
 
     rule: str
     predicate: str
@@ -24,20 +31,30 @@ class StoredRelation(NamedTuple):
     obliques: Sequence[tuple[str | None, Argument]]
     negated: bool
     modality: str | None
+    subject_entity: StoredEntity | None = None
+    object_entity: StoredEntity | None = None
+    oblique_entities: Sequence[StoredEntity | None] = ()
+    share: tuple[int, int] | None = None
 
     def lies_within(self, start: int, end: int) -> bool:
-        """Say whether every part of the relation is between these two characters."""
-        offsets = [*self.subject, *self.object]
+        """Say whether the relation, apart from its entities, is between these two characters."""
+        offsets = [*self.subject, *self.object, *(self.share or ())]
         offsets += [offset + 1 for offset in self.predicate_offsets]
         for _, argument in self.obliques:
             offsets += argument
         return start <= min(offsets) and max(offsets) <= end
 
 
-class Oblique(NamedTuple):
+class _ObliqueFields(NamedTuple):
     preposition: str | None  # None for a bare one, such as "last year" or an indirect object
     span: Span
     phrase: Span
+
+
+class Oblique(_ObliqueFields):
+    """An oblique unpacks as its preposition, span and phrase. Its entity is only an attribute."""
+
+    entity: Span | None = None
 
 
 class Lookups:
@@ -90,6 +107,18 @@ class Relation:
         return self._phrase(self._stored.object)
 
     @property
+    def subject_entity(self) -> Span | None:
+        return self._entity(self._stored.subject_entity)
+
+    @property
+    def object_entity(self) -> Span | None:
+        return self._entity(self._stored.object_entity)
+
+    @property
+    def share(self) -> Span | None:
+        return self._span(*self._stored.share) if self._stored.share else None
+
+    @property
     def predicate(self) -> str:
         return self._stored.predicate
 
@@ -103,10 +132,13 @@ class Relation:
 
     @property
     def obliques(self) -> list[Oblique]:
-        return [
+        obliques = [
             Oblique(preposition, self._name(argument), self._phrase(argument))
             for preposition, argument in self._stored.obliques
         ]
+        for oblique, entity in zip(obliques, self._stored.oblique_entities, strict=False):
+            oblique.entity = self._entity(entity)
+        return obliques
 
     @property
     def negated(self) -> bool:
@@ -137,9 +169,16 @@ class Relation:
         sentence = subject.sent
         sentence_text = self._lookups.text(sentence)
         origin = sentence.start_char
+        subject_phrase, object_phrase = self.subject_phrase, self.object_phrase
+        subject_entity, object_entity, share = self.subject_entity, self.object_entity, self.share
+        predicate_words = [self._span(offset, offset + 1) for offset in stored.predicate_offsets]
+        obliques = self.obliques
+        offsets = self._offsets
 
-        def text(span: Span) -> str:
+        def text(span: Span | None) -> str | None:
             """Cut a Span's text out of the sentence's, which is quicker than to ask spaCy."""
+            if span is None:
+                return None
             start, end = span.start_char - origin, span.end_char - origin
             return (
                 sentence_text[start:end] if start >= 0 and end <= len(sentence_text) else span.text
@@ -155,21 +194,51 @@ class Relation:
             "confidence": None if confidence is None else round(confidence, 3),
             "particle": stored.particle,
             "obliques": [
-                {"preposition": preposition, "text": text(span), "phrase": text(phrase)}
-                for preposition, span, phrase in self.obliques
+                {
+                    "preposition": oblique.preposition,
+                    "text": text(oblique.span),
+                    "phrase": text(oblique.phrase),
+                    "entity": text(oblique.entity),
+                    "type": _type_of(oblique.entity),
+                }
+                for oblique in obliques
             ],
-            "subject_phrase": text(self.subject_phrase),
-            "predicate_words": [token.text for token in self.predicate_tokens],
-            "object_phrase": text(self.object_phrase),
+            "subject_phrase": text(subject_phrase),
+            "predicate_words": list(map(text, predicate_words)),
+            "object_phrase": text(object_phrase),
             "rule": stored.rule,
             "sentence": sentence_text.strip(),
+            "subject_entity": text(subject_entity),
+            "subject_type": _type_of(subject_entity),
+            "object_entity": text(object_entity),
+            "object_type": _type_of(object_entity),
+            "share": text(share),
+            "offsets": {
+                "subject": offsets(subject),
+                "object": offsets(object_),
+                "obliques": [
+                    {
+                        "text": offsets(oblique.span),
+                        "phrase": offsets(oblique.phrase),
+                        "entity": offsets(oblique.entity),
+                    }
+                    for oblique in obliques
+                ],
+                "subject_phrase": offsets(subject_phrase),
+                "predicate_words": list(map(offsets, predicate_words)),
+                "object_phrase": offsets(object_phrase),
+                "sentence": offsets(_without_outer_space(sentence)),
+                "subject_entity": offsets(subject_entity),
+                "object_entity": offsets(object_entity),
+                "share": offsets(share),
+            },
         }
 
     def __eq__(self, other: Any) -> bool:
-        """Compare what the two say, however sure their parses are."""
+        """Compare what the two say, wherever they stand and however sure their parses are."""
         if not isinstance(other, Relation):
             return False
-        ignored = {"confidence": None}
+        ignored = {"confidence": None, "offsets": None}
         return (self.to_dict() | ignored) == (other.to_dict() | ignored)
 
     def __hash__(self) -> int:
@@ -194,10 +263,55 @@ class Relation:
         _, _, start, end = argument
         return self._span(start, end)
 
+    def _entity(self, stored: StoredEntity | None) -> Span | None:
+        """Find a stored entity, unless `Span.as_doc` has cut off the sentence that named it."""
+        if stored is None:
+            return None
+        start, end, label, text = stored
+        start, end = start + self._shift, end + self._shift
+        span = self.doc.char_span(start, end, alignment_mode="expand") if start >= 0 else None
+        if not span or not span.text.startswith(text, start - span.start_char):
+            return None
+        return _labelled(span, label)
+
+    def _offsets(self, span: Span | None) -> list[int] | None:
+        return None if span is None else [span.start_char, span.end_char]
+
     def _span(self, start: int, end: int) -> Span:
         span = self.doc.char_span(start + self._shift, end + self._shift, alignment_mode="expand")
         assert span is not None
         return span
+
+
+def entity_at(token: Token) -> Span | None:
+    """Return the entity that holds a Token. `doc.ents` would go through the whole Doc."""
+    if not token.ent_type:
+        return None
+    doc, start, end = token.doc, token.i, token.i + 1
+    while start > 0 and doc[start].ent_iob == _INSIDE:
+        start -= 1
+    while end < len(doc) and doc[end].ent_iob == _INSIDE:
+        end += 1
+    return _labelled(doc[start:end], token.ent_type_)
+
+
+def _labelled(span: Span, label: str) -> Span:
+    """Give a Span all that it needs to equal its like in `doc.ents`."""
+    first = span[0]
+    return Span(span.doc, span.start, span.end, label, kb_id=first.ent_kb_id, span_id=first.ent_id)
+
+
+def _type_of(entity: Span | None) -> str | None:
+    return None if entity is None else entity.label_
+
+
+def _without_outer_space(sentence: Span) -> Span:
+    doc, start, end = sentence.doc, sentence.start, sentence.end
+    while doc[start].is_space:
+        start += 1
+    while doc[end - 1].is_space:
+        end -= 1
+    return doc[start:end]
 
 
 def _path_to_root(token: Token) -> set[int]:

@@ -25,6 +25,8 @@ class RelationOutput(Output):
     prepositional: bool
     clausal: bool
     min_confidence: float
+    subject_types: tuple[str, ...] | None
+    object_types: tuple[str, ...] | None
     rules: bytes
 
     def render(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Chunk:
@@ -51,5 +53,7 @@ class RelationOutput(Output):
             prepositional=self.prepositional,
             clausal=self.clausal,
             min_confidence=self.min_confidence,
+            subject_types=self.subject_types,
+            object_types=self.object_types,
         )
         return extractor.from_bytes(self.rules)
