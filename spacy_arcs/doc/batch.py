@@ -34,8 +34,10 @@ TAG_NAMES = ("upos", "xpos", "feats", "lemma")
 # An array of uint64 string ids for each name in `LABEL_ATTRS`. An unknown label has the id 0.
 Labels = dict[str, Ints]
 
-_ATTRS = [attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX, *LABEL_ATTRS.values()]
-_ORTH, _SPACY, _SENT_START, _HEAD, _IDX, _FIRST_LABEL, _FIRST_TAG = range(7)
+_ATTRS = [attrs.ORTH, attrs.SPACY, attrs.SENT_START, attrs.HEAD, attrs.IDX]
+_ATTRS += [attrs.ENT_IOB, attrs.ENT_TYPE, *LABEL_ATTRS.values()]
+_ORTH, _SPACY, _SENT_START, _HEAD, _IDX = range(5)
+_FIRST_LABEL, _FIRST_TAG = _ATTRS.index(attrs.DEP), _ATTRS.index(attrs.POS)
 
 
 class DocBatch:
@@ -89,6 +91,10 @@ class DocBatch:
     @property
     def orths(self) -> Ints:
         return self._values[:, _ORTH][self.positions]
+
+    def column(self, attribute: int) -> Ints:
+        """Return the value of one of spaCy's attributes at each position."""
+        return self._values[:, _ATTRS.index(attribute)]
 
     def form(self, token: int) -> str:
         return self.forms[self.type_of[token]]

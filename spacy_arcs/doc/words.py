@@ -5,7 +5,7 @@ spell it (French "du"), holds several: it shows the arc and tags of its *top* wo
 the root, and `fused` keeps the rest.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -133,10 +133,13 @@ def _clear_starts_under_arcs(heads: Ints, starts: Ints) -> None:
             starts[word] = NO_START
 
 
-def write_words(batch: DocBatch, words: Words, names: Iterable[str]) -> None:
+def write_words(
+    batch: DocBatch, words: Words, names: Iterable[str], others: Mapping[int, Ints] | None = None
+) -> None:
     """Write the heads, the sentence starts and the labels with these `names` to the Docs.
 
     "deprel" must be among the names, and the labels' strings must be in the Docs' vocabulary.
+    `others` has further attributes to write in the same pass, with a value for each position.
     """
     for doc in batch.docs:
         if doc.user_data:
@@ -157,11 +160,13 @@ def write_words(batch: DocBatch, words: Words, names: Iterable[str]) -> None:
     if len(batch.spaces):
         distances, starts, labels = _add_spaces(batch, distances, starts, labels)
 
-    attributes = [*map(LABEL_ATTRS.__getitem__, labels), attrs.HEAD]
+    columns = {LABEL_ATTRS[name]: ids for name, ids in labels.items()}
+    columns[attrs.HEAD] = distances.view(np.uint64)
+    columns.update(others or {})
+    attributes = list(columns)
     values: Any = np.empty((len(distances), len(attributes)), np.uint64)
-    for column, ids in enumerate(labels.values()):
-        values[:, column] = ids
-    values[:, -1] = distances.view(np.uint64)
+    for index, column in enumerate(columns.values()):
+        values[:, index] = column
     bounds = batch.bounds.tolist()
     for doc, first, stop in zip(batch.docs, bounds, bounds[1:], strict=False):
         doc.from_array(attributes, values[first:stop])

@@ -44,6 +44,10 @@ class Inventory:
             if not (head.is_idle or (name in disabled and head.is_optional))
         ]
 
+    def predicting_heads(self, disabled: Container[str] = ()) -> list[Head]:
+        """List the active heads whose weights still fit the encoder."""
+        return [head for head in self.active_heads(disabled) if not head.is_stale]
+
     @property
     def label_sets(self) -> dict[str, LabelSet]:
         """The labels of each output layer, by its name. That of the relations is "deprel"."""

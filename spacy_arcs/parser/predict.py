@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..doc import fused
 from ..doc.batch import DocBatch
+from ..doc.entities import Entities
 from ..doc.given_tags import keep_given
 from ..doc.words import Words, spread_starts
 from ..layers.calibration import Arcs, describe_arcs
@@ -19,6 +20,7 @@ from ..transitions.systems import System
 from .constraints import read_constraints
 from .decode import Decoder
 from .heads.base import Head, TokenDraft, TokenHead, WordDraft, WordHead
+from .heads.entities import EntityTagger
 from .inventory import Inventory
 from .rivals import share_among_rivals
 
@@ -33,6 +35,11 @@ class Prediction(NamedTuple):
     outputs: dict[str, Any]  # what each head's `predict` returned, by its name
     arcs: Arcs  # what the confidences were made from
     forest: Forest | None  # see `Trees`
+
+    @property
+    def entities(self) -> Entities | None:
+        """The Docs' own entities and the predicted ones, or None if none were looked for."""
+        return self.outputs.get(EntityTagger.name)
 
 
 def predict_words(

@@ -38,6 +38,9 @@ Token.set_extension("arc_confidence", getter=get_confidence, force=True)
         "token.tag",
         "token.morph",
         "token.lemma",
+        "doc.ents",
+        "token.ent_iob",
+        "token.ent_type",
         "token._.arc_confidence",
     ],
     default_config={
@@ -52,6 +55,7 @@ Token.set_extension("arc_confidence", getter=get_confidence, force=True)
         "beam_width": 1,
         "overwrite_sents": False,
         "overwrite_tags": False,
+        "entities": None,
         "scorer": {"@scorers": "spacy_arcs.Scorer.v1"},
     },
     default_score_weights={
@@ -77,6 +81,7 @@ def make_arc_parser(
     beam_width: int,
     overwrite_sents: bool,
     overwrite_tags: bool,
+    entities: bool | None,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
     from ..parser.curriculum import Curriculum
@@ -92,5 +97,6 @@ def make_arc_parser(
         beam_width=beam_width,
         overwrite_sents=overwrite_sents,
         overwrite_tags=overwrite_tags,
+        entities=entities,
         scorer=scorer,
     )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -18,6 +19,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..doc import user_data
 from ..doc.batch import DocBatch, group_docs
 from ..doc.confidence import write_confidences
+from ..doc.entities import expect_entities, expects_entities
 from ..doc.given_tags import keep_given
 from ..doc.noun_chunks import follow_ud_labels, follows_ud_labels
 from ..doc.words import ROOT_LABEL, write_words
@@ -27,6 +29,8 @@ from ..layers import type_embed
 from ..layers.storage import unpack
 from ..parser.constraints import ConstraintError
 from ..parser.curriculum import Curriculum
+from ..parser.heads.base import GoldLabels
+from ..parser.heads.entities import EntityTagger
 from ..parser.heads.lemmas import Lemmas
 from ..parser.inventory import Inventory
 from ..parser.judging import calibrate_on
@@ -43,7 +47,7 @@ logger = logging.getLogger("spacy_arcs")
 
 
 class ArcParser(TrainablePipe):
-    """Predicts sentences, dependency trees and tags.
+    """Predicts sentences, dependency trees, tags and named entities.
 
     `cfg` holds what the weights depend on, and is saved with them. The other settings are plain
     attributes, so that they can be overridden when a pipeline is loaded.
@@ -61,6 +65,7 @@ class ArcParser(TrainablePipe):
         beam_width: int,
         overwrite_sents: bool,
         overwrite_tags: bool,
+        entities: bool | None,
         scorer: Callable[..., dict[str, Any]] | None,
     ) -> None:
         check_width("beam_width", beam_width)
@@ -78,6 +83,7 @@ class ArcParser(TrainablePipe):
         self.beam_width = beam_width
         self.overwrite_sents = overwrite_sents
         self.overwrite_tags = overwrite_tags
+        self.entities = entities
         self.disabled_heads: set[str] = set()  # the names of heads that parsing is to skip
         self.inventory = Inventory()
         self._tally = WordTally()
@@ -155,12 +161,23 @@ class ArcParser(TrainablePipe):
             self.model,
             self.system,
             self.inventory,
-            self.inventory.active_heads(self.disabled_heads),
+            self.inventory.predicting_heads(self._skipped_heads(batch.vocabs)),
             batch,
             width=width,
             k=k,
             keep_tags=not self.overwrite_tags,
         )
+
+    def _skipped_heads(self, vocabs: list[Vocab]) -> set[str]:
+        if self._wants_entities(vocabs):
+            return self.disabled_heads
+        return {*self.disabled_heads, EntityTagger.name}
+
+    def _wants_entities(self, vocabs: list[Vocab]) -> bool:
+        """Unless it is told, the parser finds entities only in the pipeline that it came with."""
+        if self.entities is None:
+            return all(map(expects_entities, vocabs))
+        return self.entities
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         """Write the predictions to the Docs that they were made for, or to copies of those."""
@@ -180,10 +197,11 @@ class ArcParser(TrainablePipe):
             self._give_chunks(vocab)
         if words.fused_forms:  # a Token may now show another of its words, with that word's tags
             names = [name for name, ids in words.labels.items() if name in names or ids.any()]
-        write_words(batch, words, names)
-        write_confidences(batch, words, prediction.confidences)
+        columns = {}
         for name, output in prediction.outputs.items():
-            self.inventory.heads[name].write(batch, output)
+            columns.update(self.inventory.heads[name].columns(output))
+        write_words(batch, words, names, columns)
+        write_confidences(batch, words, prediction.confidences)
         for doc in docs:
             doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
 
@@ -214,6 +232,10 @@ class ArcParser(TrainablePipe):
         """
         entries = read_lexicon(lexicon) if lexicon else []
         survey = survey_examples(get_examples(), count_lifted=not self.system.swap)
+        if not (nlp and has_own_recognizer(nlp)):
+            expect_entities(self.vocab)
+        if not self._wants_entities([self.vocab]):
+            survey.labels.pop(EntityTagger.name, None)
         added = [] if self._has_weights() else self.inventory.relations.names
         if not (survey.n_arcs or labels or added or survey.is_placeholder):
             raise InputError("the training data has no arcs: every HEAD is missing")
@@ -272,6 +294,8 @@ class ArcParser(TrainablePipe):
         reference = DocBatch([eg.reference for eg in examples])
         targets = read_targets(batch, reference)
         gold = self.inventory.read_gold(targets)
+        if not self._wants_entities(batch.vocabs):
+            gold[EntityTagger.name] = GoldLabels(np.zeros(len(batch), np.uint64))
         for output, its_gold in gold.items():
             if its_gold.labels:
                 self.inventory.add_labels(output, its_gold.labels)
@@ -360,3 +384,12 @@ class ArcParser(TrainablePipe):
                 "or add the bundled English one:\n"
                 'nlp.add_pipe("arc_parser", source=spacy_arcs.load())'
             )
+
+
+def has_own_recognizer(nlp: Language) -> bool:
+    """Say whether the pipeline leaves its entities to a trained component other than ours."""
+    return any(
+        "doc.ents" in nlp.get_pipe_meta(name).assigns
+        for name, component in nlp.components
+        if isinstance(component, TrainablePipe) and not isinstance(component, ArcParser)
+    )

@@ -11,15 +11,17 @@ from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from thinc.api import Config
 
+from ..doc.entities import expect_entities
 from ..errors import InputError
 from ..faults import FaultHandler
 from ..files import DEFAULT_ENCODING, PathLike, files_in
 from ..files.generated import is_within
 from ..formats.doc_bins import TREEBANK_TYPES
 from ..formats.lexicon_files import read_lexicon
+from ..parser.heads.entities import EntityTagger
 from ..parser.heads.lemmas import Lemmas
 from ..pipeline.loading import load_pipeline
-from ..pipeline.parser import ArcParser
+from ..pipeline.parser import ArcParser, has_own_recognizer
 from ..text.lexicon import LexiconEntry
 from ..treebank.credit import read_credit
 from ..treebank.splits import SplitFiles, find_files, prepare_splits
@@ -114,8 +116,11 @@ def train(
         nlp = init_nlp(settings, use_gpu=gpu_id)
         if entries:
             _add_lexicon(nlp, entries)
+        if not has_own_recognizer(nlp):
+            expect_entities(nlp.vocab)  # a parser from a base model is not initialized
         with mixed_precision(nlp):
             run_loop(nlp, run, credits)
+        _warn_of_lost_entities(nlp)
     return output / BEST
 
 
@@ -124,6 +129,15 @@ def _add_lexicon(nlp: Language, entries: list[LexiconEntry]) -> None:
     for _, component in nlp.pipeline:
         if isinstance(component, ArcParser):
             component.inventory.head(Lemmas).add_lexicon(entries)
+
+
+def _warn_of_lost_entities(nlp: Language) -> None:
+    for _, component in nlp.pipeline:
+        if isinstance(component, ArcParser) and component.inventory.head(EntityTagger).is_stale:
+            logger.warning(
+                "The new model finds no entities, since the training data has none. To keep them, "
+                "first add them to the data with: spacy-arcs parse --keep-trees --entities"
+            )
 
 
 def _data_files(

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import spacy
-from spacy.tokens import Span
 from support import analysis, fit, make_examples, small_pipeline
 from thinc.api import fix_random_seed
 
@@ -19,7 +18,7 @@ TEXT = "Mira , sit\ndown"
 
 
 class Names(TokenHead):
-    """Finds entities of one token, through a hidden layer of its own."""
+    """Gives each Token an `ent_id_`, through a hidden layer of its own."""
 
     name = "names"
     outputs = ("name_kinds",)
@@ -31,12 +30,7 @@ class Names(TokenHead):
     def read_gold(self, targets):
         ids = np.zeros(len(targets.batch), np.uint64)
         labels = set()
-        kinds = [
-            (token.ent_type_ or OUTSIDE) if token.ent_iob else ""
-            for doc in targets.reference.docs
-            for token in doc
-            if not token.is_space
-        ]
+        kinds = [t.ent_id_ for doc in targets.reference.docs for t in doc if not t.is_space]
         for token in np.flatnonzero(targets.is_exact):
             ids[targets.holder[token]] = spacy.strings.get_string_id(kinds[token])
             labels.add(kinds[token])
@@ -50,14 +44,12 @@ class Names(TokenHead):
     def predict(self, draft):
         features = draft.model.get_ref("name_features").predict(draft.X)
         best = draft.model.get_ref("name_kinds").predict(features).argmax(1)
-        return [self.labels["name_kinds"].names[i] for i in best]
+        ids = np.zeros(draft.batch.bounds[-1], np.uint64)
+        ids[draft.batch.positions] = self.labels["name_kinds"].ids[best]
+        return ids
 
-    def write(self, batch, output):
-        for token, kind in enumerate(output):
-            if kind != OUTSIDE:
-                index = batch.doc_of[token]
-                doc, i = batch.docs[index], batch.positions[token] - batch.bounds[index]
-                doc.set_ents([Span(doc, i, i + 1, kind)], default="unmodified")
+    def columns(self, output):
+        return {spacy.attrs.ENT_ID: output}
 
 
 @pytest.fixture
@@ -71,12 +63,13 @@ def with_names():
 def named_examples(vocab):
     examples = make_examples(vocab)
     for doc in (example.reference for example in examples):
-        doc.ents = [Span(doc, t.i, t.i + 1, KINDS[t.text]) for t in doc if t.text in KINDS]
+        for token in doc:
+            token.ent_id_ = KINDS.get(token.text, OUTSIDE)
     return examples
 
 
 def entities(doc):
-    return [(entity.text, entity.label_) for entity in doc.ents]
+    return [(token.text, token.ent_id_) for token in doc if token.ent_id_ not in ("", OUTSIDE)]
 
 
 def test_a_new_head_is_trained_saved_loaded_and_written(with_names, tmp_path):
@@ -98,7 +91,7 @@ def test_a_new_head_is_trained_saved_loaded_and_written(with_names, tmp_path):
 
 def test_an_older_model_runs_without_the_head_until_it_learns_it(english, with_names):
     nlp = spacy_arcs.load()
-    assert not nlp(TEXT).has_annotation("ENT_IOB")
+    assert not any(token.ent_id for token in nlp(TEXT))
     assert analysis(nlp(TEXT)) == analysis(english(TEXT))
     fit(nlp, named_examples(nlp.vocab), steps=30, initialize=False, rate=0.003)
     assert entities(nlp(TEXT)) == [("Mira", "PERSON")]

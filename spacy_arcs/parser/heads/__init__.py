@@ -4,10 +4,11 @@ To add one, write a `TokenHead` or a `WordHead`, which `base` describes, and nam
 """
 
 from .base import Head
+from .entities import EntityTagger
 from .expansions import Expansions
 from .lemmas import Lemmas
 from .sentence_starts import SentenceStarts
 from .tags import Tags
 
 # The token heads run first, in this order, and then the word heads.
-HEADS: list[type[Head]] = [Tags, Lemmas, Expansions, SentenceStarts]
+HEADS: list[type[Head]] = [Tags, Lemmas, Expansions, SentenceStarts, EntityTagger]

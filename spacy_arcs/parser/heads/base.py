@@ -5,7 +5,7 @@ A head reads the encoder's vectors, and predicts one kind of annotation. It stat
 - its labels: `outputs` names its output layers, and `read_gold` finds their labels in the data;
 - its loss: `learn`, which is cross-entropy on each output layer unless it says otherwise;
 - its decoding: `predict`;
-- what it writes to a Doc: `write`, or `word_labels` for labels that CoNLL-U has a column for.
+- what it writes to a Doc: `columns`, or `word_labels` for labels that CoNLL-U has a column for.
 
 A head is *idle* until it has a label. An idle head has no weights, draws no random numbers, is
 never run and is not saved. So a model that was saved before a head existed loads with it idle.
@@ -113,6 +113,11 @@ class Head:
     def is_idle(self) -> bool:
         return not any(self.labels.values())
 
+    @property
+    def is_stale(self) -> bool:
+        """Whether the encoder has been trained on without it, so that it must not predict."""
+        return False
+
     # Labels
 
     def read_gold(self, targets: Targets) -> dict[str, GoldLabels]:
@@ -164,8 +169,9 @@ class Head:
         """Name the `WordDraft.labels` that it fills in. Those are written along with the tree."""
         return []
 
-    def write(self, batch: DocBatch, output: Any) -> None:
-        """Write what `predict` has returned to the Docs, which by now have their trees."""
+    def columns(self, output: Any) -> dict[int, Ints]:
+        """Turn what `predict` has returned into attributes of Tokens, with a value a position."""
+        return {}
 
     def doc_strings(self) -> list[str]:
         """List the strings that a Doc's vocabulary must have before anything is written."""
@@ -185,7 +191,7 @@ class TokenHead(Head):
     """A head that has a row for each token that is not whitespace."""
 
     def predict(self, draft: TokenDraft) -> Any:
-        """Decode the batch. The result goes to `write`, and to the word heads."""
+        """Decode the batch. The result goes to `columns`, and to the word heads."""
         raise NotImplementedError
 
 
@@ -193,7 +199,7 @@ class WordHead(Head):
     """A head that has a row for each word, and so several for a fused token."""
 
     def predict(self, draft: WordDraft) -> Any:
-        """Decode the batch. The result goes to `write`, and to the later heads."""
+        """Decode the batch. The result goes to `columns`, and to the later heads."""
         raise NotImplementedError
 
 
