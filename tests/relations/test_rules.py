@@ -100,8 +100,11 @@ CASES = {
     ),
     "copula": ("A/P/nsubj/firm is/X/cop/firm/be not//advmod/firm firm/N//", ["A !be firm"]),
     "possessive": ("A/P/nmod:poss/shop 's//case/A shop/N//", ["A have shop"]),
-    "event noun": ("A/P/nmod:poss/sale sale/N// of//case/B B/P/nmod/sale", ["A sell B"]),
-    "event noun with by": ("B/P/nmod:poss/sale sale/N// by//case/A A/P/nmod/sale", ["A sell B"]),
+    "event noun": ("A/P/nmod:poss/sale sale/N// of//case/B B/P/nmod/sale", ["A sell B modal"]),
+    "event noun with by": (
+        "B/P/nmod:poss/sale sale/N// by//case/A A/P/nmod/sale",
+        ["A sell B modal"],
+    ),
     "light verb": (
         "A/P/nsubj/close may/X/aux/close close/V// sale/N/obj/close of//case/B B/P/nmod/sale",
         ["A close sale modal", "A sell B modal"],
@@ -117,7 +120,7 @@ CASES = {
     ),
     "blocked": (
         "block/V// A/P/nmod:poss/sale sale/N/obj/block of//case/B B/P/nmod/sale",
-        ["A !sell B"],
+        ["A !sell B modal"],
     ),
     "a time is no seller": ("Monday/P/nmod:poss/sale sale/N// of//case/B B/P/nmod/sale", []),
     "a place is no product": (
@@ -176,7 +179,7 @@ CASES = {
     ),
     "barred": (
         "C/P/nsubj/bar bar/V// A/P/obj/bar from//mark/buy buy/V/advcl/bar B/P/obj/buy",
-        ["C bar A", "A !buy B"],
+        ["C bar A", "A !buy B modal"],
     ),
     "no longer": (SVO.format("no//advmod/longer longer//advmod/buy"), ["A !buy B"]),
     "not only": (SVO.format("not//advmod/buy only//advmod/buy"), ["A buy B"]),

@@ -1,0 +1,5 @@
+"""Whether a relation is negated, and whether the text commits to it."""
+
+from .stances import PLAIN, Stances
+
+__all__ = ["PLAIN", "Stances"]
