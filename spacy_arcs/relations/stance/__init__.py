@@ -1,5 +1,6 @@
 """Whether a relation is negated, and whether the text commits to it."""
 
-from .stances import PLAIN, Stances
+from .entailment import PLAIN
+from .stances import Stances
 
 __all__ = ["PLAIN", "Stances"]

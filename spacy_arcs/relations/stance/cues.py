@@ -56,6 +56,15 @@ def names_of(graph: Graph, word: int) -> set[str]:
     return {lemma, f"{lemma} {tree.lemma(word + 1)}"}
 
 
+def is_tentative(graph: Graph, word: int) -> bool:
+    """Recognise a word for planning an event, or for giving it up: "bid", "hope", "collapse"."""
+    return not graph.lists.tentative_words.isdisjoint(names_of(graph, word))
+
+
+def casts_doubt(graph: Graph, word: int) -> bool:
+    return is_tentative(graph, word) or graph.tree.lemma(word) in graph.lists.negating_verbs
+
+
 def is_dated(graph: Graph, event: int, in_real_clause: bool) -> bool:
     """Say whether an event is placed in the past, as in "last year's sale" or "the 2005 sale".
 
@@ -72,11 +81,10 @@ def is_dated(graph: Graph, event: int, in_real_clause: bool) -> bool:
 
 def is_called_off(graph: Graph, noun: int) -> bool:
     """Recognise "the sale of Quorna, which was blocked", whichever noun the clause hangs from."""
-    tree, lists = graph.tree, graph.lists
+    tree = graph.tree
     for host in noun, *tree.dependents(noun, ("nmod",)):
         for clause in tree.dependents(host, ("acl",)):
-            names = names_of(graph, clause)
-            if names & lists.tentative_words or names & lists.negating_verbs:
+            if casts_doubt(graph, clause):
                 return True
     return False
 
@@ -97,7 +105,7 @@ def _hedges(graph: Graph, modifier: int) -> bool:
     if any(form.lower() in lists.hedging_adjectives for form in forms):
         return True
     is_of_event = lists.is_nominalisation(tree.lemma(tree.heads[modifier]))
-    return is_of_event and tree.lemma(modifier) in lists.tentative_words
+    return is_of_event and casts_doubt(graph, modifier)
 
 
 def _is_inverted_condition(graph: Graph, clause: int) -> bool:

@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 from ...syntax.enhanced import SUBJECTS, Graph
 from . import grammar
-from .cues import CONDITIONAL, MODAL, REPORTED, is_called_off, is_dated, names_of
+from .cues import (
+    CONDITIONAL,
+    MODAL,
+    REPORTED,
+    casts_doubt,
+    is_called_off,
+    is_dated,
+    is_tentative,
+    names_of,
+)
 from .negation import has_negator, is_negator
 
 
@@ -88,13 +97,13 @@ def _of_complement_clause(graph: Graph, word: int, context: Context) -> Stance:
     if names & lists.confirming_verbs and not _is_denied(graph, context):
         return Stance(False, above.modality)
     is_denied = bool(names & lists.negating_verbs) and not above.negated
-    is_wish = names & lists.tentative_words and not names & lists.reporting_verbs
-    return Stance(is_denied, above.modality or (MODAL if is_wish else REPORTED))
+    is_wish = is_tentative(graph, context.head) and not names & lists.reporting_verbs
+    return Stance(is_denied, MODAL if is_wish else REPORTED)
 
 
 def _of_open_complement(graph: Graph, word: int, context: Context) -> Stance:
     """Judge "buy" in "managed to buy", "failed to buy", "regrets buying" and "hopes to buy"."""
-    tree, lists, above = graph.tree, graph.lists, context.of_head
+    lists, above = graph.lists, context.of_head
     names = names_of(graph, context.head)
     if names & lists.negating_verbs:
         return _of_prevented(graph, context)
@@ -103,12 +112,9 @@ def _of_open_complement(graph: Graph, word: int, context: Context) -> Stance:
             return PLAIN
         if names & lists.confirming_verbs:
             return Stance(False, REPORTED if _is_denied(graph, context) else above.modality)
-    # A parser may join the infinitive of "made a bid to buy" to "made".
-    objects = tree.dependents(context.head, ("obj",))
-    is_plan = any(tree.lemma(noun) in lists.tentative_words for noun in objects)
     is_under_way = grammar.is_progressive(graph, context.head) and grammar.is_one_deal(graph, word)
-    is_entailed = names & lists.entailing_verbs or _has_achieved(graph, context)
-    if is_entailed and not (is_plan or is_under_way):
+    is_entailed = names & lists.entailing_verbs and not _has_plan_as_object(graph, context.head)
+    if (is_entailed and not is_under_way) or _has_achieved(graph, context):
         return above
     if names & lists.reporting_verbs:  # "is said to own"
         return Stance(above.negated, above.modality or REPORTED)
@@ -122,7 +128,7 @@ def _of_prevented(graph: Graph, context: Context) -> Stance:
     modality = above.modality
     if names & lists.reporting_verbs:  # "denied buying"
         modality = modality or REPORTED
-    elif names & lists.tentative_words:
+    elif is_tentative(graph, context.head):
         modality = context.unreality or MODAL
     return Stance(not above.negated, modality)
 
@@ -163,11 +169,11 @@ def _of_event_noun(graph: Graph, noun: int, context: Context) -> Stance:
         return Stance(not above.negated, unsettled.modality)  # "blocked the sale"
     if is_called_off(graph, noun):
         return unsettled
-    if is_argument and names & lists.completing_verbs and not names & lists.tentative_words:
+    if is_argument and names & lists.completing_verbs and not is_tentative(graph, context.head):
         return unsettled if _is_denied(graph, context) else above
     if stance := _of_event(graph, noun, context):
         return stance
-    if names & lists.tentative_words or names & lists.negating_verbs:
+    if casts_doubt(graph, context.head) or _comes_to_nothing(graph, context):
         return unsettled
     is_real = not context.unreality
     if is_dated(graph, noun, is_real) or (is_real and tree.lemma(noun) in lists.factual_nouns):
@@ -185,7 +191,7 @@ def _of_event(graph: Graph, word: int, context: Context) -> Stance | None:
     if not lists.entailing_markers:
         return Stance(False, context.unreality)
     names = names_of(graph, head)
-    governors = {f"{tree.lemma(head)} {marker}" for marker in markers} if markers else names
+    governors = _governors(graph, context) if markers else names
     is_subject = tree.relations[place] in SUBJECTS
     if markers & lists.factive_markers or (governors & lists.factive_verbs and not is_subject):
         return PLAIN  # "despite buying", "blamed for buying"
@@ -194,9 +200,9 @@ def _of_event(graph: Graph, word: int, context: Context) -> Stance | None:
         is_real = not context.unreality
         return PLAIN if is_earlier and (is_real or is_dated(graph, word, is_real)) else None
     is_done = grammar.is_past(graph, context.clause)
-    is_tentative = bool(names_of(graph, context.clause) & lists.tentative_words)
+    is_planned = is_tentative(graph, context.clause)
     if markers & lists.entailing_markers & lists.time_markers:  # "after buying"
-        return PLAIN if place < head or is_done or not is_tentative else None
+        return PLAIN if place < head or is_done or not is_planned else None
     is_agent = tree.labels[place] == "obl:agent"  # "is worried by the sale" shows nothing
     is_entailed = (
         (markers & lists.entailing_markers and not is_agent)  # "by buying"
@@ -204,7 +210,9 @@ def _of_event(graph: Graph, word: int, context: Context) -> Stance | None:
         or (markers & lists.opening_markers and place < head == context.clause and is_done)
         or (names & lists.outcome_words and is_done and (is_subject or is_agent))
     )
-    return Stance(False, context.of_clause.modality) if is_entailed and not is_tentative else None
+    if not is_entailed or is_planned or _comes_to_nothing(graph, context):
+        return None
+    return Stance(False, context.of_clause.modality)
 
 
 def _of_adverbial_clause(graph: Graph, word: int, context: Context) -> Stance:
@@ -222,15 +230,16 @@ def _of_adverbial_clause(graph: Graph, word: int, context: Context) -> Stance:
         return UNSETTLED
     has_happened = grammar.is_simple_past(tree, word)
     if markers & lists.pending_markers:  # "The talks failed before it bought Quorna."
-        names = names_of(graph, context.clause)
-        is_cut_short = context.clause < word and names & lists.tentative_words
-        has_happened = has_happened and not is_cut_short
+        if word < context.clause:
+            has_happened = is_past and grammar.is_past(graph, context.clause)
+        elif casts_doubt(graph, context.clause):
+            has_happened = False
         return PLAIN if has_happened and not context.unreality else unsettled
     if context.unreality:
         # In "said it would grow when it bought Quorna", the past tense stands for the present.
         auxiliaries = map(tree.lemma, tree.dependents(context.clause, ("aux",)))
         return PLAIN if has_happened and lists.past_modals.isdisjoint(auxiliaries) else unsettled
-    is_awaited = not is_past and names_of(graph, context.clause) & lists.tentative_words
+    is_awaited = not is_past and is_tentative(graph, context.clause)
     return unsettled if is_awaited else PLAIN
 
 
@@ -255,7 +264,7 @@ def _of_relative_clause(graph: Graph, word: int, context: Context) -> Stance:
         return UNSETTLED  # "any firm that", "no firm that"
     if grammar.is_past(graph, word):
         return PLAIN
-    is_sought = names_of(graph, context.clause) & lists.tentative_words
+    is_sought = is_tentative(graph, context.clause)
     is_doubtful = is_sought or context.unreality or context.of_clause.negated
     if is_doubtful and (grammar.is_one_deal(graph, word) or _is_indefinite_object(graph, noun)):
         return Stance(False, context.unreality or MODAL)
@@ -274,11 +283,13 @@ def _is_event_noun(graph: Graph, word: int) -> bool:
 def _is_relative(graph: Graph, word: int, context: Context) -> bool:
     """Tell "the firm that bought it" and "the firm bought by it" from "the news that it did"."""
     tree = graph.tree
+    subjects = tree.dependents(word, SUBJECTS)
     if tree.labels[context.place].endswith(":relcl"):
-        return True
+        # A parser may take the "that" of "the report that it bought Quorna" for a pronoun.
+        is_news = tree.lemma(context.head) in graph.lists.reporting_verbs
+        return not (is_news and any(subject not in graph.antecedents for subject in subjects))
     if tree.dependents(context.place, ("mark", "case")):
         return False
-    subjects = tree.dependents(word, SUBJECTS)
     arguments = tree.dependents(word, ("nsubj", "obj"))
     return not subjects or any(tree.has(each, "PronType", "Rel") for each in arguments)
 
@@ -301,8 +312,33 @@ def _is_free_adjunct(graph: Graph, word: int) -> bool:
 
 def _has_achieved(graph: Graph, context: Context) -> bool:
     """Recognise "paid $5m to buy" and "was able to buy", which in the present entail nothing."""
-    names = names_of(graph, context.head)
-    return bool(names & graph.lists.achieving_verbs) and grammar.is_past(graph, context.head)
+    head = context.head
+    is_listed = not graph.lists.achieving_verbs.isdisjoint(names_of(graph, head))
+    return is_listed and grammar.is_past(graph, head) and not _has_plan_as_object(graph, head)
+
+
+def _has_plan_as_object(graph: Graph, verb: int) -> bool:
+    """Recognise "made a bid to buy", where a parser may join the infinitive to the verb."""
+    return any(is_tentative(graph, noun) for noun in graph.tree.dependents(verb, ("obj",)))
+
+
+def _comes_to_nothing(graph: Graph, context: Context) -> bool:
+    """Recognise the subject of "ended in failure", "made no progress" or "was dropped"."""
+    tree = graph.tree
+    if tree.relations[context.place] not in SUBJECTS:
+        return False
+    rest = tree.dependents(context.head, ("obj", "obl", "xcomp", "conj"))
+    return any(casts_doubt(graph, word) or _is_negative(graph, word) for word in rest)
+
+
+def _governors(graph: Graph, context: Context) -> set[str]:
+    """Pair each marker with its head, as "blame for", and with the word before, as "fire for"."""
+    tree = graph.tree
+    return {
+        f"{tree.lemma(governor)} {tree.lemma(marker)}"
+        for marker in tree.dependents(context.place, ("mark", "case"))
+        for governor in (context.head, max(marker - 1, 0))
+    }
 
 
 def _is_denied(graph: Graph, context: Context) -> bool:

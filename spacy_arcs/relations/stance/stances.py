@@ -4,7 +4,7 @@ from ...syntax.enhanced import SUBJECTS, Graph
 from ...trees import ROOT
 from . import grammar
 from .cues import MODAL, own_modality
-from .entailment import PLAIN, Context, Stance, passed_down
+from .entailment import Context, Stance, passed_down
 from .negation import has_negator, is_joined_by, is_negator
 
 
