@@ -105,13 +105,13 @@ class TreeReader:
             _check_labels(labels)
         blank = [""] * len(forms)
         lemmas, feats = labels.get("lemma", blank), labels.get("feats", blank)
-        heads, tokens = self._heads[its], self._tokens[its]
+        heads, tokens, starts = self._heads[its], self._tokens[its], self._starts[its]
         entities = _read_entities(self._docs[index], tokens)
-        tree = Tree(forms, lemmas, labels["upos"], feats, heads, labels["deprel"], entities)
+        tree = Tree(forms, lemmas, labels["upos"], feats, heads, labels["deprel"], entities, starts)
         if isinstance(self._docs[index], SpanWindow):
             first_token = self._docs[index].span.start
             tokens = [first_token + token for token in tokens]
-        return DocTree(tree, tokens, self._starts[its], self._texts[its])
+        return DocTree(tree, tokens, starts, self._texts[its])
 
 
 def _label_strings(batch: DocBatch, words: Words, names: Sequence[str]) -> dict[str, list[str]]:

@@ -20,6 +20,8 @@ from ..files import PathLike
 from ..syntax.allowance import AllowanceError
 from ..syntax.enhanced import Graph
 from ..syntax.language import language_of
+from ..syntax.mending import mend
+from ..syntax.whole_names import join_names
 from ..syntax.word_lists import WordLists, read_changes, word_lists_for
 from .description import Describer
 from .entity_types import TypeFilter
@@ -222,7 +224,11 @@ class RelationExtractor:
         lang = language_of(doc.vocab.lang, tree.lemmas, tree.upos)
         if self._asked and lang != "en":
             warn_of_inflected(self._asked, tree)
-        graph = Graph(tree, self._lists(lang), MOST_STEPS)
+        lists = self._lists(lang)
+        tree = join_names(tree, lists)
+        if lang == "en":
+            tree = mend(tree, lists)
+        graph = Graph(tree, lists, MOST_STEPS)
         frames: Iterable[Frame] = find_frames(graph)
         if self.patterns.rules:
             frames = chain(frames, self.patterns.find_frames(doc, doc_tree, graph))
@@ -233,7 +239,9 @@ class RelationExtractor:
         choices = [choice for choice in map(selector.choose, frames) if choice]
         if not choices:
             return []
-        describer = Describer(doc_tree, graph, stances, Namer(doc, doc_tree, graph), self._types)
+        describer = Describer(
+            doc_tree._replace(tree=tree), graph, stances, Namer(doc, doc_tree, graph), self._types
+        )
         found: list[StoredRelation] = []
         for choice in choices:
             found += describer.describe(choice)

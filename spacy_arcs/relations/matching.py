@@ -10,7 +10,8 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..syntax.enhanced import Graph
+from ..syntax.allowance import Allowance
+from ..syntax.tree import Tree
 
 # An operator names the kin to look among, and perhaps how far from the first word they must lie.
 _SYNONYMS = {".": "sentence+", ".*": "sentence++", ";": "sentence-", ";*": "sentence--"}
@@ -24,16 +25,18 @@ _PLACES: dict[str, Callable[[int], bool]] = {
 
 
 class ArcFollower:
-    """This matches patterns in the part of a Doc that a graph covers.
+    """This matches patterns in the part of a Doc that a tree covers.
 
-    A pattern speaks of the Doc's own Tokens and arcs. Those are not always the graph's, which has
+    A pattern speaks of the Doc's own Tokens and arcs. Those are not always the tree's, which has
     the words of a fused token and mends UD 1. So all is done by Token, and `word_of` leads back.
     """
 
-    def __init__(self, doc: Doc, graph: Graph, word_of: Mapping[int, int]) -> None:
+    def __init__(
+        self, doc: Doc, tree: Tree, word_of: Mapping[int, int], allowance: Allowance
+    ) -> None:
         self._word_of = word_of
-        self._allowance = graph.allowance
-        self._roots = {token: graph.tree.roots[word] for token, word in word_of.items()}
+        self._allowance = allowance
+        self._roots = {token: tree.roots[word] for token, word in word_of.items()}
         self._heads: dict[int, int] = {}  # a root has none
         self._children: dict[int, list[int]] = defaultdict(list)
         self._sentences: dict[int, list[int]] = defaultdict(list)  # by root

@@ -53,7 +53,7 @@ class PatternRules:
         if not doc_tree.tokens:
             return
         word_of = doc_tree.top_words()
-        follower = ArcFollower(doc, graph, word_of)
+        follower = ArcFollower(doc, doc_tree.tree, word_of, graph.allowance)
         fitting: dict[int, set[int]] = defaultdict(set)
         for key, token in self._match_nodes(doc, doc_tree.tokens[0], doc_tree.tokens[-1] + 1):
             if token in word_of:  # it is not whitespace

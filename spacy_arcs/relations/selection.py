@@ -10,6 +10,7 @@ from .rules import Frame
 from .stance import Stances
 
 _PREDICATE_PARTS = frozenset({"aux", "aux:pass", "cop", "compound:prt", "neg"})
+_DESCRIBING_RULES = frozenset({"apposition", "copula"})
 
 
 class Selection(NamedTuple):
@@ -50,6 +51,24 @@ def _later_names(graph: Graph, noun: int) -> list[int]:
     return names
 
 
+@once_a_word
+def _examples(graph: Graph, noun: int) -> list[int]:
+    """Return the words after "including" or "such as", if there is a name among them."""
+    tree = graph.tree
+    if tree.upos[noun] != "NOUN" or not graph.lists.example_markers:
+        return []
+    examples = [
+        word
+        for word in graph.arguments(noun, ("nmod",))
+        if any(graph.marker_name(x) in graph.lists.example_markers for x in graph.markers(word))
+    ]
+    for word in examples:
+        words = [word, *tree.dependents(word, ("appos", "compound"))]
+        if any(tree.upos[name] == "PROPN" for name in words):
+            return examples
+    return []
+
+
 class Selector:
     """This applies a selection to the frames of one graph.
 
@@ -70,12 +89,14 @@ class Selector:
         needs_object = not (selection.prepositional or selection.clausal or selection.predicates)
         if not frame.subjects or (needs_object and not frame.objects):
             return None
+        if frame.by_name_only and not selection.predicates:
+            return None
         parts, particle = self._predicate_words(frame)
         obliques = self._distinct(frame.obliques)
         targets = self._targets(frame, obliques, particle)
         if not targets:
             return None
-        subjects = self._distinct(frame.subjects)
+        subjects = self._participants(frame, frame.subjects)
         acting = set(subjects)
         targets = [target for target in targets if target.word not in acting]
         if not (subjects and targets):
@@ -92,7 +113,7 @@ class Selector:
         self.graph.allowance.spend(frame.word, len(helpers))
         particle = None
         for word in helpers:
-            if self.tree.labels[word] == "compound:prt":
+            if self.tree.labels[word] == "compound:prt" and frame.rule != "paraphrase":
                 particle = self.tree.lemma(word)
         if frame.rule == "copula" and not frame.by_name_only:  # then its word is the object
             return helpers, particle
@@ -113,7 +134,7 @@ class Selector:
     def _targets(self, frame: Frame, obliques: list[int], particle: str | None) -> list[Target]:
         """List the objects, or else the clauses, and then the obliques that are wanted."""
         selection, lemma = self.selection, frame.predicate
-        objects: Sequence[int] = self._distinct(frame.objects)
+        objects: Sequence[int] = self._participants(frame, frame.objects)
         if selection.clausal and not objects:
             objects = frame.clauses
         targets = []
@@ -151,6 +172,16 @@ class Selector:
         if predicates is None or lemma.lower() in predicates:
             return _join(lemma, preposition)
         return None
+
+    def _participants(self, frame: Frame, words: Sequence[int]) -> list[int]:
+        """Put names for "several firms, including A and B", and drop a "which" with no noun."""
+        found = []
+        for word in words:
+            if frame.rule not in _DESCRIBING_RULES and (examples := _examples(self.graph, word)):
+                found += examples
+            elif not self.tree.has(word, "PronType", "Rel"):
+                found.append(word)
+        return self._distinct(found)
 
     def _distinct(self, words: Sequence[int]) -> list[int]:
         """Drop repeats, and conjuncts that are part of a name such as "Marlow & Finch".

@@ -132,6 +132,7 @@ class Graph:
         tree = self.tree
         return tree.forms[word].lower() if tree.upos[word] == "VERB" else tree.lemma(word)
 
+    @once_a_word
     def is_passive(self, verb: int) -> bool:
         tree = self.tree
         return tree.has(verb, "Voice", "Pass") or any(

@@ -67,8 +67,9 @@ def find_name(tree: Tree, word: int, lists: WordLists, without: Container[int]) 
             elif child not in without and is_name_part(tree, child, lists):
                 parts.append(child)
     if len(parts) == 1:
-        return word, word + 1
+        return _word_start(tree, word), word + 1
     first, stop = _grow(tree, word, glue.union(parts).__contains__)
+    first = _word_start(tree, first)
     if tree.upos[word] == "PROPN":
         # In "chipmaker Veltrix" the description is no part of the name.
         for other in reversed(range(first, word)):
@@ -78,9 +79,19 @@ def find_name(tree: Tree, word: int, lists: WordLists, without: Container[int]) 
     return first, stop
 
 
+def _word_start(tree: Tree, word: int) -> int:
+    """Go back over hyphens, so that "long-term deal" is not cut to "term deal"."""
+    while tree.follows_hyphen(word) and tree.forms[word - 2].isalnum():
+        word -= 2
+    return word
+
+
 def is_name_part(tree: Tree, word: int, lists: WordLists) -> bool:
     """Say whether a word belongs to the name that its head is in."""
     head, relation = tree.heads[word], tree.relations[word]
+    entity, heads_entity = tree.entity_of.get(word), tree.entity_of.get(head)
+    if entity and heads_entity and entity != heads_entity and relation != "flat":
+        return False  # "Veltrix of Denmark" is two names
     if relation in _NAME_PARTS:
         return tree.labels[word] != "compound:prt"
     if relation == "nummod" and tree.upos[head] == "SYM":  # "40%"

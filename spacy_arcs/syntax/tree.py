@@ -10,6 +10,7 @@ from ..trees import ROOT
 from .brackets import Brackets
 
 NOMINAL = frozenset({"NOUN", "PROPN", "PRON"})
+HYPHENS = frozenset("-‐‑")
 # A head with more dependents than this remembers its answers, since each of them may ask.
 WIDE = 16
 
@@ -50,6 +51,7 @@ class Tree:
         heads: list[int],
         labels: Sequence[str],
         entities: Sequence[Entity] = (),
+        starts: Sequence[int] = (),
     ) -> None:
         self.forms = forms
         self.lemmas = lemmas
@@ -58,6 +60,7 @@ class Tree:
         self.heads = heads
         self.labels = labels
         self.entities = entities  # in the order of the text
+        self.starts = starts  # where each word begins in the text, if that is known
         if not _FROM_UD_1.keys().isdisjoint(labels):
             self.labels = [_FROM_UD_1.get(label, label) for label in labels]
         self.relations = list(map(without_subtype, self.labels))
@@ -82,6 +85,11 @@ class Tree:
         """Build the tree of a CoNLL-U sentence from the rows of its words."""
         _, forms, lemmas, upos, _, feats, heads, labels, _, _ = zip(*rows, strict=True)
         return cls(forms, lemmas, upos, feats, list(map(head_index, heads)), labels)
+
+    def changed(self, heads: list[int], labels: Sequence[str], upos: Sequence[str]) -> "Tree":
+        """Return a tree of the same words, with other arcs and tags."""
+        words = self.forms, self.lemmas
+        return Tree(*words, upos, self.feats, heads, labels, self.entities, self.starts)
 
     def _move_conjunctions(self) -> None:
         """Hang each conjunction from the conjunct after it, where UD 1 has it on the first."""
@@ -177,6 +185,22 @@ class Tree:
             word = pending.pop()
             yield word
             pending += self.children[word]
+
+    def is_joined(self, word: int) -> bool:
+        """Say whether a word follows the one before it with no space between."""
+        if not (self.starts and word):
+            return False
+        return self.starts[word - 1] + len(self.forms[word - 1]) == self.starts[word]
+
+    def follows_hyphen(self, word: int) -> bool:
+        """Recognise the "owned" of "state-owned"."""
+        return self.is_joined(word) and self.forms[word - 1] in HYPHENS and self.is_joined(word - 1)
+
+    def is_singular_clause(self, head: int) -> bool:
+        """Say whether a clause's verb shows that its subject is singular, as "bought" does not."""
+        verb = next(iter(self.dependents(head, ("aux", "cop"))), head)
+        shows_number = self.has(verb, "Tense", "Pres") or self.lemma(verb) == "be"
+        return shows_number and self.has(verb, "Number", "Sing")
 
     def lemma(self, word: int) -> str:
         """Return the lemma in lower case, or the form if the word has no lemma."""

@@ -24,6 +24,21 @@ class WordLists:
     of_prepositions: frozenset[str]
     prevention_markers: frozenset[str]
     name_joiners: frozenset[str]
+    name_endings: frozenset[str]
+    conjunctions: frozenset[str]
+    titles: frozenset[str]
+    time_nouns: frozenset[str]
+    currencies: frozenset[str]
+    inert_nouns: frozenset[str]
+    example_markers: frozenset[str]
+    means_markers: frozenset[str]
+    measure_verbs: frozenset[str]
+    trade_verbs: frozenset[str]
+    judging_verbs: frozenset[str]
+    takings: frozenset[str]
+    parent_nouns: frozenset[str]
+    subsidiary_nouns: frozenset[str]
+    stake_nouns: frozenset[str]
     negators: frozenset[str]
     negator_hosts: frozenset[str]
     negating_markers: frozenset[str]
@@ -60,6 +75,8 @@ class WordLists:
     light_verbs: frozenset[str]
     event_nouns: Mapping[str, str]
     agent_nouns: Mapping[str, str]
+    converses: Mapping[str, str]
+    paraphrases: Mapping[str, str]
     implied_predicates: Mapping[str, str]
 
     def is_nominalisation(self, lemma: str) -> bool:
@@ -70,7 +87,7 @@ class WordLists:
         if not changes:
             return self
         lists = {name: _lowered(words) for name, words in changes.items()}
-        # The rules need both implied predicates, so one that is not named stays.
+        # The rules need all the implied predicates, so one that is not named stays.
         implied = {**self.implied_predicates, **lists.pop("implied_predicates", {})}
         return replace(self, **lists, implied_predicates=implied)
 

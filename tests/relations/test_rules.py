@@ -88,7 +88,7 @@ CASES = {
     ),
     "described name": (
         "big/A/amod/A maker/N/compound/A A/P/nsubj/buy buy/V// Local/A/amod/B B/P/obj/buy",
-        ["A buy Local B"],
+        ["A be maker", "A buy Local B"],
     ),
     "compound noun": (
         "A/P/nsubj/buy buy/V// a/DET/det/shop big/A/amod/shop toy/N/compound/shop shop/N/obj/buy",

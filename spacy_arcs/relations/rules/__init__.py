@@ -1,0 +1,6 @@
+"""The built-in rules: who does what to whom, by UD labels and the enhanced graph."""
+
+from .finder import find_frames
+from .frame import Frame
+
+__all__ = ["Frame", "find_frames"]

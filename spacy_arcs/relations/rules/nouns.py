@@ -1,0 +1,242 @@
+"""The rules for nouns that name an event, a doer or a holding, and for nouns side by side."""
+
+from collections.abc import Iterator
+
+from ...syntax.enhanced import SUBJECTS, Graph
+from ...syntax.kinds import (
+    entity_type,
+    is_measure,
+    is_money,
+    is_name,
+    is_organisation,
+    is_person,
+    is_place,
+    is_time,
+)
+from ...syntax.tree import NOMINAL
+from ...trees import NONE, ROOT
+from .arguments import by_phrases, converse_frames, noun_arguments, without
+from .frame import Frame
+
+
+def noun_frames(graph: Graph, noun: int) -> Iterator[Frame]:
+    """Yield the frames of a noun that one of the word lists knows."""
+    tree, lists = graph.tree, graph.lists
+    lemma = tree.lemma(noun)
+    if tree.upos[noun] == "PROPN" and noun in tree.entity_of:
+        return  # "Louisiana Purchase" and "Unit Corp." are only names
+    if lemma in lists.event_nouns:
+        if tree.forms[noun].lower() not in lists.takings:  # "sales of cars" are no deal
+            yield from _event_noun(graph, noun, lists.event_nouns[lemma])
+    elif lemma in lists.agent_nouns:
+        yield from _agent_noun(graph, noun, lists.agent_nouns[lemma])
+    elif lemma in lists.parent_nouns:
+        yield from _parent(graph, noun)
+    elif lemma in lists.subsidiary_nouns:
+        yield from _subsidiary(graph, noun)
+    elif lemma in lists.stake_nouns:
+        yield from _stake(graph, noun)
+
+
+def apposition(graph: Graph, word: int) -> Iterator[Frame]:
+    """Read "Veltrix, a chipmaker" and "a chipmaker, Veltrix" as (Veltrix, be, chipmaker)."""
+    tree, lists = graph.tree, graph.lists
+    head = tree.heads[word]
+    if head <= ROOT or tree.upos[head] not in NOMINAL or tree.lemma(word) in lists.titles:
+        return
+    if tree.relations[word] != "appos" and word > head:  # the "Inc." of "Veltrix Inc."
+        return
+    if is_time(tree, word, lists) != is_time(tree, head, lists) or _is_dateline(graph, head):
+        return
+    predicate = lists.implied_predicates["apposition"]
+    if tree.upos[word] == "PROPN" and tree.upos[head] == "NOUN":
+        yield Frame("apposition", predicate, NONE, graph.with_conjuncts(word), [head])
+    else:
+        yield Frame("apposition", predicate, NONE, [head], graph.with_conjuncts(word))
+
+
+def _is_dateline(graph: Graph, word: int) -> bool:
+    """Recognise the "OSLO" of "OSLO (Reuters) - Veltrix grew", which is no part of the clause."""
+    tree = graph.tree
+    stands_apart = tree.relations[word] == "dep" or tree.dependents(word, ("parataxis",))
+    return tree.forms[word].isupper() and bool(stands_apart)
+
+
+def possessive(graph: Graph, owner: int) -> Iterator[Frame]:
+    """Read "Veltrix's factory" as (Veltrix, have, factory).
+
+    Nothing is had in "last year's profit", "Denmark's Veltrix" or "Veltrix's chief, Ann Lund".
+    """
+    tree, lists = graph.tree, graph.lists
+    thing = tree.heads[owner]
+    if thing <= ROOT or lists.is_nominalisation(tree.lemma(thing)) or is_time(tree, owner, lists):
+        return
+    names = _names_of(graph, thing)
+    if names and (is_place(tree, owner) or is_person(tree, names[0])):
+        return
+    predicate = lists.implied_predicates["possessive"]
+    yield Frame("possessive", predicate, NONE, graph.with_conjuncts(owner), [thing])
+
+
+def _names_of(graph: Graph, noun: int) -> list[int]:
+    tree = graph.tree
+    words = [noun, *tree.dependents(noun, ("appos",))[:1]]
+    return [word for word in words if tree.upos[word] == "PROPN"]
+
+
+def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
+    """Read a noun that names an event as its verb.
+
+    The buyer is Veltrix in each of "Veltrix's purchase of Quorna", "Quorna's purchase by Veltrix",
+    "Veltrix's Quorna purchase", "Veltrix completed its purchase of Quorna" and "Quorna's sale to
+    Veltrix".
+    """
+    tree, lists = graph.tree, graph.lists
+    owners, names, objects, others = noun_arguments(graph, noun)
+    is_trade = predicate in lists.trade_verbs
+    objects = [word for word in objects if not _is_bare_sum(graph, word)]
+    if is_trade and not objects:
+        objects = names
+    else:
+        owners = owners or names
+    agents = by_phrases(graph, others)
+    if not agents:
+        # A parser often hangs "by Veltrix" from the nearest noun instead.
+        for thing in objects:
+            agents += by_phrases(graph, graph.arguments(thing, ("nmod",)))
+    # "Its" is the subject over again, where "his" may well be someone else.
+    is_personal = any(
+        tree.has(word, "Gender", "Masc") or tree.has(word, "Gender", "Fem") for word in owners
+    )
+    if all(tree.upos[word] == "PRON" for word in owners) and not (is_personal and agents):
+        lenders = _light_verb_subjects(graph, noun)
+        if lenders and (owners or not agents):
+            owners = lenders
+    obliques = without(others, agents)
+    if agents:
+        yield Frame("event-noun", predicate, noun, agents, objects or owners, obliques, clause=noun)
+    elif owners and objects:
+        yield Frame("event-noun", predicate, noun, owners, objects, obliques, clause=noun)
+    elif is_trade:
+        yield from converse_frames(graph, predicate, noun, objects or owners, obliques)
+    else:  # "Veltrix's merger with Quorna"
+        yield Frame(
+            "event-noun", predicate, noun, owners, [], obliques, clause=noun, by_name_only=True
+        )
+
+
+def _is_bare_sum(graph: Graph, word: int) -> bool:
+    """Recognise the price in "a purchase of $5m". In "$5m of shares" there is something to buy."""
+    tree = graph.tree
+    return is_money(tree, word, graph.lists) and not tree.dependents(word, ("nmod",))
+
+
+def _light_verb_subjects(graph: Graph, noun: int) -> list[int]:
+    """Return Veltrix for the noun of "Veltrix completed the purchase"."""
+    tree = graph.tree
+    first = graph.first_conjunct(noun)
+    verb = tree.heads[first]
+    if tree.relations[first] == "obj" and tree.lemma(verb) in graph.lists.light_verbs:
+        return graph.arguments(verb, SUBJECTS)
+    return []
+
+
+def _agent_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
+    """Read a noun that names a doer as its verb.
+
+    (Kraft, own, Milka) comes from "Kraft, owner of Milka", "Kraft is the owner of Milka", "Milka
+    owner Kraft" and "Milka's owner is Kraft".
+    """
+    tree = graph.tree
+    owners, names, objects, _ = noun_arguments(graph, noun)
+    # "Veltrix chip maker" makes chips, whatever Veltrix has to do with it.
+    compounds = tree.dependents(noun, ("compound",))
+    is_owner = predicate == graph.lists.implied_predicates["ownership"]
+    if compounds and tree.upos[compounds[-1]] == "NOUN" and not is_owner:
+        names, owners = [], []
+    # "Denmark's biggest maker" is only in Denmark.
+    owners = [word for word in owners if not is_place(tree, word)]
+    subjects, clause = _described(graph, noun)
+    if subjects and (things := objects or names or owners):
+        yield Frame("agent-noun", predicate, noun, subjects, things, clause=clause)
+
+
+def _parent(graph: Graph, noun: int) -> Iterator[Frame]:
+    """Read "Quorna's parent company, Veltrix" as ownership, but not "Ann's parent, Bo"."""
+    tree = graph.tree
+    predicate = graph.lists.implied_predicates["ownership"]
+    head = tree.heads[noun]
+    if tree.relations[noun] == "compound" and tree.upos[head] == "NOUN":
+        yield from _agent_noun(graph, head, predicate)
+        return
+    for frame in _agent_noun(graph, noun, predicate):
+        if any(is_organisation(tree, word) for word in [*frame.subjects, *frame.objects]):
+            yield frame
+
+
+def _subsidiary(graph: Graph, noun: int) -> Iterator[Frame]:
+    """Read "Quorna, a unit of Veltrix" and "Veltrix's Quorna unit" as (Veltrix, own, Quorna)."""
+    tree, lists = graph.tree, graph.lists
+    owners, names, objects, _ = noun_arguments(graph, noun)
+    names = [word for word in names if word in tree.entity_of]  # "US unit" names no one
+    things, clause = _described(graph, noun)
+    parents = objects or owners
+    if things:
+        parents = parents or names
+    else:
+        things = [word for word in names if is_organisation(tree, word)]
+    parents = [word for word in parents if _can_be_parent(graph, word)]
+    things = [
+        word for word in things if not is_place(tree, word) and not is_measure(tree, word, lists)
+    ]
+    if parents and things:
+        predicate = lists.implied_predicates["ownership"]
+        yield Frame("holding", predicate, noun, parents, things, clause=clause)
+
+
+def _can_be_parent(graph: Graph, word: int) -> bool:
+    """Accept "Veltrix", "the chipmaker Veltrix" and "its", but not "a unit of length"."""
+    tree = graph.tree
+    if tree.upos[word] == "PRON":
+        return tree.has(word, "Gender", "Neut")
+    return any(
+        is_name(tree, name, graph.lists) and entity_type(tree, name) in ("", "ORG", "PERSON")
+        for name in _names_of(graph, word)
+    )
+
+
+def _stake(graph: Graph, noun: int) -> Iterator[Frame]:
+    """Read "Veltrix's stake in Quorna" as (Veltrix, own, stake)."""
+    tree = graph.tree
+    owners, _, _, others = noun_arguments(graph, noun)
+    holders = [word for word in owners if tree.upos[word] != "PRON"]
+    if tree.upos[noun] == "NOUN" and any(_names_of(graph, word) for word in others):
+        predicate = graph.lists.implied_predicates["ownership"]
+        yield Frame("holding", predicate, NONE, holders, [noun], by_name_only=True)
+
+
+def _described(graph: Graph, noun: int) -> tuple[list[int], int]:
+    """Return the words that a noun describes, and the clause that says so.
+
+    "Owner" describes Kraft in "Kraft, the owner", "the owner, Kraft", "owner Kraft", "Kraft is
+    the owner" and "the owner is Kraft".
+    """
+    tree = graph.tree
+    first = graph.first_conjunct(noun)
+    head, relation = tree.heads[first], tree.relations[first]
+    if tree.dependents(noun, ("cop",)) or tree.dependents(first, ("cop",)) or relation == "xcomp":
+        if graph.markers(noun):  # "Kraft is with the owner"
+            return [], noun
+        return graph.arguments(noun, SUBJECTS) or graph.arguments(first, SUBJECTS), noun
+    names = [
+        word for word in graph.arguments(noun, ("appos", "flat")) if tree.upos[word] == "PROPN"
+    ]
+    if names or head <= ROOT:
+        return names, noun
+    head_is_name = tree.upos[head] == "PROPN"
+    is_title = relation == "compound" or tree.labels[first] == "nmod:desc"
+    if relation == "appos" or (is_title and head_is_name):
+        return [head], noun
+    if relation == "nsubj" and head_is_name and tree.dependents(head, ("cop",)):
+        return ([], noun) if graph.markers(head) else (graph.with_conjuncts(head), head)
+    return [], noun

@@ -1,0 +1,272 @@
+"""Repairs to an English tree, for arcs that English does not allow or that seldom are meant.
+
+They serve the relation rules alone. A Doc's own arcs stay as they are.
+"""
+
+from ..trees import NONE, ROOT
+from .kinds import is_measure, is_money, is_name, is_percentage, is_place, is_time
+from .tree import NOMINAL, Tree
+from .word_lists import WordLists
+
+# A word is not moved under one that lies deeper than this, since each move checks for a cycle.
+_DEEPEST = 50
+# The most nouns that may lie between a verb and a phrase that is given back to it.
+_MOST_NOUNS = 4
+
+_BEFORE_NOUN = frozenset({"amod", "compound", "nummod", "nmod"})
+_NAME_PARTS = frozenset({"amod", "compound", "flat"})
+_STRAY_NAMES = frozenset({"amod", "conj", "dep", "nmod", "nsubj", "obj", "obl"})
+_STRAY_CLAUSES = frozenset({"acl", "advcl", "ccomp", "conj", "parataxis"})
+
+
+def mend(tree: Tree, lists: WordLists) -> Tree:
+    """Return the tree with its repairs. The given tree is left as it is."""
+    mender = _Mender(tree, lists)
+    for word, (upos, relation) in enumerate(zip(tree.upos, tree.relations, strict=True)):
+        if tree.heads[word] <= ROOT:
+            continue
+        if upos == "PROPN" and relation != "flat":
+            mender.join_description(word)
+        if upos == "PRON":
+            mender.attach_relative_clause(word)
+        if relation == "conj":
+            mender.read_as_apposition(word)
+        elif relation == "appos":
+            mender.move_to_last_conjunct(word)
+        elif relation == "nmod":
+            mender.return_to_deal(word)
+        elif relation == "acl":
+            mender.raise_above_percentage(word)
+        elif relation in ("obj", "flat"):
+            mender.read_as_date(word)
+    for word, children in enumerate(tree.children):
+        if len(children) > 1:
+            mender.keep_one_subject(word)
+            mender.keep_one_object(word)
+    if mender.heads == tree.heads and mender.labels == tree.labels:
+        return tree
+    return tree.changed(mender.heads, mender.labels, tree.upos)
+
+
+class _Mender:
+    """Each repair looks at the tree as it was given, and writes to `heads` and `labels`."""
+
+    def __init__(self, tree: Tree, lists: WordLists) -> None:
+        self.tree = tree
+        self.lists = lists
+        self.heads = list(tree.heads)
+        self.labels = list(tree.labels)
+
+    def join_description(self, name: int) -> None:
+        """In "the Danish chipmaker Veltrix", make the noun and the name one argument."""
+        tree = self.tree
+        noun = self._name_start(name) - 1
+        if noun < 0 or tree.upos[noun] != "NOUN" or not tree.forms[noun].islower():
+            return
+        if not is_name(tree, name, self.lists) or is_measure(tree, noun, self.lists):
+            return
+        if tree.heads[noun] == name and tree.relations[noun] in ("compound", "nmod"):
+            self.labels[noun] = "nmod:desc"
+            for word in tree.dependents(name, _BEFORE_NOUN):
+                if word < noun and tree.labels[word] != "nmod:desc":
+                    self._move(word, noun, tree.labels[word])
+            return
+        is_beside = tree.heads[name] == tree.heads[noun] and tree.relations[noun] in _STRAY_NAMES
+        # In "After the sale Veltrix grew", the name is the subject whatever comes before it.
+        is_the_subject = tree.relations[name] == "nsubj" != tree.relations[noun]
+        is_attached = is_beside or tree.heads[name] == noun
+        is_stray = tree.relations[name] in _STRAY_NAMES and tree.labels[name] != "nmod:poss"
+        if is_attached and is_stray and not is_the_subject:
+            self._move(name, noun, "appos")
+
+    def attach_relative_clause(self, pronoun: int) -> None:
+        """Hang "which was sold by Dravik" from the name before it, if it hangs from no noun."""
+        tree = self.tree
+        clause = tree.heads[pronoun]
+        if tree.lemma(pronoun) not in ("which", "who") or clause < pronoun:
+            return
+        if tree.relations[clause] not in _STRAY_CLAUSES or tree.labels[clause] == "acl:relcl":
+            return
+        # "Acme bought Zenith, which pleased us" says that of the deal.
+        if tree.labels[clause] == "advcl:relcl" and tree.labels[pronoun] == "nsubj":
+            return
+        name = self._name_before(pronoun)
+        # "Asked Acme who bought it" is a question.
+        if name != NONE and not tree.has(pronoun, "PronType", "Int"):
+            self._move(clause, name, "acl:relcl")
+
+    def read_as_apposition(self, word: int) -> None:
+        """With no conjunction, "Quorna, maker of chips" and "Lund, 41," are no lists."""
+        tree = self.tree
+        first = tree.heads[word]
+        if tree.upos[first] not in NOMINAL or tree.upos[word] not in ("NOUN", "NUM"):
+            return
+        if tree.dependents(first, ("conj",)) != [word] or tree.has(word, "Number", "Plur"):
+            return
+        if tree.dependents(word, ("case", "cc", "conj", "cop", "nsubj")):
+            return
+        start = self._left_edge(word)
+        name = self._name_before(start + 1) if tree.forms[start] == "," else NONE
+        if name != NONE:
+            self._move(word, name, "appos")
+
+    def move_to_last_conjunct(self, word: int) -> None:
+        """In "Veltrix and Quorna, a unit of Dravik", the one unit is Quorna."""
+        tree = self.tree
+        conjuncts = tree.dependents(tree.heads[word], ("conj",))
+        is_late = conjuncts and conjuncts[-1] < word and tree.upos[conjuncts[-1]] in NOMINAL
+        if is_late and tree.has(word, "Number", "Sing") and not tree.dependents(word, ("conj",)):
+            self._move(word, conjuncts[-1], "appos")
+
+    def return_to_deal(self, word: int) -> None:
+        """Give a deal its price, date and other party, which a parser hangs from the nearest noun.
+
+        "Sold a stake in Quorna to Veltrix for $5m in May" has three such phrases.
+        """
+        tree, lists = self.tree, self.lists
+        phrase = word
+        for _ in range(_MOST_NOUNS):
+            phrase = tree.heads[phrase]
+            deal = tree.heads[phrase] if phrase > ROOT else ROOT
+            if not ROOT < deal < phrase < word:
+                return
+            is_noun = tree.upos[deal] == "NOUN"
+            verb = lists.event_nouns.get(tree.lemma(deal)) if is_noun else tree.lemma(deal)
+            if verb in lists.trade_verbs and tree.relations[phrase] in ("nmod", "obj", "obl"):
+                if self._is_term_of_deal(word, verb):
+                    label = "nmod" if is_noun else "obl"
+                    self._move(word, deal, label)
+                return
+            if tree.relations[phrase] not in ("appos", "nmod"):
+                return
+
+    def _is_term_of_deal(self, word: int, verb: str) -> bool:
+        tree, lists = self.tree, self.lists
+        markers = [tree.lemma(marker) for marker in tree.dependents(word, ("case",))]
+        after_price = is_money(tree, tree.heads[word], lists)
+        if is_time(tree, word, lists):
+            return markers in (["in"], ["on"]) or (after_price and not markers)
+        if markers == ["for"]:
+            return is_money(tree, word, lists)
+        if is_measure(tree, word, lists) or len(markers) != 1:
+            return False
+        if after_price and markers[0] in lists.agent_prepositions:
+            return True
+        names = [word, *tree.dependents(word, ("appos",))]
+        is_party = any(is_name(tree, name, lists) and not is_place(tree, name) for name in names)
+        return f"{verb} {markers[0]}" in lists.converses and (is_party or after_price)
+
+    def raise_above_percentage(self, verb: int) -> None:
+        """In "Quorna is 80% owned by Veltrix", make the verb the head of the clause."""
+        tree = self.tree
+        share = tree.heads[verb]
+        if share != verb - 1 or not is_percentage(tree, share) or self.heads[verb] != share:
+            return
+        if not tree.dependents(share, ("cop",)) and tree.relations[share] != "appos":
+            return
+        label = "acl" if tree.relations[share] == "appos" else self.labels[share]
+        self.heads[verb], self.labels[verb] = self.heads[share], label
+        self.heads[share], self.labels[share] = verb, "obl:unmarked"
+        passive = {"cop": "aux:pass", "nsubj": "nsubj:pass"}
+        for word in tree.children[share]:
+            if word != verb and tree.relations[word] != "nummod":
+                self._move(word, verb, passive.get(tree.labels[word], tree.labels[word]))
+
+    def read_as_date(self, word: int) -> None:
+        """The day in "announced Friday" and "bought Quorna Friday" is no object, or part of one."""
+        tree, lists = self.tree, self.lists
+        if tree.upos[word] != "PROPN" or not is_time(tree, word, lists):
+            return
+        head = tree.heads[word]
+        if tree.relations[word] == "obj":
+            self.labels[word] = "obl:unmarked"
+        elif (
+            tree.relations[head] == "obj" and word in tree.entity_of and is_name(tree, head, lists)
+        ):
+            self._move(word, tree.heads[head], "obl:unmarked")
+
+    def keep_one_subject(self, head: int) -> None:
+        """Of several subjects, keep the last. A dateline or a date may have been taken for one."""
+        tree, lists = self.tree, self.lists
+        subjects = [
+            word for word in self._unmoved(head, "nsubj") if self.labels[word] != "nsubj:outer"
+        ]
+        if len(subjects) < 2:
+            return
+        conjunctions = tree.dependents(head, ("cc",))
+        if any(subjects[0] < word < subjects[-1] for word in conjunctions):
+            return  # they are conjuncts
+        likely = [
+            word
+            for word in subjects
+            if word < head and tree.upos[word] != "PRON" and not is_time(tree, word, lists)
+        ]
+        names = [word for word in likely if tree.upos[word] == "PROPN"]
+        self._keep_only((names or likely or subjects)[-1], subjects)
+
+    def keep_one_object(self, head: int) -> None:
+        """Of several objects, keep the first that is no price or time."""
+        tree = self.tree
+        objects = [word for word in self._unmoved(head, "obj") if word > head]
+        if len(objects) > 1:
+            things = [word for word in objects if not is_measure(tree, word, self.lists)]
+            self._keep_only((things or objects)[0], objects)
+
+    def _unmoved(self, head: int, relation: str) -> list[int]:
+        """Return the dependents by this relation that no repair has touched."""
+        tree = self.tree
+        return [
+            word
+            for word in tree.dependents(head, (relation,))
+            if self.heads[word] == head and self.labels[word] == tree.labels[word]
+        ]
+
+    def _keep_only(self, kept: int, words: list[int]) -> None:
+        for word in words:
+            if word != kept:
+                self.labels[word] = "dep"
+
+    def _name_start(self, name: int) -> int:
+        """Return the first of the capitalised words that run up to a name's head."""
+        tree = self.tree
+        first = name
+        while first > 0 and tree.heads[first - 1] == name:
+            is_part = (
+                tree.relations[first - 1] in _NAME_PARTS and not tree.forms[first - 1].islower()
+            )
+            is_inside = first - 1 in tree.entity_of and tree.relations[first - 1] in (
+                "flat",
+                "punct",
+            )
+            if not (is_part or is_inside):
+                break
+            first -= 1
+        return first
+
+    def _name_before(self, word: int) -> int:
+        """Return the head of the name that ends just before a word, or before its comma."""
+        tree = self.tree
+        last = word - 2 if tree.forms[word - 1] == "," else word - 1
+        if last < 0 or tree.roots[last] != tree.roots[word] or not is_name(tree, last, self.lists):
+            return NONE
+        return tree.heads[last] if tree.relations[last] == "flat" else last
+
+    def _left_edge(self, word: int) -> int:
+        children = self.tree.children
+        for _ in range(_DEEPEST):
+            if children[word] and children[word][0] < word:
+                word = children[word][0]
+            else:
+                break
+        return word
+
+    def _move(self, word: int, head: int, label: str) -> None:
+        """Hang a word from a new head, unless that head is below it."""
+        above = head
+        for _ in range(_DEEPEST):
+            if above == word:
+                return
+            if above <= ROOT:
+                self.heads[word], self.labels[word] = head, label
+                return
+            above = self.heads[above]

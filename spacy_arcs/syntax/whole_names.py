@@ -1,0 +1,126 @@
+"""A tree in which each name is one phrase, whatever the parser made of its parts.
+
+"Hale and Company" may be parsed as two conjuncts, and "Ostrava-Lenk" as two subjects. Here the
+highest word of a name stands for all of it, and the others hang from that one as `flat`.
+"""
+
+from collections.abc import Iterator
+
+from ..trees import ROOT
+from .brackets import Stretch
+from .kinds import NOT_NAMES
+from .tree import HYPHENS, NOMINAL, Entity, Tree
+from .word_lists import WordLists
+
+_MODIFIERS = frozenset({"amod", "compound", "nummod"})
+
+
+def join_names(tree: Tree, lists: WordLists) -> Tree:
+    """Return the tree with its names made whole. The given tree is left as it is."""
+    stretches = [
+        *(_proper_part(tree, entity) for entity in tree.entities if entity.label not in NOT_NAMES),
+        *_hyphenated(tree),
+        *_coordinated(tree, lists),
+    ]
+    names = _merged([stretch for stretch in stretches if _can_be_name(tree, *stretch)])
+    if not names:
+        return tree
+    depths = [0] * len(tree.heads)
+    for word in tree.top_down:
+        if tree.heads[word] > ROOT:
+            depths[word] = depths[tree.heads[word]] + 1
+    top_of = {}
+    for first, stop in names:
+        # No word of the name is above the one of least depth, so no cycle can come of this.
+        top = min(range(first, stop), key=lambda word: (depths[word], _is_minor(tree, word)))
+        top_of.update(dict.fromkeys(range(first, stop), top))
+    heads = [top_of.get(head, head) for head in tree.heads]
+    labels, upos = list(tree.labels), list(tree.upos)
+    for word, top in top_of.items():
+        is_mark = tree.upos[word] == "PUNCT"
+        if not is_mark:
+            upos[word] = "PROPN"
+        if word != top:
+            heads[word] = top
+            labels[word] = "punct" if is_mark else "flat"
+    return tree.changed(heads, labels, upos)
+
+
+def _proper_part(tree: Tree, entity: Entity) -> Stretch:
+    """Leave out an entity's article, and the "'s" that makes it a possessor."""
+    first, stop = entity.first, entity.stop
+    if stop - first > 1 and tree.relations[first] == "det":
+        first += 1
+    last = stop - 1
+    owner = tree.heads[last]
+    if last > first and tree.relations[last] == "case" and tree.labels[owner] == "nmod:poss":
+        stop = last
+    return first, stop
+
+
+def _hyphenated(tree: Tree) -> Iterator[Stretch]:
+    """Find two capitalised words with a hyphen and no space between them."""
+    forms = tree.forms
+    for after in range(2, len(forms)):
+        if forms[after - 1] in HYPHENS and tree.follows_hyphen(after):
+            before = after - 2
+            are_capitalised = forms[before][0].isupper() and forms[after][0].isupper()
+            has_name = "PROPN" in (tree.upos[before], tree.upos[after])
+            if are_capitalised and has_name and tree.upos[after] not in ("ADJ", "NOUN", "VERB"):
+                yield before, after + 1
+
+
+def _coordinated(tree: Tree, lists: WordLists) -> Iterator[Stretch]:
+    """Find the middle of "Hale and Company", "Marlow & Finch" and "Marlow and Finch has"."""
+    forms = tree.forms
+    for joiner in range(1, len(forms) - 1):
+        if tree.upos[joiner] != "CCONJ":
+            continue
+        before, after = joiner - 1, joiner + 1
+        if tree.upos[before] == "PROPN" and forms[after][0].isupper():
+            ends_name = forms[after].lower() in lists.name_endings
+            is_joiner = forms[joiner].lower() in lists.name_joiners
+            if ends_name or is_joiner or _is_one_subject(tree, joiner, lists):
+                yield before, after + 1
+
+
+def _is_one_subject(tree: Tree, conjunction: int, lists: WordLists) -> bool:
+    """Say whether a conjunction joins two names that have a verb in the singular."""
+    second = tree.heads[conjunction]
+    if tree.lemma(conjunction) not in lists.conjunctions or tree.relations[second] != "conj":
+        return False
+    first = tree.heads[second]
+    if tree.relations[first] != "nsubj" or {tree.upos[first], tree.upos[second]} != {"PROPN"}:
+        return False
+    if len(tree.dependents(first, ("conj",))) > 1:
+        return False
+    return tree.is_singular_clause(tree.heads[first])
+
+
+def _can_be_name(tree: Tree, first: int, stop: int) -> bool:
+    """Refuse a stretch that runs into another sentence, or that holds a clause's verb."""
+    if tree.roots[first] != tree.roots[stop - 1]:
+        return False
+    words = range(first, stop)
+    if all(tree.forms[word].islower() for word in words):
+        return False
+    return not any(
+        tree.upos[word] == "VERB"
+        and (tree.forms[word].islower() or tree.dependents(word, ("nsubj",)))
+        for word in words
+    )
+
+
+def _is_minor(tree: Tree, word: int) -> bool:
+    return tree.upos[word] not in NOMINAL or tree.relations[word] in _MODIFIERS
+
+
+def _merged(stretches: list[Stretch]) -> list[Stretch]:
+    """Make one of the stretches that overlap."""
+    merged: list[Stretch] = []
+    for first, stop in sorted(stretches):
+        if merged and first < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(stop, merged[-1][1])
+        else:
+            merged.append((first, stop))
+    return merged
