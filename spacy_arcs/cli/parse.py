@@ -40,6 +40,9 @@ def parse(
     enhanced: Annotated[
         bool, typer.Option("--enhanced", help="Write the implied arcs too, in DEPS.")
     ] = False,
+    entities: Annotated[
+        bool, typer.Option("--entities", help="Write named entities in MISC, or draw them.")
+    ] = False,
     keep_arcs: Annotated[
         bool, typer.Option("--keep-arcs", help="Keep what CoNLL-U has, and fill in the rest.")
     ] = False,
@@ -64,6 +67,7 @@ def parse(
             k_best=k_best,
             confidence=confidence,
             enhanced=enhanced,
+            entities=entities,
             keep_arcs=keep_arcs,
             keep_trees=keep_trees,
             model=model,

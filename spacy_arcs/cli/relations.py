@@ -1,7 +1,7 @@
 """`spacy-arcs relations`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -53,6 +53,10 @@ def relations(
     words: Annotated[Path | None, typer.Option(help="Your own word lists, as JSON.")] = None,
     model: ModelName = "spacy_arcs",
     input_format: FormatName = None,
+    output_format: Annotated[
+        Literal["jsonl", "csv"] | None,
+        typer.Option("--to", help="By default that of the output's name, and otherwise jsonl."),
+    ] = None,
     output: OutputOrShards = None,
     beam_width: BeamWidth = None,
     encoding: Encoding = DEFAULT_ENCODING,
@@ -62,13 +66,14 @@ def relations(
     compress: Compress = None,
     shard_size: ShardSize = None,
 ) -> None:
-    """Extract relations, as JSON Lines. CoNLL-U that has trees and lemmas is not parsed again."""
+    """Extract relations, as JSON Lines or CSV. CoNLL-U that has trees and lemmas keeps them."""
     from ..corpus.commands import extract_corpus_relations
 
     with reporting(files, input_format, output, skip_bad) as (on_fault, on_progress):
         extract_corpus_relations(
             files or STANDARD_STREAM,
             output,
+            output_format=output_format,
             predicates=predicate,
             prepositional=prepositional,
             clausal=clausal,

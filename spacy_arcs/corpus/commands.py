@@ -14,8 +14,9 @@ from .outputs.page import PageOutput
 from .parsing import Keep
 from .run import InputPaths, Options, Run, names_folder
 
-# What `parse` can write; the first is the default. Each takes `enhanced` and `confidence`.
-PARSE_OUTPUTS: dict[str, Callable[[bool, bool], Output]] = {
+# What `parse` can write; the first is the default. Each takes `enhanced`, `confidence` and
+# `entities`.
+PARSE_OUTPUTS: dict[str, Callable[[bool, bool, bool], Output]] = {
     "conllu": ConlluOutput,
     "jsonl": JsonLinesOutput,
     "spacy": DocBinOutput,
@@ -31,6 +32,7 @@ def parse_corpus(
     k_best: int | None = None,
     confidence: bool = False,
     enhanced: bool = False,
+    entities: bool = False,
     keep_arcs: bool = False,
     keep_trees: bool = False,
     **options: Unpack[Options],
@@ -51,7 +53,7 @@ def parse_corpus(
     keep: Keep = "trees" if keep_trees else "nothing"
     if keep_arcs:
         keep = "arcs"
-    kind = PARSE_OUTPUTS[chosen](enhanced, confidence)
+    kind = PARSE_OUTPUTS[chosen](enhanced, confidence, entities)
     Run(**options).process(inputs, output, kind, keep, k_best or None)
 
 
@@ -59,6 +61,7 @@ def extract_corpus_relations(
     inputs: InputPaths | None = None,
     output: PathLike | None = None,
     *,
+    output_format: str | None = None,
     predicates: Iterable[str] | None = None,
     prepositional: bool = False,
     clausal: bool = False,
@@ -69,19 +72,22 @@ def extract_corpus_relations(
     words: PathLike | None = None,
     **options: Unpack[Options],
 ) -> None:
-    """Do as `parse_corpus` does, but write the relations, as JSON Lines."""
+    """Do as `parse_corpus` does, but write the relations, as JSON Lines or CSV."""
     from ..relations.entity_types import read_types
     from ..relations.extractor import RelationExtractor
     from ..relations.predicates import read_predicates
+    from .outputs.relation_table import RelationTableOutput
     from .outputs.relations import RelationOutput
 
+    kinds = {kind.format: kind for kind in (RelationOutput, RelationTableOutput)}
+    file = None if names_folder(output) else output
+    chosen = choose_output_format(file, output_format, list(kinds))
     if not names_folder(output):
-        choose_output_format(output, None, ["jsonl"])
         check_output(output, filter(None, (patterns, words)))
     asked = None if predicates is None else tuple(sorted(read_predicates(predicates)))
     extractor = RelationExtractor(asked, min_confidence=min_confidence)  # which checks them
     extractor.initialize(patterns=patterns, words=words)
-    kind = RelationOutput(
+    kind = kinds[chosen](
         asked,
         prepositional,
         clausal,

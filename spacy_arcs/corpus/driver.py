@@ -38,14 +38,22 @@ class Job(NamedTuple):
     k: int | None
     skips_faults: bool
 
+    @property
+    def reads_entities(self) -> bool:
+        """Whether the entities of CoNLL-U are read. A plain parse is shown none of them."""
+        return self.keep != "nothing" and self.output.entity_need != "none"
+
     def run(self, batch: InputBatch) -> Result:
         """Parse a batch, and render it."""
         faults: list[InputError] = []
         on_fault = faults.append if self.skips_faults else None
+        output = self.output
         with _PIPELINE_LOCK, forgetting_new_words(self.model.nlp), collecting_rarely():
-            parser = BatchParser(self.model.nlp, self.keep, self.k, self.output.needs_docs)
+            parser = BatchParser(
+                self.model.nlp, self.keep, self.k, output.needs_docs, output.entity_need
+            )
             parsed = parser.parse(batch, on_fault)
-            return Result(self.output.render(parsed, on_fault), sum(map(len, parsed.docs)), faults)
+            return Result(output.render(parsed, on_fault), sum(map(len, parsed.docs)), faults)
 
     def warm_up(self) -> None:
         """Compile the kernels, so that the workers need not each do so."""
@@ -69,6 +77,8 @@ def write_output(
     A shard is made the same way, by a worker that does all of this itself. The last two arguments
     keep its sent_ids apart from those of other shards.
     """
+    if isinstance(inputs, Files):
+        inputs = inputs._replace(reads_entities=job.reads_entities)
     if job.output.needs_docs:  # and so has no sent_ids or columns to agree on
         batches = inputs.batches(on_fault)
     else:

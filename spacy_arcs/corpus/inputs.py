@@ -66,6 +66,8 @@ class Files(NamedTuple):
     paths: Sequence[PathLike]
     given_format: InputFormat | None
     encoding: str
+    reads_entities: bool = False  # from CoNLL-U
+    has_entities: bool = False  # for a part of a file: whether any other part has them
 
     @classmethod
     def find(
@@ -107,7 +109,7 @@ class Files(NamedTuple):
             batch = InputBatch(display_name(path), self.format_of(path), file_number=number)
             is_followed = number < len(self.paths)
             if batch.format == "conllu":
-                sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault)
+                sentences = self._sentences(path, on_fault)
                 for some in _group(_ending_in_space(sentences) if is_followed else sentences, path):
                     yield batch._replace(sentences=some)
                 continue
@@ -127,6 +129,14 @@ class Files(NamedTuple):
     def is_waiting(self, batch: InputBatch) -> bool:
         """Say whether the file of the latest batch has nothing more to read just now."""
         return would_wait(self.paths[batch.file_number - 1])
+
+    def _sentences(self, path: PathLike, on_fault: FaultHandler | None) -> Iterator[Sentence]:
+        entities = self.reads_entities
+        for sentence in read_sentences(
+            path, encoding=self.encoding, on_fault=on_fault, entities=entities
+        ):
+            sentence.has_entities |= self.has_entities
+            yield sentence
 
     def _check_is_prose(self, passages: list[Passage], name: str) -> None:
         """Refuse a format of ours that is about to be parsed as text for want of the right name."""

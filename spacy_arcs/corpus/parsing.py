@@ -14,19 +14,23 @@ from ..arrays import Bools, Floats
 from ..doc import user_data
 from ..doc.batch import NO_START, START, DocBatch
 from ..doc.confidence import read_confidences
+from ..doc.entities import Entities, read_entities
 from ..doc.words import Words, read_words, write_words
 from ..errors import InputError
 from ..faults import FaultHandler, skip_or_raise
 from ..formats.from_conllu import TableDocs, make_docs
 from ..formats.origins import Sources
 from ..parser.constraints import ConstraintError
+from ..parser.predict import Prediction
 from ..pipeline.k_best import rank_log_probs
 from ..pipeline.loading import SplitPipeline
 from ..pipeline.parser import ArcParser
+from ..treebank.entities import knows_entities
 from ..treebank.sentence import EMPTY, LEMMA, Sentence
 from ..treebank.table import Table
 from ..trees import NONE
 from .inputs import InputBatch
+from .kept_entities import EntityNeed, copy_entities, finds_entities, knows_language
 from .partial import fix_arcs, with_given_tags
 
 # What is kept of the annotation in CoNLL-U. With "nothing", the model sees none of it, and only
@@ -44,12 +48,18 @@ class Annotation(NamedTuple):
 
     batch: DocBatch
     words: Words
+    entities: Entities
     predicted_confidences: Floats | None = None  # None if they are to be read from the Docs
 
     @classmethod
     def read_from(cls, docs: Sequence[Doc]) -> "Annotation":
         batch = DocBatch(docs)
-        return cls(batch, read_words(batch))
+        return cls(batch, read_words(batch), read_entities(batch))
+
+    @classmethod
+    def predicted(cls, prediction: Prediction) -> "Annotation":
+        entities = prediction.entities or read_entities(prediction.batch)
+        return cls(prediction.batch, prediction.words, entities, prediction.confidences)
 
     def confidences(self) -> Sequence[float | None]:
         if self.predicted_confidences is None:
@@ -77,12 +87,19 @@ class BatchParser(NamedTuple):
     keep: Keep = "nothing"
     k: int | None = None
     needs_docs: bool = False
+    entity_need: EntityNeed = "none"
 
     def parse(self, batch: InputBatch, on_fault: FaultHandler | None) -> ParsedBatch:
         if batch.format != "conllu":
             if self.keep == "arcs":
                 raise InputError(f"{batch.name}: --keep-arcs needs --from conllu")
             return self._run(batch, passage_docs(self.nlp, batch))
+        parsed = self._parse_sentences(batch, on_fault)
+        if self.needs_docs:  # any other output finds a file's own entities in its rows
+            self._give_own_entities(parsed)
+        return parsed
+
+    def _parse_sentences(self, batch: InputBatch, on_fault: FaultHandler | None) -> ParsedBatch:
         if self.keep == "arcs":
             return self._complete(batch, on_fault)
         is_kept = np.array([self.keep == "trees" and _is_whole(x) for x in batch.sentences])
@@ -100,7 +117,7 @@ class BatchParser(NamedTuple):
         predictions = pipeline.parser.predict_ranks(docs, self.k)
         log_probs = rank_log_probs(predictions) if self.k else None
         if not (self.needs_docs or pipeline.after):
-            ranks = [Annotation(x.batch, x.words, x.confidences) for x in predictions]
+            ranks = list(map(Annotation.predicted, predictions))
             return ParsedBatch(batch, docs, ranks, log_probs)
         docs_by_rank = []
         for prediction in predictions:
@@ -118,8 +135,31 @@ class BatchParser(NamedTuple):
         docs = sentence_docs(self.nlp, batch.sentences, is_kept, keeps_sources=self.needs_docs)
         parsed = self.nlp.pipe(compress(docs, ~is_kept))
         docs = [doc if keeps else next(parsed) for doc, keeps in zip(docs, is_kept, strict=True)]
+        if self.entity_need in ("fitting", "all"):
+            lacks = is_kept & [not knows_entities(sentence) for sentence in batch.sentences]
+            self._add_entities(list(compress(batch.sentences, lacks)), list(compress(docs, lacks)))
         table = Table(batch.sentences)
         return self._from_docs(batch, [docs])._replace(table=table, is_kept=is_kept)
+
+    def _add_entities(self, sentences: list[Sentence], docs: list[Doc]) -> None:
+        """Give the model's entities to Docs that keep their trees, by parsing copies of them."""
+        if not (docs and finds_entities(self.nlp)):
+            return
+        parsed = list(self.nlp.pipe(bare_docs(self.nlp, sentences, keeps_sources=False).docs))
+        if self.entity_need == "all" or knows_language(parsed, docs):
+            for source, target in zip(parsed, docs, strict=True):
+                copy_entities(source, target)
+
+    def _give_own_entities(self, parsed: ParsedBatch) -> None:
+        """Put a file's own entities in place of the model's, on the Docs that have been parsed."""
+        sentences = parsed.source.sentences
+        has_own = np.array(list(map(knows_entities, sentences)), bool)
+        if parsed.is_kept is not None:
+            has_own &= ~parsed.is_kept
+        if has_own.any():
+            given = make_docs(self.nlp.vocab, [[x] for x in compress(sentences, has_own)])
+            for source, target in zip(given, compress(parsed.docs, has_own), strict=True):
+                copy_entities(source, target)
 
     def _complete(self, batch: InputBatch, on_fault: FaultHandler | None) -> ParsedBatch:
         """Parse under the constraint of all that the sentences have."""

@@ -10,6 +10,7 @@ from .batch import DocBatch
 
 # spaCy's values for ENT_IOB.
 MISSING, INSIDE, OUTSIDE, BEGIN = range(4)
+ATTRIBUTES: list[int | str] = [attrs.ENT_IOB, attrs.ENT_TYPE]
 
 # A table of this name marks the vocabulary of a pipeline whose parser has learned entities. It is
 # saved with the pipeline, and spaCy leaves it behind when a component is sourced into another.

@@ -82,7 +82,7 @@ def _cut_out(span: Span) -> Doc:
     if any(token.dep for token in span):
         annotation = [*_TAGS, attrs.DEP, attrs.HEAD]
     # spaCy refuses to take sentence starts and heads at once.
-    for names in [attrs.SENT_START], annotation:
+    for names in [attrs.SENT_START, attrs.ENT_IOB, attrs.ENT_TYPE], annotation:
         doc.from_array(names, span.to_array(names))  # type: ignore[attr-defined]
     for token in span:
         user_data.copy(span.doc, token.idx, doc, token.idx - span.start_char)

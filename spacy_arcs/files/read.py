@@ -124,6 +124,8 @@ def check_whole(line: str, source: str, number: int) -> None:
 
 def is_stream(path: PathLike) -> bool:
     """Say whether `path` can be read only once, as a pipe can."""
+    if isinstance(path, Part):
+        return False
     return path == STANDARD_STREAM or not (is_url(path) or Path(path).is_file())
 
 

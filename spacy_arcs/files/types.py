@@ -11,12 +11,13 @@ _TYPES = {
     "jsonl": (".jsonl", ".ndjson", ".jsonlines"),
     "spacy": (".spacy",),
     "html": (".html", ".htm"),
+    "csv": (".csv",),
 }
 _ARCHIVES = (".7z", ".br", ".lz4", ".lzma", ".rar", ".tar", ".tbz2", ".tgz", ".zip", ".zst")
 # Formats that we neither read nor write.
 FOREIGN_TYPES = (
     *_ARCHIVES,
-    *(".arrow", ".avro", ".csv", ".db", ".json", ".parquet", ".sqlite", ".tsv", ".xml", ".yaml"),
+    *(".arrow", ".avro", ".db", ".json", ".parquet", ".sqlite", ".tsv", ".xml", ".yaml"),
     *(".doc", ".docx", ".epub", ".ods", ".odt", ".pdf", ".pptx", ".rtf", ".xls", ".xlsx", ".yml"),
     *(".jpeg", ".jpg", ".msgpack", ".npy", ".npz", ".pickle", ".pkl", ".png", ".svg", ".tex"),
 )

@@ -24,7 +24,7 @@ from ..files import (
     reading,
     writing_bytes,
 )
-from ..treebank.reader import CONLLU_TYPES, read_sentences
+from ..treebank.reader import CONLLU_TYPES, marks_entities, read_sentences
 from ..treebank.sentence import Sentence
 from .to_conllu import to_sentences
 
@@ -113,6 +113,17 @@ def writing_doc_bin(path: PathLike | None) -> Iterator[DocBin]:
         file.write(doc_bin.to_bytes())
 
 
+def holds_entities(path: PathLike, encoding: str = DEFAULT_ENCODING) -> bool:
+    """Say whether a CoNLL-U or .spacy file is annotated with entities."""
+    if file_type(path) != DOC_BIN_TYPE:
+        return marks_entities(path, encoding)
+    doc_bin = read_doc_bin(path)
+    if attrs.ENT_IOB not in doc_bin.attrs:
+        return False
+    column = doc_bin.attrs.index(attrs.ENT_IOB)
+    return any(tokens[:, column].any() for tokens in doc_bin.tokens)
+
+
 def read_any_sentences(
     source: PathLike,
     *,
@@ -123,6 +134,6 @@ def read_any_sentences(
     """Read the sentences of a CoNLL-U or .spacy file, or of a folder of them."""
     for path in files_in(source, TREEBANK_TYPES):
         if file_type(path) == DOC_BIN_TYPE:
-            yield from to_sentences(read_doc_bin(path).get_docs(Vocab()))
+            yield from to_sentences(read_doc_bin(path).get_docs(Vocab()), entities=entities)
         else:
             yield from read_sentences(path, encoding=encoding, on_fault=on_fault, entities=entities)

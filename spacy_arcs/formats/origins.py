@@ -17,6 +17,7 @@ get their rows back just the same, but the sentence would be laid out afresh, as
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from ..arrays import Bools, Ints, bounds_from_sizes, ranges
 from ..doc import user_data
 from ..doc.batch import DocBatch
 from ..doc.words import Words
+from ..treebank.entities import ENTITY_KEY, ENTITY_MARK, has_marks
 from ..treebank.sentence import (
     COLUMN_NAMES,
     CONFIDENCE,
@@ -66,7 +68,7 @@ class Sources(NamedTuple):
         for index, doc in enumerate(batch.docs):
             for offset, (text, its_is_hidden) in user_data.items(doc, user_data.SOURCE):
                 if (token := batch.token_at_offset(index, offset)) is not None:
-                    sentences.append(_stored_sentence(doc, offset, text))
+                    sentences.append(_stored_sentence(doc, offset, text, its_is_hidden))
                     first_tokens.append(token)
                     is_hidden.append(its_is_hidden)
         if not sentences:
@@ -115,6 +117,9 @@ class Origins:
         self._changes = self._compare_trees(old, cells, kept_words, source_of_word)
         self._has_graph = self._any_word(old[:, DEPS] != EMPTY, source_of_word).tolist()
         self._copied = self._copied_columns(old, unpredicted, source_of_word)
+        self._copies_marks = _with_copied_marks(sources, unpredicted)
+        for index in self._copies_marks:
+            self._copied.setdefault(index, []).append(ENTITY_KEY)
         self._is_hidden = sources.is_hidden.tolist()
         self._has_confidences = any(CONFIDENCE in misc for misc in set(old[:, MISC].tolist()))
 
@@ -125,7 +130,7 @@ class Origins:
         if len(source.rows) > len(words):
             new_rows = iter(words)
             rows = [next(new_rows) if row[ID].isdigit() else row.copy() for row in source.rows]
-        sentence = Sentence(source.comments.copy(), rows, source.source, source.line, source.plus)
+        sentence = replace(source, comments=source.comments.copy(), rows=rows)
         if not self._changes.is_same[index]:
             self._update_for_new_tree(sentence, index)
         if self._is_hidden[index]:
@@ -144,6 +149,10 @@ class Origins:
     def had_graph(self, first: int, stop: int) -> bool:
         """Say whether any of these tokens is from a sentence that was read with DEPS."""
         return any(self._has_graph[x] for x in self._source_of[first:stop].tolist() if x != NONE)
+
+    def copies_marks(self, first: int, stop: int) -> bool:
+        """Say whether any of these tokens is from a parsed sentence that was read with `NER=`."""
+        return not self._copies_marks.isdisjoint(self._source_of[first:stop].tolist())
 
     def _update_for_new_tree(self, sentence: Sentence, index: int) -> None:
         """Drop or renew all that spoke of the old tree."""
@@ -198,8 +207,10 @@ class Origins:
         return np.bincount(source_of_word[flags], minlength=len(self._sentences)) > 0
 
 
-def _stored_sentence(doc: Doc, offset: int, text: str) -> Sentence:
+def _stored_sentence(doc: Doc, offset: int, text: str, is_hidden: bool) -> Sentence:
     sentence = Sentence.from_text(text)
+    # If its Doc was given its entities, its marks still stand for as long as they agree.
+    sentence.has_entities = not is_hidden and doc.has_annotation("ENT_IOB")
     if user_data.has(doc, user_data.OTHER_COLUMNS, offset):
         sentence.plus = Plus(*user_data.get(doc, user_data.OTHER_COLUMNS, offset))
     return sentence
@@ -246,6 +257,16 @@ def _unpredicted_labels(batch: DocBatch, words: Words, sources: Sources) -> dict
         counts = np.bincount(doc_of_word[words.labels[name] != 0], minlength=len(batch.docs))
         unpredicted[name] = sources.is_hidden & (counts[doc_of_source] == 0)
     return unpredicted
+
+
+def _with_copied_marks(sources: Sources, unpredicted: dict[str, Bools]) -> set[int]:
+    """Find the parsed sources whose MISC has entities, which were hidden from their Docs."""
+    table = sources.table
+    cells = {*table.cells[:, MISC].tolist(), *(row[MISC] for row in table.tokens)}
+    if not any(ENTITY_MARK in misc for misc in cells):
+        return set()
+    parsed = np.flatnonzero(sources.is_hidden & ~unpredicted["deprel"]).tolist()
+    return {index for index in parsed if has_marks(table.sentences[index])}
 
 
 def _restore_spellings(

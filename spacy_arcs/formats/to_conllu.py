@@ -11,13 +11,16 @@ from spacy.tokens import Doc, Span
 from ..arrays import Ints
 from ..doc.batch import DocBatch, group_docs
 from ..doc.confidence import read_confidences
+from ..doc.entities import read_entities
 from ..doc.spans import as_docs
 from ..doc.words import Words, read_words, word_types
 from ..host import collecting_rarely
 from ..treebank.columns import columns_for, format_sentences, header
+from ..treebank.entities import ENTITY_KEY
 from ..treebank.sentence import (
     COLUMN_NAMES,
     CONFIDENCE,
+    COPIED_COMMENT,
     DEPREL,
     EMPTY,
     FORM,
@@ -28,6 +31,7 @@ from ..treebank.sentence import (
     with_misc,
 )
 from ..trees import NONE, ROOT, shift
+from .entity_tags import mark_entities, tags_by_sentence
 from .graphs import derive_graph
 from .labels import COLUMN_OF, cell_of, feats_cell_of
 from .origins import Origins, Sources
@@ -48,26 +52,31 @@ class Made(NamedTuple):
     nameless: list[int]  # those that are not from CoNLL-U, and so still need a sent_id
 
 
-def to_conllu(docs: Docs, *, confidence: bool = False) -> str:
+def to_conllu(docs: Docs, *, confidence: bool = False, entities: bool = False) -> str:
     """Write Docs, or the sentences that Spans touch, as CoNLL-U.
 
     A Doc from `read_conllu` comes back as it was read, plus any edits. With `confidence`, each
-    predicted arc's is written in MISC.
+    predicted arc's is written in MISC. With `entities`, so are the Docs' entities, in place of any
+    others that were read.
     """
     with collecting_rarely():
-        sentences = to_sentences(docs, confidence=confidence)
+        sentences = to_sentences(docs, confidence=confidence, entities=entities)
         columns = columns_for(sentences)
         return "".join([header(columns), *format_sentences(sentences, columns)])
 
 
-def to_tokenlists(docs: Docs, *, confidence: bool = False) -> "list[TokenList]":
+def to_tokenlists(
+    docs: Docs, *, confidence: bool = False, entities: bool = False
+) -> "list[TokenList]":
     """Return what `to_conllu` does, as the `conllu` package's objects."""
     import conllu
 
-    return list(conllu.parse(to_conllu(docs, confidence=confidence)))
+    return list(conllu.parse(to_conllu(docs, confidence=confidence, entities=entities)))
 
 
-def to_sentences(docs: Docs, *, as_gold: bool = False, confidence: bool = False) -> list[Sentence]:
+def to_sentences(
+    docs: Docs, *, as_gold: bool = False, confidence: bool = False, entities: bool = False
+) -> list[Sentence]:
     """Make the sentences of one file, in which each Doc that is not from CoNLL-U is a document."""
     sentences: list[Sentence] = []
     nameless: list[int] = []
@@ -81,6 +90,10 @@ def to_sentences(docs: Docs, *, as_gold: bool = False, confidence: bool = False)
         made = make_sentences(batch, words, Sources.stored_in(batch), openings, bool(following))
         if confidence:
             add_confidences(made.sentences, read_confidences(batch, words))
+        if entities:
+            tags = tags_by_sentence(made.sentences, batch, words, read_entities(batch))
+            for sentence, its_tags in zip(made.sentences, tags, strict=True):
+                mark_entities(sentence, its_tags)
         nameless += [len(sentences) + index for index in made.nameless]
         sentences += made.sentences
         group = following
@@ -128,6 +141,8 @@ def make_sentences(
             comments = [f"# {key}" for key in surface.opening(first)]
             made.nameless.append(index)
         sentence.comments = comments + sentence.comments
+        if origins and origins.copies_marks(first, stop):
+            sentence.comments.append(COPIED_COMMENT + ENTITY_KEY)
         if origins and origins.had_graph(first, stop):
             derive_graph(sentence, batch.docs[0].lang_)
         made.sentences.append(sentence)

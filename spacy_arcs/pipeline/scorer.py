@@ -1,9 +1,10 @@
-"""The CoNLL 2018 metrics, under spaCy's usual keys."""
+"""The CoNLL 2018 metrics and those of entities, under spaCy's usual keys."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
+from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -49,7 +50,14 @@ def score_parses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if column == FEATS:  # beside a UPOS, an empty value means that there are no features
             annotated = annotated | tags.has_value(UPOS)
         scores[f"{attr.lower()}_acc"] = tags.score(tags.agree(column, _as_set), annotated).f1
-    return scores
+    return scores | _score_entities(examples)
+
+
+def _score_entities(examples: list[Example]) -> dict[str, Any]:
+    """Score as spaCy's recognizer does, so that it makes no difference whose scores stand."""
+    has_gold = any(example.reference.ents for example in examples)
+    has_predictions = any(example.predicted.has_annotation("ENT_IOB") for example in examples)
+    return get_ner_prf(examples) if has_gold and has_predictions else {}
 
 
 def _comparable(example: Example) -> Doc:

@@ -20,7 +20,7 @@ from .lettering import direction, text_width
 # In pixels. The font sizes are those in page.css.
 _WORD_FONT, _SMALL_FONT = 16, 12
 _WORD_GAP, _LEVEL_HEIGHT, _TAIL_GAP, _LABEL_MARGIN, _LABEL_REACH = 22, 26, 6, 7, 90
-_WORD_DROP, _WORD_DEPTH, _BRACKET_DEPTH = 22, 52, 26
+_WORD_DROP, _WORD_DEPTH, _BRACKET_DEPTH, _ENTITY_DEPTH = 22, 52, 26, 26
 
 
 class Word(NamedTuple):
@@ -35,7 +35,7 @@ class Word(NamedTuple):
 
 
 class Bracket(NamedTuple):
-    """A bracket joins the words of a multiword token, from the first to the last."""
+    """A bracket joins the words of a multiword token or an entity, from the first to the last."""
 
     form: str
     first: int
@@ -45,6 +45,7 @@ class Bracket(NamedTuple):
 class Diagram(NamedTuple):
     words: Sequence[Word]
     brackets: Sequence[Bracket] = ()
+    entities: Sequence[Bracket] = ()  # each shows its type
 
     @classmethod
     def of(cls, *sentences: Sentence) -> "Diagram":
@@ -90,19 +91,23 @@ class _Renderer(DependencyRenderer):
         self.direction = diagram.direction()
 
     def draw(self) -> str:
-        words, brackets = self.diagram
+        words, brackets, entities = self.diagram
         levels = _levels(words)
         tails = _tail_offsets(words)
         self.offset_y = _LEVEL_HEIGHT * max(levels.values(), default=0) + 20
         height = self.offset_y + _WORD_DEPTH
         if brackets:
             height += _BRACKET_DEPTH
+        entities_top = height
+        if entities:
+            height += _ENTITY_DEPTH
         # Tall arcs come first, so that where arcs cross, no line is drawn over a label.
         by_height = sorted(levels, key=lambda index: -levels[index])
         parts = [
             *(self._word(index) for index in range(len(words))),
             *(self._arrow(index, levels[index], tails.get(index, 0)) for index in by_height),
             *map(self._bracket, brackets),
+            *(self._entity(entity, entities_top) for entity in entities),
         ]
         size = f'width="{self.width}" height="{height}" viewBox="0 0 {self.width} {height}"'
         return f'<svg class="displacy" {size}>{"".join(parts)}</svg>'
@@ -148,6 +153,22 @@ class _Renderer(DependencyRenderer):
             f'<text x="{(start + end) // 2}" y="{y + 18}">{escape(bracket.form)}</text></g>'
         )
 
+    def _entity(self, entity: Bracket, top: int) -> str:
+        """Draw a bar under the entity's words, as wide as they are and as its type needs."""
+        first, last = self.centres[entity.first], self.centres[entity.last]
+        start = first - self._half_width(entity.first)
+        end = last + self._half_width(entity.last)
+        middle = self._x((start + end) // 2)
+        width = max(end - start, text_width(entity.form, _SMALL_FONT) + 2 * _LABEL_MARGIN)
+        box = f'x="{middle - width // 2}" y="{top + 2}" width="{width}" height="20" rx="5"'
+        return (
+            f'<g class="entity"><rect {box}/>'
+            f'<text x="{middle}" y="{top + 16}">{escape(entity.form)}</text></g>'
+        )
+
+    def _half_width(self, index: int) -> int:
+        return text_width(self.diagram.words[index].form, _WORD_FONT) // 2 + _TAIL_GAP
+
 
 def _place_words(diagrams: Sequence[Diagram]) -> tuple[list[int], int]:
     """Return the words' centres and the whole width, with room for all that any diagram writes.
@@ -157,7 +178,7 @@ def _place_words(diagrams: Sequence[Diagram]) -> tuple[list[int], int]:
     """
     widths = [text_width(form, _WORD_FONT) for form in diagrams[0].forms()]
     clearances = defaultdict(list)  # for a word, how far it must be from some earlier ones
-    for words, brackets in diagrams:
+    for words, brackets, entities in diagrams:
         tails = _tail_offsets(words)
         for index, word in enumerate(words):
             label = _label_width(word) if word.head == ROOT else 0
@@ -167,7 +188,7 @@ def _place_words(diagrams: Sequence[Diagram]) -> tuple[list[int], int]:
             tail = abs(tails[index])
             widths[head] = max(widths[head], 2 * tail - _WORD_GAP // 2)
             clearances[end].append((start, tail + _label_width(words[index])))
-        for form, first, last in brackets:
+        for form, first, last in [*brackets, *entities]:
             share = text_width(form, _WORD_FONT) // (last - first + 1)
             widths[first : last + 1] = [max(share, width) for width in widths[first : last + 1]]
     centres: list[int] = []

@@ -17,8 +17,15 @@ from .trace_page import trace_page
 from .tree_page import tree_figures, tree_page_around
 
 
-def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable[Trace]) -> Page:
-    """Draw the trees of Docs or of the sentences that Spans touch, or the steps of Traces."""
+def draw(
+    subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable[Trace],
+    *,
+    entities: bool = False,
+) -> Page:
+    """Draw the trees of Docs or of the sentences that Spans touch, or the steps of Traces.
+
+    With `entities`, the Docs' entities are drawn under their trees.
+    """
     is_many = isinstance(subject, Iterable) and not isinstance(subject, Doc | Span)
     items: list[Any] = list(subject) if is_many else [subject]  # type: ignore[arg-type]
 
@@ -26,8 +33,11 @@ def draw(subject: Doc | Span | Trace | Iterable[Doc] | Iterable[Span] | Iterable
         return all(isinstance(item, kind) for item in items)
 
     if all_are(Doc) or all_are(Span):
-        parts = tree_page_around([tree_figures(to_sentences(items, confidence=True))])
+        sentences = to_sentences(items, confidence=True, entities=entities)
+        parts = tree_page_around([tree_figures(sentences, entities=entities)])
     elif all_are(Trace):
+        if entities:
+            raise InputError("a Trace has no entities to draw: give Docs or Spans")
         parts = trace_page(items)
     else:
         found = " and ".join(sorted({type(item).__name__ for item in items}))

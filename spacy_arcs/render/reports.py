@@ -6,7 +6,11 @@ from typing import Any
 
 _RATES = ("precision", "recall", "f1")
 _RATE_NAMES = ("Precision", "Recall", "F1")
-_BREAKDOWNS = {"by_relation": "LAS by relation", "by_length": "LAS by arc length"}
+_BREAKDOWNS = {
+    "by_entity_type": "Entities by type",
+    "by_relation": "LAS by relation",
+    "by_length": "LAS by arc length",
+}
 _MOST_LABELS_LISTED = 100
 
 
@@ -18,6 +22,9 @@ def format_scores(scores: dict[str, Any]) -> str:
         f"Words are {_whose(scores['Words'])}, and sentences are {_whose(scores['Sentences'])}.\n"
         "Punctuation is counted, and relation subtypes are ignored.",
     ]
+    types = scores.get("by_entity_type")
+    if types and not any(score["system"] for score in types.values()):
+        parts.append("The system predicted no entities. `parse --entities` writes them.")
     for key, title in _BREAKDOWNS.items():
         if key in scores:
             rows = [
@@ -68,6 +75,8 @@ def _describe_words(report: dict[str, Any]) -> list[str]:
     for column, labels in report["labels"].items():
         listed = _counts(labels) if len(labels) <= _MOST_LABELS_LISTED else ["too many to list"]
         lines += _entry(f"{column} ({len(labels):,})", listed)
+    if "entities" in report:
+        lines += _entry(f"Entities ({len(report['entities']):,})", _counts(report["entities"]))
     return lines + _entry("Rare relations", report["rare_relations"])
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from ..treebank.entities import find_entities, read_tags
 from ..treebank.sentence import CONFIDENCE, MISC, Row, Sentence
-from .diagram import Diagram, Word
+from .diagram import Bracket, Diagram, Word
 from .page import document, legend, scroller, sentence_caption
 
 DOUBTFUL_BELOW = 0.9
@@ -15,8 +17,11 @@ _LEGEND = legend(
 )
 
 
-def tree_figures(sentences: Iterable[Sentence]) -> str:
-    """Draw a figure for each sentence, with the legend before the first that has confidences."""
+def tree_figures(sentences: Iterable[Sentence], *, entities: bool = False) -> str:
+    """Draw a figure for each sentence, with the legend before the first that has confidences.
+
+    With `entities`, those that MISC marks are drawn under their words.
+    """
     parts = []
     has_legend = False
     for sentence in sentences:
@@ -24,7 +29,7 @@ def tree_figures(sentences: Iterable[Sentence]) -> str:
         if not has_legend and any(confidence is not None for confidence in confidences):
             has_legend = True
             parts.append(_LEGEND)
-        parts.append(_figure(sentence, confidences))
+        parts.append(_figure(sentence, confidences, _entities(sentence) if entities else []))
     return "".join(parts)
 
 
@@ -47,12 +52,17 @@ def _with_one_legend(chunks: Iterable[str]) -> Iterator[str]:
             yield chunk
 
 
-def _figure(sentence: Sentence, confidences: list[float | None]) -> str:
+def _figure(sentence: Sentence, confidences: list[float | None], entities: list[Bracket]) -> str:
     diagram = Diagram.of(sentence)
     words = list(map(_with_confidence, diagram.words, confidences))
-    svg = diagram._replace(words=words).to_svg()
+    svg = diagram._replace(words=words, entities=entities).to_svg()
     direction = diagram.direction()
     return f"<figure>{sentence_caption([sentence], direction)}{scroller(svg, direction)}</figure>\n"
+
+
+def _entities(sentence: Sentence) -> list[Bracket]:
+    tags = read_tags(replace(sentence, has_entities=True))
+    return [Bracket(label, first, stop - 1) for first, stop, label in find_entities(tags)]
 
 
 def _confidence(row: Row) -> float | None:

@@ -10,6 +10,7 @@ from ..files import DEFAULT_ENCODING, PathLike, display_name
 from ..transitions.projectivity import find_crossing, is_tree, lift
 from ..transitions.state import MAX_WORDS
 from ..transitions.systems import SYSTEMS
+from ..treebank.entities import ENTITY_KEY, UNKNOWN, find_entities, read_tags
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import COLUMN_NAMES, DEPREL, EMPTY, FORM, ID, LEMMA, UPOS, XPOS
 from ..treebank.wordless import FormTally
@@ -29,8 +30,9 @@ def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dic
     values: dict[int, Counter[str]] = {column: Counter() for column in (UPOS, XPOS, DEPREL)}
     filled: Counter[str] = Counter()
     trees: Counter[str] = Counter()
+    entities: Counter[str] = Counter()
     forms = FormTally(path)
-    for sentence in read_sentences(path, encoding=encoding, on_fault=faults.append):
+    for sentence in read_sentences(path, encoding=encoding, on_fault=faults.append, entities=True):
         words, tokens = sentence.words(), sentence.tokens()
         sizes.update(
             documents=int("newdoc" in sentence.metadata() or not lengths),
@@ -47,12 +49,16 @@ def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dic
                 filled[COLUMN_NAMES[column]] += len(cells) - cells.count(EMPTY)
             if column in values:
                 values[column].update(cell for cell in cells if cell != EMPTY)
+        if sentence.has_entities:
+            tags = read_tags(sentence)
+            filled[ENTITY_KEY] += len(tags) - tags.count(UNKNOWN)
+            entities.update(entity.type for entity in find_entities(tags))
         trees.update(_count_tree(np.array(sentence.heads(), np.int64)))
     try:
         forms.check()
     except InputError as fault:
         faults.append(fault)
-    return {
+    report = {
         "file": display_name(path),
         "sizes": {key: int(count) for key, count in sizes.items()},
         "lengths": _describe_lengths(lengths),
@@ -63,6 +69,9 @@ def inspect_treebank(path: PathLike, *, encoding: str = DEFAULT_ENCODING) -> dic
         "coverage": {str(system): _coverage(trees, system.swap) for system in SYSTEMS},
         "faults": [str(fault) for fault in faults],
     }
+    if ENTITY_KEY in filled:
+        report["entities"] = dict(entities.most_common())
+    return report
 
 
 def _count_tree(heads: np.ndarray) -> dict[str, int]:

@@ -18,9 +18,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..arrays import Ints, bounds_from_sizes
+from ..arrays import Bools, Ints, bounds_from_sizes
 from ..errors import InputError
 from ..trees import NONE, shift
+from .entities import UNKNOWN, Entity, find_entities, place_words, read_tags
 from .sentence import DEPREL, FEATS, FORM, LEMMA, UPOS, XPOS, Sentence
 from .table import Memo, Table, column, text_bounds
 
@@ -51,6 +52,8 @@ class Analysis:
         self.places: list[tuple[str, int]] = []  # each sentence's file and line
         self.words: list[str] = []  # their forms
         token_forms: list[str] = []
+        entities: list[tuple[int, Entity]] = []  # each with its sentence
+        annotated: list[tuple[int, int, int]] = []
         # A value gets the next free code when it is first looked up.
         code_of: dict[int, dict[str, int]] = {i: defaultdict(count().__next__) for i in _SCORED}
         codes: dict[int, list[int]] = {index: [] for index in _SCORED}
@@ -62,6 +65,11 @@ class Analysis:
             table = Table(some)
             heads = shift(table.heads, len(self.words))
             parts.append((heads, table.sizes, np.diff(table.token_bounds)))
+            for index, sentence in enumerate(some, len(self.places)):
+                if sentence.has_entities:
+                    found, stretches = _place_entities(sentence)
+                    entities += [(index, entity) for entity in found]
+                    annotated += [(index, *stretch) for stretch in stretches]
             self.places += [(sentence.source, sentence.line) for sentence in some]
             self.words += map(intern, column(table.words, FORM))
             token_forms += map(strip, column(table.tokens, FORM))
@@ -74,6 +82,15 @@ class Analysis:
         edges = text_bounds(token_forms)
         self.sentences = _spans(edges[bounds_from_sizes(lengths)])
         self.tokens = _spans(edges)
+        origins = self.sentences[:, 0].tolist()
+        self.entities = {
+            Entity(origins[index] + start, origins[index] + stop, label)
+            for index, (start, stop, label) in entities
+        }
+        # For each character: whether it is known to be inside or outside an entity.
+        self.knows_entities: Bools = np.zeros(len(self.text), bool)
+        for index, start, stop in annotated:
+            self.knows_entities[origins[index] + start : origins[index] + stop] = True
         # Lists, since the alignment reads them an item at a time.
         self.starts, self.ends = self.tokens.repeat(sizes, axis=0).T.tolist()
         self.in_multiword: list[bool] = (sizes > 1).repeat(sizes).tolist()
@@ -114,6 +131,18 @@ def align_words(gold: Analysis, system: Analysis) -> Ints:
         else:
             s += 1
     return np.array(matches, np.int64)
+
+
+def _place_entities(sentence: Sentence) -> tuple[list[Entity], list[tuple[int, int]]]:
+    """Find a sentence's entities by their characters, and the stretches that have known tags."""
+    tags, places = read_tags(sentence), place_words(sentence)
+    entities = [
+        Entity(places[first][0], places[stop - 1][1], label)
+        for first, stop, label in find_entities(tags)
+    ]
+    if UNKNOWN not in tags:
+        return entities, [(0, places[-1][1])]
+    return entities, [place for place, tag in zip(places, tags, strict=True) if tag != UNKNOWN]
 
 
 def _spans(bounds: Ints) -> Ints:

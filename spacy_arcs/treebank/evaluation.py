@@ -11,6 +11,7 @@ from ..files import DEFAULT_ENCODING
 from ..host import collecting_rarely
 from ..trees import NONE
 from .alignment import Analysis
+from .entities import has_copied_marks
 from .metrics import Comparison, Score
 from .reader import Source, read_sentences
 from .sentence import EMPTY, Sentence
@@ -36,6 +37,8 @@ def evaluate(
     The result is `{"LAS": {"precision": ..., "recall": ..., "f1": ...}, ...}`. Each option adds a
     key under its own name: LAS for each relation, LAS by the length of the arc, so many of the
     commonest confusions of relations, and a paired bootstrap test against another system.
+
+    If the gold has entities, there are also the keys "Entities" and "by_entity_type".
     """
     return score(
         Analysis(read_gold(gold, encoding)),
@@ -52,14 +55,14 @@ def read_pair(gold: Source, system: Source, encoding: str) -> tuple[list[Sentenc
 
 
 def read_gold(source: Source, encoding: str) -> Iterator[Sentence]:
-    """Yield the gold sentences, and refuse them at the end if none had an arc."""
+    """Yield the gold sentences, and refuse them at the end if none had an arc or entities."""
     name = None
-    has_arcs = False
-    for sentence in read_sentences(source, encoding=encoding):
+    is_annotated = False
+    for sentence in read_sentences(source, encoding=encoding, entities=True):
         name = name or sentence.source
-        has_arcs = has_arcs or max(sentence.heads()) != NONE
+        is_annotated = is_annotated or sentence.has_entities or max(sentence.heads()) != NONE
         yield sentence
-    if not has_arcs:
+    if not is_annotated:
         raise InputError(f"{name or _describe(source)}: there are no gold arcs to score against")
 
 
@@ -72,7 +75,9 @@ def read_system(source: Source, encoding: str) -> Iterator[Sentence]:
 
     Its forms answer to the gold text, whatever its own `# text` lines say.
     """
-    for sentence in read_sentences(source, encoding=encoding, trust_text=True):
+    for sentence in read_sentences(source, encoding=encoding, trust_text=True, entities=True):
+        if sentence.has_entities and has_copied_marks(sentence):
+            sentence.has_entities = False
         for column in sentence.copied_columns():
             for row in sentence.rows:
                 row[column] = EMPTY
@@ -91,6 +96,10 @@ def score(
     """Do as `evaluate`, on analyses that are already read."""
     comparison = Comparison(gold, system)
     result: dict[str, Any] = {name: x.to_dict() for name, x in comparison.table().items()}
+    if gold.entities:
+        by_type = comparison.by_entity_type()
+        result["Entities"] = Score(*map(sum, zip(*by_type.values(), strict=True))).to_dict()
+        result["by_entity_type"] = _with_counts(by_type)
     if by_relation:
         result["by_relation"] = _with_counts(comparison.by_relation())
     if by_length:

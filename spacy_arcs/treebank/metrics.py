@@ -97,6 +97,17 @@ class Comparison:
     def by_relation(self) -> dict[str, Score]:
         return self.las_by(self.gold_relations, self.system_relations)
 
+    def by_entity_type(self) -> dict[str, Score]:
+        """Count the entities with just the right characters and type, where the gold knows them."""
+        knows = self.gold.knows_entities
+        judged = {x for x in self.system.entities if knows[x.start : x.stop].all()}
+        gold = Counter(entity.type for entity in self.gold.entities)
+        system = Counter(entity.type for entity in judged)
+        correct = Counter(entity.type for entity in judged & self.gold.entities)
+        return {
+            name: Score(correct[name], gold[name], system[name]) for name in sorted(gold | system)
+        }
+
     def las_by(self, gold_classes: np.ndarray, system_classes: np.ndarray) -> dict[str, Score]:
         """Find the LAS of each class of words, given the class of every word on either side."""
         gold = Counter(gold_classes[self.has_arc])

@@ -13,9 +13,9 @@ from spacy.cli.package import generate_readme, package
 
 from ..errors import InputError
 
-_METRICS = ("Words", "Sentences", "UAS", "LAS")
+_METRICS = ("Words", "Sentences", "UAS", "LAS", "Entities")
 _GIVEN_AS_GOLD = ("Words", "Sentences")
-_SPACY_KEYS = {"UAS": "dep_uas", "LAS": "dep_las", "Sentences": "sents_f"}
+_SPACY_KEYS = {"UAS": "dep_uas", "LAS": "dep_las", "Sentences": "sents_f", "Entities": "ents_f"}
 
 
 def build_wheel(
@@ -30,7 +30,9 @@ def build_wheel(
     meta = util.load_meta(copy / "meta.json") | {"name": name, "version": version}
     if scores:
         from_text = scores["raw_text"]
-        meta["performance"] = {key: from_text[x]["f1"] for x, key in _SPACY_KEYS.items()}
+        meta["performance"] = {
+            key: from_text[x]["f1"] for x, key in _SPACY_KEYS.items() if x in from_text
+        }
         meta["notes"] = _describe(scores)
     srsly.write_json(copy / "meta.json", meta)
     # Our table takes the place of spaCy's, which gives no setting.
@@ -61,6 +63,8 @@ def _describe(scores: dict[str, Any]) -> str:
         "| --- | --- | --- |",
     ]
     for metric in _METRICS:
+        if metric not in scores["raw_text"]:  # the treebank has no entities
+            continue
         from_text = f"{100 * scores['raw_text'][metric]['f1']:.2f}"
         from_gold = "given"
         if metric not in _GIVEN_AS_GOLD:

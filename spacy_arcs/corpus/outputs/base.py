@@ -6,8 +6,10 @@ from typing import Any, ClassVar, NamedTuple
 
 from spacy.language import Language
 
+from ...errors import InputError
 from ...faults import FaultHandler
 from ...files import PathLike, writing_bytes
+from ..kept_entities import EntityNeed, finds_entities
 from ..parsing import ParsedBatch
 
 
@@ -30,8 +32,18 @@ class Output(ABC):
         """Name the command that writes this kind, for a folder of shards to record."""
         return f"parse --to {self.format}"
 
-    def check_pipeline(self, nlp: Language) -> None:  # noqa: B027
+    @property
+    def entity_need(self) -> EntityNeed:
+        """Say which entities it wants for CoNLL-U whose annotation is kept."""
+        return "none"
+
+    def check_pipeline(self, nlp: Language) -> None:
         """Refuse, before any work is done, a pipeline that cannot give this output."""
+        if self.entity_need == "all" and not finds_entities(nlp):
+            raise InputError(
+                "--entities needs a pipeline that finds entities, and this one finds none: train "
+                "it on data that has them, or leave out --entities"
+            )
 
     @abstractmethod
     def render(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Chunk:

@@ -1,7 +1,7 @@
 """A .spacy file as the output of a run."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 
 from spacy.tokens import DocBin
 
@@ -9,19 +9,28 @@ from ...errors import InputError
 from ...faults import FaultHandler
 from ...files import PathLike
 from ...formats.doc_bins import LosslessDocBin, writing_doc_bin
+from ..kept_entities import EntityNeed
 from ..parsing import ParsedBatch
 from .base import Chunk, Output
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class DocBinOutput(Output):
     format = "spacy"
     needs_docs = True
 
-    def __init__(self, enhanced: bool = False, confidence: bool = False) -> None:
+    enhanced: InitVar[bool] = False
+    confidence: InitVar[bool] = False
+    entities: bool = False
+
+    def __post_init__(self, enhanced: bool, confidence: bool) -> None:
         """Ignore `confidence`, since a Doc always has its confidences."""
         if enhanced:
             raise InputError("a Doc has no place for enhanced arcs: write conllu or jsonl")
+
+    @property
+    def entity_need(self) -> EntityNeed:
+        return "all" if self.entities else "own"
 
     def render(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Chunk:
         for doc, passage in zip(batch.docs, batch.source.passages, strict=False):

@@ -4,8 +4,11 @@ import json
 from typing import Any
 
 from ...treebank.columns import other_cells
-from ...treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, RANK_COMMENT, Row
+from ...treebank.entities import UNKNOWN, find_entities, place_words
+from ...treebank.sentence import COLUMN_NAMES, EMPTY, FORM, HEAD, ID, RANK_COMMENT, Row, Sentence
+from ...treebank.spacing import raw_text
 from ..inputs import OutputStyle
+from ..kept_entities import EntityNeed
 from .sentences import OutputTree, SentenceOutput
 
 _FIELDS = [name.lower() for name in COLUMN_NAMES]
@@ -13,6 +16,10 @@ _FIELDS = [name.lower() for name in COLUMN_NAMES]
 
 class JsonLinesOutput(SentenceOutput):
     format = "jsonl"
+
+    @property
+    def entity_need(self) -> EntityNeed:
+        return "all" if self.entities else "own"
 
     def format_entries(self, entries: list[OutputTree], style: OutputStyle) -> str:
         return "".join(json.dumps(_record(entry), ensure_ascii=False) + "\n" for entry in entries)
@@ -27,10 +34,31 @@ def _record(entry: OutputTree) -> dict[str, Any]:
     if sentence.plus:
         pairs = zip(sentence.words(), record["words"], strict=True)
         record["words"] = [other_cells(sentence, row) | word for row, word in pairs]
+    if entry.entity_tags and set(entry.entity_tags) != {UNKNOWN}:
+        record["entities"] = _entities(sentence, entry.entity_tags, record["text"])
     for comment in sentence.comments:
         if match := RANK_COMMENT.fullmatch(comment):
             record[match[1]] = json.loads(match[2])
     return record
+
+
+def _entities(sentence: Sentence, tags: list[str], text: str | None) -> list[dict[str, Any]]:
+    """Describe the entities, with their offsets in the text, or in the one that the forms spell."""
+    entities = find_entities(tags)
+    if not entities:
+        return []
+    if not text or text == EMPTY:
+        text = "".join(raw_text([sentence]))
+    places = place_words(sentence)
+    offsets = [offset for offset, character in enumerate(text) if not character.isspace()]
+    records = []
+    for first, stop, label in entities:
+        start, end = offsets[places[first][0]], offsets[places[stop - 1][1] - 1] + 1
+        word_ids = list(range(first + 1, stop + 1))
+        records.append(
+            {"label": label, "text": text[start:end], "start": start, "end": end, "words": word_ids}
+        )
+    return records
 
 
 def _word(row: Row) -> dict[str, Any]:

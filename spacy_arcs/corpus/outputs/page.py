@@ -15,18 +15,20 @@ class PageOutput(SentenceOutput):
 
     format = "html"
 
-    def __init__(self, enhanced: bool = False, confidence: bool = False) -> None:
+    def __init__(
+        self, enhanced: bool = False, confidence: bool = False, entities: bool = False
+    ) -> None:
         if enhanced:
             raise InputError("a page does not draw enhanced arcs: write conllu or jsonl")
-        super().__init__(confidence=True)
+        super().__init__(confidence=True, entities=entities)
 
-    def check_pipeline(self, nlp: Language) -> None:
-        """Accept any, since a page shows whatever confidences there are."""
+    def check_confidences(self, nlp: Language) -> None:
+        """Accept any pipeline, since a page shows whatever confidences there are."""
 
     def format_entries(self, entries: list[OutputTree], style: OutputStyle) -> str:
         from ...render.tree_page import tree_figures
 
-        return tree_figures(entry.sentence for entry in entries)
+        return tree_figures((entry.sentence for entry in entries), entities=self.entities)
 
     def write(self, chunks: Iterable[bytes], path: PathLike | None) -> None:
         from ...render.tree_page import tree_page_around

@@ -1,16 +1,21 @@
 """Relations as the output of a run, as JSON Lines."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from ...errors import InputError
 from ...faults import FaultHandler, skip_or_raise
 from ...relations.extractor import RelationExtractor
 from ...relations.limits import SentenceLimitError
+from ..kept_entities import EntityNeed
 from ..parsing import ParsedBatch
 from .base import Chunk, Output
+
+# What `Relation.to_dict` gives, with the input's file and any id.
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -29,11 +34,19 @@ class RelationOutput(Output):
     object_types: tuple[str, ...] | None
     rules: bytes
 
-    def render(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Chunk:
-        # A file's name need not be UTF-8.
-        return Chunk("".join(self._lines(batch, on_fault)).encode(errors="backslashreplace"))
+    @property
+    def entity_need(self) -> EntityNeed:
+        return "fitting"
 
-    def _lines(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Iterator[str]:
+    def format_records(self, records: Iterable[Record]) -> str:
+        return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+    def render(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Chunk:
+        text = self.format_records(self._records(batch, on_fault))
+        # A file's name need not be UTF-8.
+        return Chunk(text.encode(errors="backslashreplace"))
+
+    def _records(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Iterator[Record]:
         source = batch.source
         for index, found in enumerate(self._extractor.extract_each(batch.docs)):
             if isinstance(found, SentenceLimitError):
@@ -44,7 +57,7 @@ class RelationOutput(Output):
             if source.passages and source.passages[index].record_id is not None:
                 origin["id"] = source.passages[index].record_id
             for relation in found:
-                yield json.dumps(relation.to_dict() | origin, ensure_ascii=False) + "\n"
+                yield relation.to_dict() | origin
 
     @cached_property
     def _extractor(self) -> RelationExtractor:

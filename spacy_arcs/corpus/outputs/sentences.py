@@ -10,14 +10,24 @@ from spacy.language import Language
 
 from ...errors import InputError
 from ...faults import FaultHandler
+from ...formats.entity_tags import tags_by_sentence
 from ...formats.graphs import derive_graph
 from ...formats.sentence_ids import id_stem, name_sentence
 from ...formats.surface import Opening
-from ...formats.to_conllu import add_confidences, make_sentences
+from ...formats.to_conllu import Made, add_confidences, make_sentences
 from ...pipeline.parser import ArcParser
+from ...treebank.entities import (
+    UNKNOWN,
+    has_marks,
+    knows_entities,
+    read_tags,
+    spell_out,
+    write_tags,
+)
 from ...treebank.sentence import RANK_COMMENT, Sentence, comment_key
 from ...unicode import normalize
 from ..inputs import InputBatch, OutputStyle
+from ..kept_entities import EntityNeed
 from ..numbering import blank_for, encode_with_blanks
 from ..parsing import Annotation, ParsedBatch
 from ..passages import Passage, RecordId
@@ -29,6 +39,7 @@ class OutputTree(NamedTuple):
 
     sentence: Sentence
     record_id: RecordId | None
+    entity_tags: list[str] | None = None  # for each word, if the output wants them
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,11 @@ class SentenceOutput(Output):
 
     enhanced: bool = False
     confidence: bool = False
+    entities: bool = False  # whether they are written in MISC
+
+    @property
+    def entity_need(self) -> EntityNeed:
+        return "all" if self.entities else "none"
 
     @abstractmethod
     def format_entries(self, entries: list[OutputTree], style: OutputStyle) -> str:
@@ -48,6 +64,10 @@ class SentenceOutput(Output):
         """
 
     def check_pipeline(self, nlp: Language) -> None:
+        super().check_pipeline(nlp)
+        self.check_confidences(nlp)
+
+    def check_confidences(self, nlp: Language) -> None:
         parsers = [component for _, component in nlp.pipeline if isinstance(component, ArcParser)]
         if self.confidence and not any(parser.inventory.calibrator for parser in parsers):
             raise InputError(
@@ -81,7 +101,31 @@ class SentenceOutput(Output):
             else:
                 name = f"{id_stem(record_ids[index])}-p{passages[doc].number}-s{n_named[doc]}"
             name_sentence(made.sentences[index], name)
-        return list(map(OutputTree, made.sentences, record_ids))
+        if self.entity_need == "none":
+            return list(map(OutputTree, made.sentences, record_ids))
+        tags = self._settle_entities(made, annotation, source)
+        return list(map(OutputTree, made.sentences, record_ids, tags))
+
+    def _settle_entities(
+        self, made: Made, annotation: Annotation, source: InputBatch
+    ) -> list[list[str]]:
+        """Return each sentence's tags, and leave no other entities in its MISC."""
+        tags = tags_by_sentence(
+            made.sentences, annotation.batch, annotation.words, annotation.entities
+        )
+        for index, (sentence, doc) in enumerate(zip(made.sentences, made.doc_of, strict=True)):
+            if source.sentences and knows_entities(source.sentences[doc]):
+                sentence.has_entities = True
+                tags[index] = read_tags(sentence)
+                if self.entities:
+                    spell_out(sentence)
+            elif self.entities or (source.sentences and _has_stale_marks(sentence, tags[index])):
+                write_tags(sentence, tags[index])
+        return tags
+
+
+def _has_stale_marks(sentence: Sentence, tags: list[str]) -> bool:
+    return UNKNOWN not in tags and has_marks(sentence)
 
 
 def _openings(source: InputBatch) -> list[Opening]:

@@ -11,6 +11,7 @@ from ...errors import InputError
 from ...faults import FaultHandler, Skipped
 from ...files import display_name, open_bytes, read_lines, reading
 from ...formats.sentence_ids import SeenIds, id_stem
+from ...treebank.reader import marks_entities
 from ..driver import Job, ProgressHandler, write_output
 from ..inputs import Files
 from ..passages import read_records
@@ -27,12 +28,14 @@ class FirstReading(NamedTuple):
     digest: str
     n_lines: int
     record_ids: list[str]
+    has_entities: bool
 
 
 class Task(NamedTuple):
     shard: Shard
     fingerprint: str
     taken_ids: list[str]  # those of its records that an earlier shard has too
+    has_entities: bool  # whether any part of its file has, and they are to be read
 
 
 class ShardWriter(NamedTuple):
@@ -56,6 +59,7 @@ class ShardWriter(NamedTuple):
     ) -> None:
         """Write the missing shards. The stale ones go first, so old and new are never mixed."""
         tasks = list(self._plan_tasks(shards, workers.map(self.survey, shards)))
+        tasks = _share_entities(tasks)
         receipts = list(workers.map(self.check, tasks))
         missing = [task for task, receipt in zip(tasks, receipts, strict=True) if not receipt]
         outcomes = workers.map(self.write, missing)
@@ -90,21 +94,23 @@ class ShardWriter(NamedTuple):
                 # The input's bytes decide whether a shard is stale, whatever its date says.
                 place = display_name(source), source.start, shard.format
                 fingerprint = _hash(self.settings, place, survey.digest, taken)
-                yield Task(shard._replace(source=source), fingerprint, taken)
+                yield Task(shard._replace(source=source), fingerprint, taken, survey.has_entities)
 
     def survey(self, job: Job, shard: Shard) -> FirstReading:
         """Read a shard's input without parsing it."""
         source = shard.source
         with reading(source), open_bytes(source) as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-        n_lines, ids = 0, []
+        n_lines, ids, has_entities = 0, [], False
         with suppress(InputError):  # it comes up again when the shard is written
             if not shard.is_last:
                 n_lines = sum(line.endswith("\n") for line in read_lines(source, self.encoding))
             if shard.format == "jsonl" and not job.output.needs_docs:
                 passages = read_records(source, self.encoding, on_fault=lambda fault: None)
                 ids = list(dict.fromkeys(id_stem(passage.record_id) for passage in passages))
-        return FirstReading(digest, n_lines, ids)
+            if shard.format == "conllu" and job.reads_entities:
+                has_entities = marks_entities(source, self.encoding)
+        return FirstReading(digest, n_lines, ids, has_entities)
 
     def check(self, job: Job, task: Task) -> Receipt | None:
         """Return the shard's receipt if it is finished, and otherwise remove it."""
@@ -124,7 +130,9 @@ class ShardWriter(NamedTuple):
                 write_output(
                     job,
                     this_process(job),
-                    Files([shard.source], shard.format, self.encoding),
+                    Files(
+                        [shard.source], shard.format, self.encoding, has_entities=task.has_entities
+                    ),
                     draft,
                     faults.append if job.skips_faults else None,
                     token_counts.append,
@@ -137,6 +145,17 @@ class ShardWriter(NamedTuple):
             receipt = Receipt(task.fingerprint, draft.stat().st_size, sum(token_counts), skipped)
             self.folder.publish(draft, receipt)
         return receipt
+
+
+def _share_entities(tasks: list[Task]) -> list[Task]:
+    """Tell all the parts of a file that it has entities, if any of them has a mark."""
+    marked = {task.shard.source.name for task in tasks if task.has_entities}
+    return [
+        task._replace(has_entities=True, fingerprint=_hash(task.fingerprint, "entities"))
+        if task.shard.source.name in marked
+        else task
+        for task in tasks
+    ]
 
 
 def _hash(*values: object) -> str:
