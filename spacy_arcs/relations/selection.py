@@ -4,6 +4,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from ..syntax.enhanced import Graph, once_a_word
+from ..syntax.kinds import is_percentage
 from ..syntax.phrases import is_name_part
 from ..trees import NONE
 from .rules import Frame
@@ -55,7 +56,7 @@ def _later_names(graph: Graph, noun: int) -> list[int]:
 def _examples(graph: Graph, noun: int) -> list[int]:
     """Return the words after "including" or "such as", if there is a name among them."""
     tree = graph.tree
-    if tree.upos[noun] != "NOUN" or not graph.lists.example_markers:
+    if tree.upos[noun] != "NOUN" or tree.has(noun, "Number", "Sing"):
         return []
     examples = [
         word
@@ -67,6 +68,18 @@ def _examples(graph: Graph, noun: int) -> list[int]:
         if any(tree.upos[name] == "PROPN" for name in words):
             return examples
     return []
+
+
+def _can_take_part(graph: Graph, word: int) -> bool:
+    """Refuse an article, a "which" with no noun, and the B of "A owns 60% and B 40%"."""
+    tree = graph.tree
+    if tree.has(word, "PronType", "Rel") or tree.has(word, "PronType", "Art"):
+        return False
+    if tree.relations[word] != "conj":
+        return True
+    follows_share = tree.upos[word] == "PROPN" and is_percentage(tree, tree.heads[word])
+    has_own_share = any(is_percentage(tree, other) for other in tree.children[word])
+    return not (tree.dependents(word, ("orphan",)) or (follows_share and has_own_share))
 
 
 class Selector:
@@ -174,12 +187,12 @@ class Selector:
         return None
 
     def _participants(self, frame: Frame, words: Sequence[int]) -> list[int]:
-        """Put names for "several firms, including A and B", and drop a "which" with no noun."""
+        """Put names for "several firms, including A and B", and drop what is no argument."""
         found = []
         for word in words:
             if frame.rule not in _DESCRIBING_RULES and (examples := _examples(self.graph, word)):
                 found += examples
-            elif not self.tree.has(word, "PronType", "Rel"):
+            elif _can_take_part(self.graph, word):
                 found.append(word)
         return self._distinct(found)
 

@@ -12,7 +12,12 @@ from .word_lists import WordLists
 _DEEPEST = 50
 # The most nouns that may lie between a verb and a phrase that is given back to it.
 _MOST_NOUNS = 4
+# A shorter word in capitals, such as "IBM", is more likely a firm than the place of a dateline.
+_SHORTEST_PLACE = 4
+_LONGEST_DATELINE = 20
 
+_DASHES = frozenset({"-", "--", "–", "—"})
+_PARTICLES = frozenset({"off", "out", "over", "up"})
 _BEFORE_NOUN = frozenset({"amod", "compound", "nummod", "nmod"})
 _NAME_PARTS = frozenset({"amod", "compound", "flat"})
 _STRAY_NAMES = frozenset({"amod", "conj", "dep", "nmod", "nsubj", "obj", "obl"})
@@ -23,20 +28,26 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
     """Return the tree with its repairs. The given tree is left as it is."""
     mender = _Mender(tree, lists)
     for word, (upos, relation) in enumerate(zip(tree.upos, tree.relations, strict=True)):
-        if tree.heads[word] <= ROOT:
-            continue
         if upos == "PROPN" and relation != "flat":
             mender.join_description(word)
+        if tree.heads[word] <= ROOT:
+            continue
         if upos == "PRON":
             mender.attach_relative_clause(word)
         if relation == "conj":
             mender.read_as_apposition(word)
         elif relation == "appos":
             mender.move_to_last_conjunct(word)
+            mender.move_to_nearest_name(word)
         elif relation == "nmod":
             mender.return_to_deal(word)
         elif relation == "acl":
             mender.raise_above_percentage(word)
+        elif relation == "advmod":
+            mender.read_as_particle(word)
+        elif relation == "nsubj":
+            mender.read_as_apposition(word)
+            mender.pass_over_dateline(word)
         elif relation in ("obj", "flat"):
             mender.read_as_date(word)
     for word, children in enumerate(tree.children):
@@ -96,19 +107,58 @@ class _Mender:
             self._move(clause, name, "acl:relcl")
 
     def read_as_apposition(self, word: int) -> None:
-        """With no conjunction, "Quorna, maker of chips" and "Lund, 41," are no lists."""
+        """With no conjunction, "Quorna, maker of chips" and "Lund, 41," are one argument each."""
         tree = self.tree
-        first = tree.heads[word]
-        if tree.upos[first] not in NOMINAL or tree.upos[word] not in ("NOUN", "NUM"):
-            return
-        if tree.dependents(first, ("conj",)) != [word] or tree.has(word, "Number", "Plur"):
+        head = tree.heads[word]
+        if tree.upos[word] not in ("NOUN", "NUM") or tree.has(word, "Number", "Plur"):
             return
         if tree.dependents(word, ("case", "cc", "conj", "cop", "nsubj")):
             return
-        start = self._left_edge(word)
-        name = self._name_before(start + 1) if tree.forms[start] == "," else NONE
-        if name != NONE:
+        name = self._name_before_comma(word)
+        if name == NONE:
+            return
+        if tree.relations[word] == "conj":
+            is_apposed = tree.upos[head] in NOMINAL and tree.dependents(head, ("conj",)) == [word]
+        else:  # a second subject, which is no dateline's sequel
+            is_apposed = tree.heads[name] == head and tree.relations[name] == "nsubj"
+        if is_apposed and not is_percentage(tree, word):
             self._move(word, name, "appos")
+
+    def move_to_nearest_name(self, word: int) -> None:
+        """In "Lund, the chief of Quorna, a unit of Dravik", the unit is Quorna."""
+        tree = self.tree
+        if tree.lemma(word) in self.lists.subsidiary_nouns:
+            name = self._name_before_comma(word)
+            if name != NONE and tree.dependents(tree.heads[word], ("appos",))[0] != word:
+                self._move(word, name, "appos")
+
+    def pass_over_dateline(self, subject: int) -> None:
+        """In "OSLO -- Veltrix grew", the subject is what follows the dash."""
+        tree = self.tree
+        if not tree.forms[subject].isupper() or len(tree.forms[subject]) < _SHORTEST_PLACE:
+            return
+        verb = tree.heads[subject]
+        dashes = [
+            word
+            for word in range(subject, min(verb, subject + _LONGEST_DATELINE))
+            if tree.forms[word] in _DASHES and not tree.follows_hyphen(word + 1)
+        ]
+        # Two dashes enclose an apposition, as in "NASA - the space agency - grew".
+        if len(dashes) == 1 and tree.heads[verb] <= ROOT:
+            for word in tree.dependents(subject, ("appos", "conj", "flat")):
+                if word > dashes[0]:
+                    self._move(word, verb, tree.labels[subject])
+                    self.labels[subject] = "dep"
+                    return
+
+    def read_as_particle(self, word: int) -> None:
+        """The adverb of "took Quorna over" belongs to the verb."""
+        tree = self.tree
+        verb = tree.heads[word]
+        if tree.lemma(word) in _PARTICLES and not tree.children[word]:
+            objects = tree.dependents(verb, ("obj",))
+            if objects and verb < objects[0] == word - 1:
+                self.labels[word] = "compound:prt"
 
     def move_to_last_conjunct(self, word: int) -> None:
         """In "Veltrix and Quorna, a unit of Dravik", the one unit is Quorna."""
@@ -162,10 +212,13 @@ class _Mender:
         share = tree.heads[verb]
         if share != verb - 1 or not is_percentage(tree, share) or self.heads[verb] != share:
             return
-        if not tree.dependents(share, ("cop",)) and tree.relations[share] != "appos":
+        name = self._name_before_comma(share)
+        if tree.dependents(share, ("cop",)):
+            self.heads[verb], self.labels[verb] = self.heads[share], self.labels[share]
+        elif name != NONE:
+            self._move(verb, name, "acl")  # "Quorna, 80% owned by Veltrix"
+        if self.heads[verb] == share:
             return
-        label = "acl" if tree.relations[share] == "appos" else self.labels[share]
-        self.heads[verb], self.labels[verb] = self.heads[share], label
         self.heads[share], self.labels[share] = verb, "obl:unmarked"
         passive = {"cop": "aux:pass", "nsubj": "nsubj:pass"}
         for word in tree.children[share]:
@@ -196,20 +249,24 @@ class _Mender:
         conjunctions = tree.dependents(head, ("cc",))
         if any(subjects[0] < word < subjects[-1] for word in conjunctions):
             return  # they are conjuncts
+        is_trade = tree.lemma(head) in (*lists.trade_verbs, lists.implied_predicates["ownership"])
+        if is_trade and subjects[0] < head < subjects[-1] and not tree.dependents(head, ("obj",)):
+            self.labels[subjects.pop()] = "obj"  # "It owns 50 firms"
         likely = [
             word
             for word in subjects
             if word < head and tree.upos[word] != "PRON" and not is_time(tree, word, lists)
         ]
-        names = [word for word in likely if tree.upos[word] == "PROPN"]
+        names = [word for word in likely if tree.upos[word] == "PROPN" and not is_place(tree, word)]
         self._keep_only((names or likely or subjects)[-1], subjects)
 
     def keep_one_object(self, head: int) -> None:
-        """Of several objects, keep the first that is no price or time."""
+        """Of several objects, keep the first noun that is no price or time."""
         tree = self.tree
         objects = [word for word in self._unmoved(head, "obj") if word > head]
         if len(objects) > 1:
-            things = [word for word in objects if not is_measure(tree, word, self.lists)]
+            nouns = [word for word in objects if tree.upos[word] in NOMINAL]
+            things = [word for word in nouns if not is_measure(tree, word, self.lists)]
             self._keep_only((things or objects)[0], objects)
 
     def _unmoved(self, head: int, relation: str) -> list[int]:
@@ -251,14 +308,17 @@ class _Mender:
             return NONE
         return tree.heads[last] if tree.relations[last] == "flat" else last
 
-    def _left_edge(self, word: int) -> int:
-        children = self.tree.children
+    def _name_before_comma(self, word: int) -> int:
+        """Return the head of the name from which a comma sets off this word's phrase."""
+        tree = self.tree
+        first = word
         for _ in range(_DEEPEST):
-            if children[word] and children[word][0] < word:
-                word = children[word][0]
-            else:
+            if not tree.children[first] or tree.children[first][0] > first:
                 break
-        return word
+            first = tree.children[first][0]
+        comma = first if tree.forms[first] == "," else first - 1
+        is_set_off = 0 < comma < word and tree.forms[comma] == ","
+        return self._name_before(comma + 1) if is_set_off else NONE
 
     def _move(self, word: int, head: int, label: str) -> None:
         """Hang a word from a new head, unless that head is below it."""

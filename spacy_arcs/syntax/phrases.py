@@ -9,6 +9,7 @@ from collections.abc import Callable, Container
 
 from ..trees import NONE
 from .brackets import Stretch
+from .kinds import is_place
 from .tree import NOMINAL, Tree
 from .word_lists import WordLists
 
@@ -58,11 +59,13 @@ def find_name(tree: Tree, word: int, lists: WordLists, without: Container[int]) 
     "The old Bank of Tarsis" gives "Bank of Tarsis", and "a new chip factory" gives "chip factory".
     """
     parts = [word]
-    glue: set[int] = set()  # the punctuation, "of" or "&" that may stand between the parts
+    glue: set[int] = set()  # the punctuation, "of the" or "&" that may stand between the parts
     for part in parts:  # the list grows as it is read
         for child in tree.children[part]:
             is_punctuation = tree.relations[child] == "punct"
-            if is_punctuation or (part != word and _is_joiner(tree, child, lists)):
+            is_inner_article = tree.relations[child] == "det" and word < child < part
+            is_joiner = part != word and _is_joiner(tree, child, lists)
+            if is_punctuation or is_inner_article or is_joiner:
                 glue.add(child)
             elif child not in without and is_name_part(tree, child, lists):
                 parts.append(child)
@@ -89,9 +92,8 @@ def _word_start(tree: Tree, word: int) -> int:
 def is_name_part(tree: Tree, word: int, lists: WordLists) -> bool:
     """Say whether a word belongs to the name that its head is in."""
     head, relation = tree.heads[word], tree.relations[word]
-    entity, heads_entity = tree.entity_of.get(word), tree.entity_of.get(head)
-    if entity and heads_entity and entity != heads_entity and relation != "flat":
-        return False  # "Veltrix of Denmark" is two names
+    if relation in ("compound", "nmod") and _is_place_of_name(tree, word):
+        return False
     if relation in _NAME_PARTS:
         return tree.labels[word] != "compound:prt"
     if relation == "nummod" and tree.upos[head] == "SYM":  # "40%"
@@ -105,7 +107,7 @@ def is_name_part(tree: Tree, word: int, lists: WordLists) -> bool:
         return is_capitalised and relation == "amod"
     if relation == "amod":
         return True
-    if word < head:
+    if word < head or (relation != "conj" and _is_after_comma(tree, word)):
         return False
     if relation == "nummod":  # "Apollo 11"
         return True
@@ -113,6 +115,18 @@ def is_name_part(tree: Tree, word: int, lists: WordLists) -> bool:
     is_role = lists.is_nominalisation(tree.lemma(head))
     is_joined = any(_is_joiner(tree, child, lists) for child in tree.children[word])
     return is_joined and tree.upos[word] == "PROPN" and not is_role
+
+
+def _is_after_comma(tree: Tree, word: int) -> bool:
+    """Recognise what is set off in "Lund, 52," and in "Veltrix, of Oslo,"."""
+    first = min([word, *tree.children[word][:1]])
+    return "," in (tree.forms[first - 1], tree.forms[first])
+
+
+def _is_place_of_name(tree: Tree, word: int) -> bool:
+    """Recognise the Denmark of "Veltrix of Denmark", where each is an entity of its own."""
+    head = tree.heads[word]
+    return is_place(tree, word) and tree.entity_of.get(head) not in (None, tree.entity_of[word])
 
 
 def _is_joiner(tree: Tree, word: int, lists: WordLists) -> bool:

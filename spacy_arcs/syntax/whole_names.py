@@ -21,6 +21,7 @@ def join_names(tree: Tree, lists: WordLists) -> Tree:
         *(_proper_part(tree, entity) for entity in tree.entities if entity.label not in NOT_NAMES),
         *_hyphenated(tree),
         *_coordinated(tree, lists),
+        *_with_apostrophe(tree),
     ]
     names = _merged([stretch for stretch in stretches if _can_be_name(tree, *stretch)])
     if not names:
@@ -77,11 +78,20 @@ def _coordinated(tree: Tree, lists: WordLists) -> Iterator[Stretch]:
         if tree.upos[joiner] != "CCONJ":
             continue
         before, after = joiner - 1, joiner + 1
-        if tree.upos[before] == "PROPN" and forms[after][0].isupper():
-            ends_name = forms[after].lower() in lists.name_endings
+        if forms[before][0].isupper() and forms[after][0].isupper():
+            ends_name = tree.upos[before] == "PROPN" and forms[after].lower() in lists.name_endings
             is_joiner = forms[joiner].lower() in lists.name_joiners
             if ends_name or is_joiner or _is_one_subject(tree, joiner, lists):
                 yield before, after + 1
+
+
+def _with_apostrophe(tree: Tree) -> Iterator[Stretch]:
+    """Find the "Denny's" of "bought Denny's", where nothing is possessed."""
+    for word, form in enumerate(tree.forms):
+        if form in ("'s", "’s") and tree.upos[word] == "PART" and tree.heads[word] == word - 1:
+            is_argument = tree.relations[word - 1] in ("nsubj", "obj")
+            if is_argument and tree.upos[word - 1] == "PROPN":
+                yield word - 1, word + 1
 
 
 def _is_one_subject(tree: Tree, conjunction: int, lists: WordLists) -> bool:

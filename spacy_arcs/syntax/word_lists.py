@@ -35,6 +35,7 @@ class WordLists:
     measure_verbs: frozenset[str]
     trade_verbs: frozenset[str]
     judging_verbs: frozenset[str]
+    sales_counts: frozenset[str]
     takings: frozenset[str]
     parent_nouns: frozenset[str]
     subsidiary_nouns: frozenset[str]

@@ -37,6 +37,8 @@ def noun_arguments(graph: Graph, noun: int) -> NounArguments:
                 found.objects.append(word)
             else:
                 found.others.append(word)
+    # "Veltrix and Quorna parent Dravik" most likely speaks of Veltrix and of Dravik.
+    del found.names[:-1]
     return found
 
 

@@ -28,6 +28,12 @@ def implied_subjects(graph: Graph, clause: int) -> list[int]:
         return _of_adverbial_clause(graph, clause, head)
     if head > ROOT and tree.relations[clause] == "acl":
         return _of_noun_clause(graph, clause, head)
+    # A parser may take the subject of "Veltrix, a chipmaker, bought it" for the sentence's head.
+    is_under_name = head > ROOT and tree.heads[head] <= ROOT and tree.upos[head] == "PROPN"
+    if is_under_name and tree.relations[clause] == "parataxis":
+        is_apposed = any(word < clause for word in tree.dependents(head, ("acl", "appos"))[:1])
+        if is_apposed and not (tree.forms[head].isupper() or tree.dependents(head, ("cop",))):
+            return [head]
     return []
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ...syntax.enhanced import SUBJECTS, Graph
 from ...syntax.kinds import (
-    entity_type,
     is_measure,
     is_money,
     is_name,
@@ -104,14 +103,14 @@ def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
         # A parser often hangs "by Veltrix" from the nearest noun instead.
         for thing in objects:
             agents += by_phrases(graph, graph.arguments(thing, ("nmod",)))
-    # "Its" is the subject over again, where "his" may well be someone else.
-    is_personal = any(
-        tree.has(word, "Gender", "Masc") or tree.has(word, "Gender", "Fem") for word in owners
-    )
-    if all(tree.upos[word] == "PRON" for word in owners) and not (is_personal and agents):
-        lenders = _light_verb_subjects(graph, noun)
-        if lenders and (owners or not agents):
-            owners = lenders
+    light_verb = _light_verb(graph, noun)
+    if light_verb != NONE:
+        # The price, date and other party of "completed the sale" may hang from either word.
+        others = [*others, *graph.arguments(light_verb, ("obl",))]
+        # "Its" is the subject over again, but "his appointment by Veltrix" may be anyone's.
+        is_own = all(tree.upos[word] == "PRON" for word in owners)
+        if is_own and (not agents or any(tree.has(word, "Gender", "Neut") for word in owners)):
+            owners = graph.arguments(light_verb, SUBJECTS) or owners
     obliques = without(others, agents)
     if agents:
         yield Frame("event-noun", predicate, noun, agents, objects or owners, obliques, clause=noun)
@@ -131,14 +130,13 @@ def _is_bare_sum(graph: Graph, word: int) -> bool:
     return is_money(tree, word, graph.lists) and not tree.dependents(word, ("nmod",))
 
 
-def _light_verb_subjects(graph: Graph, noun: int) -> list[int]:
-    """Return Veltrix for the noun of "Veltrix completed the purchase"."""
+def _light_verb(graph: Graph, noun: int) -> int:
+    """Return the "completed" of "completed the purchase", or NONE if there is no such verb."""
     tree = graph.tree
     first = graph.first_conjunct(noun)
     verb = tree.heads[first]
-    if tree.relations[first] == "obj" and tree.lemma(verb) in graph.lists.light_verbs:
-        return graph.arguments(verb, SUBJECTS)
-    return []
+    is_light = tree.relations[first] == "obj" and tree.lemma(verb) in graph.lists.light_verbs
+    return verb if is_light else NONE
 
 
 def _agent_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
@@ -149,6 +147,7 @@ def _agent_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
     """
     tree = graph.tree
     owners, names, objects, _ = noun_arguments(graph, noun)
+    objects = objects or _shared_objects(graph, noun)
     # "Veltrix chip maker" makes chips, whatever Veltrix has to do with it.
     compounds = tree.dependents(noun, ("compound",))
     is_owner = predicate == graph.lists.implied_predicates["ownership"]
@@ -156,22 +155,35 @@ def _agent_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
         names, owners = [], []
     # "Denmark's biggest maker" is only in Denmark.
     owners = [word for word in owners if not is_place(tree, word)]
+    # In "owner of Milka and owner of Suchard", no one owns an owner.
+    objects = [word for word in objects if tree.lemma(word) != tree.lemma(noun)]
     subjects, clause = _described(graph, noun)
     if subjects and (things := objects or names or owners):
         yield Frame("agent-noun", predicate, noun, subjects, things, clause=clause)
 
 
+def _shared_objects(graph: Graph, noun: int) -> list[int]:
+    """Give both nouns of "owner and operator of Quorna" the phrase that hangs from one."""
+    tree = graph.tree
+    first = graph.first_conjunct(noun)
+    conjuncts = tree.dependents(first, ("conj",))
+    if len(conjuncts) != 1 or tree.dependents(noun, ("compound", "nmod")):
+        return []
+    other = conjuncts[0] if noun == first else first
+    if tree.upos[other] != "NOUN" or tree.dependents(conjuncts[0], ("det",)):
+        return []
+    return [word for word in noun_arguments(graph, other).objects if word > conjuncts[0]]
+
+
 def _parent(graph: Graph, noun: int) -> Iterator[Frame]:
-    """Read "Quorna's parent company, Veltrix" as ownership, but not "Ann's parent, Bo"."""
+    """Read "Quorna's parent company, Veltrix" as ownership, but not "Ann's parents"."""
     tree = graph.tree
     predicate = graph.lists.implied_predicates["ownership"]
     head = tree.heads[noun]
     if tree.relations[noun] == "compound" and tree.upos[head] == "NOUN":
         yield from _agent_noun(graph, head, predicate)
-        return
-    for frame in _agent_noun(graph, noun, predicate):
-        if any(is_organisation(tree, word) for word in [*frame.subjects, *frame.objects]):
-            yield frame
+    elif not tree.has(noun, "Number", "Plur"):
+        yield from _agent_noun(graph, noun, predicate)
 
 
 def _subsidiary(graph: Graph, noun: int) -> Iterator[Frame]:
@@ -186,9 +198,7 @@ def _subsidiary(graph: Graph, noun: int) -> Iterator[Frame]:
     else:
         things = [word for word in names if is_organisation(tree, word)]
     parents = [word for word in parents if _can_be_parent(graph, word)]
-    things = [
-        word for word in things if not is_place(tree, word) and not is_measure(tree, word, lists)
-    ]
+    things = [word for word in things if not is_measure(tree, word, lists)]
     if parents and things:
         predicate = lists.implied_predicates["ownership"]
         yield Frame("holding", predicate, noun, parents, things, clause=clause)
@@ -199,10 +209,8 @@ def _can_be_parent(graph: Graph, word: int) -> bool:
     tree = graph.tree
     if tree.upos[word] == "PRON":
         return tree.has(word, "Gender", "Neut")
-    return any(
-        is_name(tree, name, graph.lists) and entity_type(tree, name) in ("", "ORG", "PERSON")
-        for name in _names_of(graph, word)
-    )
+    names = _names_of(graph, word)
+    return any(is_name(tree, name, graph.lists) and not is_place(tree, name) for name in names)
 
 
 def _stake(graph: Graph, noun: int) -> Iterator[Frame]:

@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from ...syntax.enhanced import SUBJECTS, Graph
-from ...syntax.kinds import is_measure, is_money, is_name, is_organisation, is_place, is_time
+from ...syntax.kinds import (
+    is_measure,
+    is_money,
+    is_name,
+    is_organisation,
+    is_person,
+    is_place,
+    is_time,
+)
 from ...syntax.tree import NOMINAL, without_subtype
 from ...trees import ROOT
 from .arguments import by_phrases, converse_frames, without
@@ -60,11 +68,13 @@ def _own_frame(graph: Graph, verb: int) -> Frame:
         agents = agents or _unlabelled_agents(graph, verb, obliques)
         obliques = without(obliques, agents) + objects
         if agents:
-            objects = subjects
+            objects = [word for word in subjects if not _measures(graph, verb, word)]
             subjects = agents
         else:  # "was sold to Veltrix" has no agent, but does have obliques
             objects = []
             rule = "agentless-passive"
+    elif _counts_sales(graph, verb, subjects, objects):
+        objects, obliques = [], obliques + objects
     elif not objects and not obliques:
         objects = _shared_from_the_right(graph, verb, "obj")
     return Frame(rule, tree.lemma(verb), verb, subjects, objects, obliques, clauses, clause=verb)
@@ -82,11 +92,23 @@ def _measures(graph: Graph, verb: int, word: int) -> bool:
     """
     tree, lists = graph.tree, graph.lists
     lemma = tree.lemma(verb)
-    if lemma in lists.measure_verbs:
+    if lemma in lists.measure_verbs and word > verb:
         return is_measure(tree, word, lists)
     if lemma not in lists.trade_verbs or tree.dependents(word, ("nmod",)):
         return False
     return is_money(tree, word, lists) or (word in tree.entity_of and is_time(tree, word, lists))
+
+
+def _counts_sales(graph: Graph, verb: int, subjects: list[int], objects: list[int]) -> bool:
+    """Recognise "The album sold a million copies", whose subject is what was sold."""
+    tree, lists = graph.tree, graph.lists
+    if not objects or f"{tree.lemma(verb)} {tree.lemma(objects[0])}" not in lists.sales_counts:
+        return False
+    has_seller = any(
+        tree.upos[word] == "PRON" or is_organisation(tree, word) or is_person(tree, word)
+        for word in subjects
+    )
+    return bool(tree.dependents(objects[0], ("nummod",))) and not has_seller
 
 
 def _with_joint_antecedents(graph: Graph, clause: int, subjects: list[int]) -> list[int]:
@@ -118,7 +140,7 @@ def _paraphrases(graph: Graph, frame: Frame) -> Iterator[Frame]:
     for word in frame.objects:
         noun = "stake" if tree.lemma(word) in lists.stake_nouns else tree.lemma(word)
         predicate = lists.paraphrases.get(name) or lists.paraphrases.get(f"{name} {noun}")
-        if predicate:
+        if predicate and not tree.has(word, "Reflex", "Yes"):  # "divested itself of"
             found.setdefault(predicate, []).append(word)
     # "Paid $5m for Quorna" bought it, but "paid for lunch" and "paid a price for it" did not.
     if frame.objects and all(is_money(tree, word, lists) for word in frame.objects):
@@ -142,7 +164,7 @@ def _paraphrases(graph: Graph, frame: Frame) -> Iterator[Frame]:
 def _is_company_or_stake(graph: Graph, word: int) -> bool:
     tree, lists = graph.tree, graph.lists
     names = [word, *tree.dependents(word, ("appos",))]
-    is_company = any(is_organisation(tree, name) for name in names)
+    is_company = any(is_name(tree, name, lists) and not is_place(tree, name) for name in names)
     return is_company or tree.lemma(word) in lists.stake_nouns
 
 
