@@ -73,8 +73,8 @@ def extract_corpus_relations(
     **options: Unpack[Options],
 ) -> None:
     """Do as `parse_corpus` does, but write the relations, as JSON Lines or CSV."""
-    from ..relations.entity_types import read_types
     from ..relations.extractor import RelationExtractor
+    from ..relations.naming.entity_types import read_types
     from ..relations.predicates import read_predicates
     from .outputs.relation_table import RelationTableOutput
     from .outputs.relations import RelationOutput

@@ -173,6 +173,8 @@ def _group(items: Iterable[Item], path: PathLike) -> Iterator[list[Item]]:
             size += _CHARACTERS_PER_ROW * len(item.rows)
         else:
             size += len(item.text)
+            if item.is_followed and size < 2 * _BATCH_CHARACTERS:
+                continue  # a record stays together, since its paragraphs may refer to each other
         if size >= _BATCH_CHARACTERS or would_wait(path):
             yield batch
             batch, size = [], 0

@@ -14,6 +14,7 @@ from ..files import (
     check_decoded,
     check_whole,
     display_name,
+    first_character_of,
     first_line_of,
     read_lines,
     would_wait,
@@ -41,6 +42,10 @@ class Passage(NamedTuple):
     # These are for a passage of a JSON Lines record.
     record_id: RecordId | None = None
     number: int = 1  # within the record
+    is_followed: bool = False  # by more of the record
+    wide_breaks: tuple[int, ...] = ()  # where the record had "\r\n", and the passages have "\n"
+    # This is where it begins in the text of its file or record, with a line break as one character.
+    start: int = 0
 
 
 def read_paragraphs(
@@ -51,16 +56,17 @@ def read_paragraphs(
     With `terminate`, the last one is given a line break if it has none.
     """
     source, line = display_name(path), first_line_of(path)
-    opens_document = _begins_file(path)
+    opens_document, start = _begins_file(path), first_character_of(path)
     for passage in _paragraphs(read_lines(path, encoding), "\n" if terminate else "", path):
         try:
             check_decoded(passage.text, source, line)
         except InputError as error:
             skip_or_raise(error, len(passage.text), on_fault)
         else:
-            yield Passage(passage.text, passage.opens_paragraph, opens_document, line)
+            yield Passage(passage.text, passage.opens_paragraph, opens_document, line, start=start)
             opens_document = False
         line += passage.text.count("\n")
+        start += len(passage.text)
 
 
 def read_sentence_lines(
@@ -69,15 +75,20 @@ def read_sentence_lines(
     """Read each line that is not blank, with a space in place of its line break."""
     source, lines = display_name(path), read_lines(path, encoding)
     opens_document, follows_blank = _begins_file(path), False
+    end = first_character_of(path)
     for number, line in enumerate(lines, first_line_of(path)):
+        start, end = end, end + len(line)
         try:
             check_decoded(line, source, number)
             check_whole(line, source, number)
         except InputError as error:
-            skip_or_raise(error, _skip_rest(line, lines) if on_fault else 0, on_fault)
+            length = _skip_rest(line, lines) if on_fault else 0
+            skip_or_raise(error, length, on_fault)
+            end = start + length
             continue
         if not line.isspace():
-            yield Passage(line.strip() + " ", follows_blank, opens_document, number)
+            start = end - len(line.lstrip())
+            yield Passage(line.strip() + " ", follows_blank, opens_document, number, start=start)
             opens_document = False
         follows_blank = line.isspace()
 
@@ -141,13 +152,31 @@ def _document(
     elif has_id and seen and text.strip() and not seen.add(id_stem(record_id)):
         cause = f"an earlier record has the id {record_id!r} too, so sent_ids would repeat"
     else:
-        paragraphs = _paragraphs(io.StringIO(text, newline=None), " ")
-        with_words = (passage for passage in paragraphs if passage.text.strip())
-        return [
-            Passage(passage.text, passage.opens_paragraph, number == 1, line, record_id, number)
-            for number, passage in enumerate(with_words, 1)
-        ]
+        return _record_passages(record_id, text, line)
     raise InputError.at(source, line, cause)
+
+
+def _record_passages(record_id: RecordId | None, text: str, line: int) -> list[Passage]:
+    matches = enumerate(re.finditer("\r\n", text))
+    wide_breaks = tuple(match.start() - n_before for n_before, match in matches)
+    passages: list[Passage] = []
+    start = 0
+    for paragraph in _paragraphs(io.StringIO(text, newline=None), " "):
+        if paragraph.text.strip():
+            passage = paragraph._replace(
+                opens_document=not passages,
+                line=line,
+                record_id=record_id,
+                number=len(passages) + 1,
+                is_followed=True,
+                wide_breaks=wide_breaks,
+                start=start,
+            )
+            passages.append(passage)
+        start += len(paragraph.text)
+    if passages:
+        passages[-1] = passages[-1]._replace(is_followed=False)
+    return passages
 
 
 def _paragraphs(lines: Iterable[str], ending: str, path: PathLike = "") -> Iterator[Passage]:

@@ -37,6 +37,7 @@ class Part:
     start: int
     stop: int
     first_line: int = 1
+    first_character: int = 0
 
     def __fspath__(self) -> str:
         return self.name

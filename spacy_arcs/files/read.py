@@ -55,6 +55,11 @@ def first_line_of(path: PathLike) -> int:
     return path.first_line if isinstance(path, Part) else 1
 
 
+def first_character_of(path: PathLike) -> int:
+    """Return how many characters of the whole file come before what `read_lines` begins with."""
+    return path.first_character if isinstance(path, Part) else 0
+
+
 def reading(path: PathLike) -> AbstractContextManager[None]:
     """Turn a failure to read `path` into a message that names it."""
     return accessing(path, "cannot be read")

@@ -7,8 +7,10 @@ from ..syntax.brackets import Stretch
 from ..syntax.enhanced import Graph
 from ..syntax.phrases import find_clause, find_name, find_phrase
 from ..trees import NONE
-from .entity_types import TypeFilter
-from .naming import Namer
+from .naming.entity_types import TypeFilter
+from .naming.namer import Namer
+from .naming.names import is_name
+from .naming.shares import Share, find_share
 from .relation import Argument, StoredEntity, StoredRelation
 from .selection import Choice, Target, preposition_of
 from .stance import PLAIN, Stances
@@ -35,13 +37,17 @@ class Describer:
         """Yield a relation for each of the choice's subjects with each of its targets."""
         frame, stances = choice.frame, self.stances
         stance = PLAIN if frame.clause == NONE else stances.of_clause(frame.clause)
+        acting = [word for word in choice.subjects if self._is_wanted_subject(word)]
+        if not acting:
+            return
         involved = self._involved(choice)
-        subjects = {word: self._nominal(word, involved) for word in choice.subjects}
+        subjects = {word: self._nominal(word, involved) for word in acting}
         obliques = {
             word: (preposition_of(self.graph, word) or None, self._nominal(word, involved))
             for word in choice.obliques
         }
         for target in choice.targets:
+            share = self._share(choice, target)
             negated = stance.negated
             if target.word in frame.clauses:  # its negation is its own affair
                 object_ = self._clause(target.word, involved)
@@ -52,12 +58,10 @@ class Describer:
             # A set, since the words of a fused token begin at the same place.
             offsets = {self.doc_tree.starts[word] for word in [*choice.parts, *target.markers]}
             predicate_offsets = tuple(sorted(offsets))
-            others = tuple([obliques[word] for word in obliques if word != target.word])
+            others = [word for word in obliques if word != target.word]
             for word, subject in subjects.items():
-                subject_entity, object_entity = self._entity(word), self._entity(target.word)
-                if not self.types.keeps_subject(subject_entity and subject_entity[2]):
-                    continue
-                if not self.types.keeps_object(object_entity and object_entity[2]):
+                object_entity = self._object_entity(choice, target, share, word)
+                if not self.types.keeps_object(object_entity):
                     continue
                 yield StoredRelation(
                     rule=frame.rule,
@@ -66,19 +70,35 @@ class Describer:
                     predicate_offsets=predicate_offsets,
                     subject=subject,
                     object=object_,
-                    obliques=others,
+                    obliques=tuple([obliques[other] for other in others]),
                     negated=stances.denies(word, negated),
                     modality=stance.modality,
-                    subject_entity=subject_entity,
+                    subject_entity=self.namer.entity(word),
                     object_entity=object_entity,
-                    oblique_entities=tuple(self._entity(x) for x in obliques if x != target.word),
+                    oblique_entities=tuple(map(self.namer.entity, others)),
+                    share=self.doc_tree.characters(*share.words) if share else None,
                 )
 
-    def _entity(self, word: int) -> StoredEntity | None:
-        entity = self.namer.entity(word)
-        if entity is None:
+    def _is_wanted_subject(self, word: int) -> bool:
+        return self.types.keeps_subject(self.namer.entity(word))
+
+    def _share(self, choice: Choice, target: Target) -> Share | None:
+        frame = choice.frame
+        if target.word in frame.clauses:
             return None
-        return entity.start_char, entity.end_char, entity.label_, entity.text
+        return find_share(self.graph, frame.predicate, frame.word, target.word)
+
+    def _object_entity(
+        self, choice: Choice, target: Target, share: Share | None, subject: int
+    ) -> StoredEntity | None:
+        word = share.whole if share else target.word
+        if word == NONE or target.word in choice.frame.clauses:
+            return None
+        entity = self.namer.entity(word)
+        # To give "Veltrix is a chipmaker" the same name twice would say nothing.
+        if entity == self.namer.entity(subject) and not is_name(self.tree, word):
+            return None
+        return entity
 
     def _involved(self, choice: Choice) -> set[int]:
         """Return the words that phrases leave out: "the firm that bought it" is "the firm"."""

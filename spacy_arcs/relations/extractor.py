@@ -1,7 +1,7 @@
 """Relation extraction, as a function and as the `arc_relations` component."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,14 @@ from ..files import PathLike
 from ..syntax.allowance import AllowanceError
 from ..syntax.enhanced import Graph
 from ..syntax.language import language_of
-from ..syntax.mending import mend
-from ..syntax.whole_names import join_names
 from ..syntax.word_lists import WordLists, read_changes, word_lists_for
 from .description import Describer
-from .entity_types import TypeFilter
 from .limits import MOST_STEPS, SentenceLimitError, check_lengths, too_many_relations
 from .migration import migrate_rules
-from .naming import Namer
+from .naming.entity_types import TypeFilter
+from .naming.mentions import Context
+from .naming.namer import LABEL_NAMES, Namer, context_in_doc
+from .naming.places import Place, Position
 from .patterns import PatternRules, Patterns
 from .predicates import EnglishPredicates, read_predicates, warn_of_inflected
 from .relation import Lookups, Relation, StoredRelation
@@ -36,8 +36,6 @@ from .selection import Selection, Selector
 from .stance import Stances
 
 RULES_FORMAT = 2
-
-_LABEL_NAMES = ("deprel", "upos", "feats", "lemma")
 
 WordChanges = PathLike | Mapping[str, Any]
 
@@ -106,13 +104,13 @@ class RelationExtractor:
         self._lists_by_language: dict[str, WordLists] = {}
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate(doc, TreeReader([doc], _LABEL_NAMES).tree(0))
+        self._annotate(doc, TreeReader([doc], LABEL_NAMES).tree(0))
         return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Set the relations of each Doc, reading `batch_size` of them at once."""
         for group in group_docs(docs, max_docs=batch_size):
-            reader = TreeReader(group, _LABEL_NAMES)
+            reader = TreeReader(group, LABEL_NAMES)
             for index, doc in enumerate(group):
                 try:
                     self._annotate(doc, reader.tree(index))
@@ -127,19 +125,34 @@ class RelationExtractor:
 
     def extract(self, doclike: Doc | Span) -> list[Relation]:
         """Return the relations of a Doc, or those whose subject and object are inside a Span."""
-        doc_tree = TreeReader([doclike], _LABEL_NAMES).tree(0)
-        found = self._find(doclike.doc, doc_tree)
+        doc_tree = TreeReader([doclike], LABEL_NAMES).tree(0)
+        place = Place(doclike.doc)
+        found = self._find(self._context(place, doc_tree))
         if isinstance(doclike, Span):
             found = [stored for stored in found if _is_inside(stored, doclike)]
-        return _as_relations(doclike.doc, found)
+        return _as_relations(place, found)
 
-    def extract_each(self, docs: Iterable[Doc]) -> Iterator[list[Relation] | SentenceLimitError]:
-        """Yield each Doc's relations, or the error if one of its sentences is beyond a limit."""
+    def extract_each(
+        self, docs: Iterable[Doc], positions: Iterable[Position] | None = None
+    ) -> Iterator[list[Relation] | SentenceLimitError]:
+        """Yield each Doc's relations, or the error if one of its sentences is beyond a limit.
+
+        With their `positions`, the paragraphs of a text share its offsets and its names.
+        """
+        remaining = iter(positions or repeat(Position()))
+        earlier: Context | None = None
         for group in group_docs(docs):
-            reader = TreeReader(group, _LABEL_NAMES)
+            reader = TreeReader(group, LABEL_NAMES)
             for index, doc in enumerate(group):
+                position = next(remaining)
+                if not position.continues:
+                    earlier = None
+                place = Place(doc, position, earlier.place if earlier else None)
+                context = self._context(place, reader.tree(index), earlier)
+                if context.doc_tree.tokens:
+                    earlier = context
                 try:
-                    yield _as_relations(doc, self._find(doc, reader.tree(index)))
+                    yield _as_relations(place, self._find(context))
                 except SentenceLimitError as error:
                     yield error
 
@@ -197,38 +210,41 @@ class RelationExtractor:
         """
         user_data.clear(doc, user_data.RELATIONS)
         entries: dict[int, list[Any]] = {0: []}
-        for number, stored in enumerate(self._find(doc, doc_tree)):
+        for number, stored in enumerate(self._find(self._context(Place(doc), doc_tree))):
             start, _, _, _ = stored.subject
             entries.setdefault(start, []).append((number, *stored))
         for offset, numbered in entries.items():
             user_data.put(doc, user_data.RELATIONS, offset, offset, tuple(numbered))
 
-    def _find(self, doc: Doc, doc_tree: DocTree) -> list[StoredRelation]:
+    def _context(self, place: Place, doc_tree: DocTree, earlier: Context | None = None) -> Context:
+        """Join a tree to the word lists of its language, and to the text before it."""
+        lang = language_of(place.doc.vocab.lang, doc_tree.tree.lemmas, doc_tree.tree.upos)
+        if earlier is None:
+            return context_in_doc(place, doc_tree, lang, self._lists(lang))
+        return Context(place, doc_tree, lang, self._lists(lang), lambda: earlier)
+
+    def _find(self, context: Context) -> list[StoredRelation]:
         """Return the relations that are wanted and likely enough, within the limits."""
+        doc, doc_tree = context.place.doc, context.doc_tree
         check_lengths(doc_tree)
         if doc_tree.tokens:
             self._types.check(doc)
         try:
-            found = self._apply_rules(doc, doc_tree)
+            found = self._apply_rules(context)
         except AllowanceError as error:
             raise too_many_relations(doc_tree, error.word) from None
         if not self.min_confidence:
             return found
-        relations = _as_relations(doc, found)
+        relations = _as_relations(context.place, found)
         for first in {relation.subject.start for relation in relations}:
             require_calibrated(doc[first])
         return list(compress(found, map(self._is_likely, relations)))
 
-    def _apply_rules(self, doc: Doc, doc_tree: DocTree) -> list[StoredRelation]:
-        tree = doc_tree.tree
-        lang = language_of(doc.vocab.lang, tree.lemmas, tree.upos)
+    def _apply_rules(self, context: Context) -> list[StoredRelation]:
+        doc, doc_tree, lang = context.place.doc, context.doc_tree, context.lang
         if self._asked and lang != "en":
-            warn_of_inflected(self._asked, tree)
-        lists = self._lists(lang)
-        tree = join_names(tree, lists)
-        if lang == "en":
-            tree = mend(tree, lists)
-        graph = Graph(tree, lists, MOST_STEPS)
+            warn_of_inflected(self._asked, doc_tree.tree)
+        graph = Graph(context.tree, context.lists, MOST_STEPS)
         frames: Iterable[Frame] = find_frames(graph)
         if self.patterns.rules:
             frames = chain(frames, self.patterns.find_frames(doc, doc_tree, graph))
@@ -239,9 +255,8 @@ class RelationExtractor:
         choices = [choice for choice in map(selector.choose, frames) if choice]
         if not choices:
             return []
-        describer = Describer(
-            doc_tree._replace(tree=tree), graph, stances, Namer(doc, doc_tree, graph), self._types
-        )
+        mended = doc_tree._replace(tree=context.tree)
+        describer = Describer(mended, graph, stances, Namer(context), self._types)
         found: list[StoredRelation] = []
         for choice in choices:
             found += describer.describe(choice)
@@ -257,9 +272,9 @@ class RelationExtractor:
         return confidence is None or confidence >= self.min_confidence
 
 
-def _as_relations(doc: Doc, found: list[StoredRelation]) -> list[Relation]:
-    lookups = Lookups()
-    return [Relation(doc, stored, lookups) for stored in found]
+def _as_relations(place: Place, found: list[StoredRelation]) -> list[Relation]:
+    lookups = Lookups(place)
+    return [Relation(place.doc, stored, lookups) for stored in found]
 
 
 def _is_inside(stored: StoredRelation, span: Span) -> bool:
@@ -284,7 +299,7 @@ def get_relations(doc: Doc) -> list[Relation] | None:
         return None
     found.sort(key=itemgetter(0, 1))
     text_end = doc[-1].idx + len(doc[-1]) if len(doc) else 0
-    lookups = Lookups()
+    lookups = Lookups(Place(doc))
     return [
         Relation(doc, stored, lookups, shift)
         for shift, _, stored in found

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.confidence import token_confidence
+from .naming.places import Place
 
 # Character offsets, which outlast retokenizing: the name's start and end, then the phrase's.
 Argument = tuple[int, int, int, int]
 # An entity's start and end, its type and its text.
 StoredEntity = tuple[int, int, str, str]
-
-_INSIDE = 1  # spaCy's `ent_iob` for each Token of an entity but the first
 
 
 class StoredRelation(NamedTuple):
@@ -60,7 +59,8 @@ class Oblique(_ObliqueFields):
 class Lookups:
     """This remembers what the relations of one Doc would each look up in it anew."""
 
-    def __init__(self) -> None:
+    def __init__(self, place: Place) -> None:
+        self.place = place
         self._confidences: dict[tuple[int, int, int], float | None] = {}
         self._sentences: dict[tuple[int, int], str] = {}
 
@@ -173,16 +173,15 @@ class Relation:
         subject_entity, object_entity, share = self.subject_entity, self.object_entity, self.share
         predicate_words = [self._span(offset, offset + 1) for offset in stored.predicate_offsets]
         obliques = self.obliques
-        offsets = self._offsets
+        offsets = self._lookups.place.offsets
 
         def text(span: Span | None) -> str | None:
             """Cut a Span's text out of the sentence's, which is quicker than to ask spaCy."""
             if span is None:
                 return None
             start, end = span.start_char - origin, span.end_char - origin
-            return (
-                sentence_text[start:end] if start >= 0 and end <= len(sentence_text) else span.text
-            )
+            is_inside = span.doc is self.doc and start >= 0 and end <= len(sentence_text)
+            return sentence_text[start:end] if is_inside else span.text
 
         return {
             "subject": text(subject),
@@ -268,31 +267,13 @@ class Relation:
         if stored is None:
             return None
         start, end, label, text = stored
-        start, end = start + self._shift, end + self._shift
-        span = self.doc.char_span(start, end, alignment_mode="expand") if start >= 0 else None
-        if not span or not span.text.startswith(text, start - span.start_char):
-            return None
-        return _labelled(span, label)
-
-    def _offsets(self, span: Span | None) -> list[int] | None:
-        return None if span is None else [span.start_char, span.end_char]
+        span = self._lookups.place.find(start + self._shift, end + self._shift, text)
+        return None if span is None else _labelled(span, label)
 
     def _span(self, start: int, end: int) -> Span:
         span = self.doc.char_span(start + self._shift, end + self._shift, alignment_mode="expand")
         assert span is not None
         return span
-
-
-def entity_at(token: Token) -> Span | None:
-    """Return the entity that holds a Token. `doc.ents` would go through the whole Doc."""
-    if not token.ent_type:
-        return None
-    doc, start, end = token.doc, token.i, token.i + 1
-    while start > 0 and doc[start].ent_iob == _INSIDE:
-        start -= 1
-    while end < len(doc) and doc[end].ent_iob == _INSIDE:
-        end += 1
-    return _labelled(doc[start:end], token.ent_type_)
 
 
 def _labelled(span: Span, label: str) -> Span:

@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...faults import FaultHandler, skip_or_raise
 from ...relations.extractor import RelationExtractor
 from ...relations.limits import SentenceLimitError
+from ...relations.naming.places import Position
 from ..kept_entities import EntityNeed
 from ..parsing import ParsedBatch
 from .base import Chunk, Output
@@ -48,7 +49,13 @@ class RelationOutput(Output):
 
     def _records(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Iterator[Record]:
         source = batch.source
-        for index, found in enumerate(self._extractor.extract_each(batch.docs)):
+        # Each line of `--from lines`, and each sentence of CoNLL-U, stands alone.
+        is_prose = source.format != "lines"
+        positions = [
+            Position(passage.start, is_prose and not passage.opens_document, passage.wide_breaks)
+            for passage in source.passages
+        ]
+        for index, found in enumerate(self._extractor.extract_each(batch.docs, positions)):
             if isinstance(found, SentenceLimitError):
                 fault = InputError.at(source.name, source.line_of(index, found.offset), str(found))
                 skip_or_raise(fault, len(batch.docs[index].text), on_fault)

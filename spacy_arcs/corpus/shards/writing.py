@@ -27,6 +27,7 @@ class FirstReading(NamedTuple):
 
     digest: str
     n_lines: int
+    n_characters: int
     record_ids: list[str]
     has_entities: bool
 
@@ -84,15 +85,16 @@ class ShardWriter(NamedTuple):
         logger.info("Shards: %d written, %d finished before.", len(missing), n_before)
 
     def _plan_tasks(self, shards: list[Shard], surveys: Iterable[FirstReading]) -> Iterator[Task]:
-        """Tell each shard what it cannot see: its first line, and which of its ids are taken."""
-        line = 1
+        """Tell each shard what it cannot see: where it begins, and which of its ids are taken."""
+        line, character = 1, 0
         with closing(SeenIds()) as seen:
             for shard, survey in zip(shards, surveys, strict=True):
-                source = replace(shard.source, first_line=line)
+                source = replace(shard.source, first_line=line, first_character=character)
                 line = 1 if shard.is_last else line + survey.n_lines
+                character = 0 if shard.is_last else character + survey.n_characters
                 taken = [name for name in survey.record_ids if not seen.add(name)]
                 # The input's bytes decide whether a shard is stale, whatever its date says.
-                place = display_name(source), source.start, shard.format
+                place = display_name(source), source.start, source.first_character, shard.format
                 fingerprint = _hash(self.settings, place, survey.digest, taken)
                 yield Task(shard._replace(source=source), fingerprint, taken, survey.has_entities)
 
@@ -101,16 +103,18 @@ class ShardWriter(NamedTuple):
         source = shard.source
         with reading(source), open_bytes(source) as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-        n_lines, ids, has_entities = 0, [], False
+        n_lines, n_characters, ids, has_entities = 0, 0, [], False
         with suppress(InputError):  # it comes up again when the shard is written
             if not shard.is_last:
-                n_lines = sum(line.endswith("\n") for line in read_lines(source, self.encoding))
+                for line in read_lines(source, self.encoding):
+                    n_lines += line.count("\n")
+                    n_characters += len(line)
             if shard.format == "jsonl" and not job.output.needs_docs:
                 passages = read_records(source, self.encoding, on_fault=lambda fault: None)
                 ids = list(dict.fromkeys(id_stem(passage.record_id) for passage in passages))
             if shard.format == "conllu" and job.reads_entities:
                 has_entities = marks_entities(source, self.encoding)
-        return FirstReading(digest, n_lines, ids, has_entities)
+        return FirstReading(digest, n_lines, n_characters, ids, has_entities)
 
     def check(self, job: Job, task: Task) -> Receipt | None:
         """Return the shard's receipt if it is finished, and otherwise remove it."""

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc
 
-from ..errors import InputError
+from ...errors import InputError
+from ..relation import StoredEntity
 
 ONTONOTES_TYPES = frozenset(
     {"CARDINAL", "DATE", "EVENT", "FAC", "GPE", "LANGUAGE", "LAW", "LOC", "MONEY", "NORP"}
@@ -41,11 +42,11 @@ class TypeFilter:
         self._asked = frozenset([*(self._subject_types or ()), *(self._object_types or ())])
         self._unchecked = self._asked - ONTONOTES_TYPES
 
-    def keeps_subject(self, label: str | None) -> bool:
-        return _is_among(label, self._subject_types)
+    def keeps_subject(self, entity: StoredEntity | None) -> bool:
+        return _is_among(entity, self._subject_types)
 
-    def keeps_object(self, label: str | None) -> bool:
-        return _is_among(label, self._object_types)
+    def keeps_object(self, entity: StoredEntity | None) -> bool:
+        return _is_among(entity, self._object_types)
 
     def check(self, doc: Doc) -> None:
         """Refuse a Doc that could never pass, and warn once of each type that looks misspelt."""
@@ -67,5 +68,10 @@ class TypeFilter:
             warnings.warn(message, stacklevel=1)
 
 
-def _is_among(label: str | None, types: tuple[str, ...] | None) -> bool:
-    return types is None or (label is not None and label.upper() in types)
+def _is_among(entity: StoredEntity | None, types: tuple[str, ...] | None) -> bool:
+    if types is None:
+        return True
+    if entity is None:
+        return False
+    _, _, label, _ = entity
+    return label.upper() in types

@@ -1,0 +1,310 @@
+"""The things that each sentence mentions, as candidates for what a later word refers to."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from functools import cached_property
+
+from ...doc.syntax_trees import DocTree
+from ...syntax.kinds import entity_type
+from ...syntax.mending import mend
+from ...syntax.tree import NOMINAL, Entity, Tree
+from ...syntax.whole_names import join_names
+from ...syntax.word_lists import WordLists
+from ...trees import ROOT
+from .names import PEOPLE, PLACES, VALUES, has_marker, is_name, naming_word, own_entity
+from .places import Place
+
+# How many sentences back a name or a description is remembered.
+MEMORY = 20
+# A longer sentence is a list or a table, and to compare all its mentions would take too long.
+_LONGEST_SENTENCE = 200
+
+_INSIDE_MENTIONS = frozenset({"compound", "flat", "fixed", "goeswith", "amod", "expl"})
+
+
+class Kind(Enum):
+    ORGANISATION = auto()
+    PERSON = auto()
+    PLACE = auto()
+    UNSURE = auto()  # a name that may be of anything
+    THING = auto()
+
+
+class Context:
+    """This is a tree with the text before it, which is read only if something refers back."""
+
+    def __init__(
+        self,
+        place: Place,
+        doc_tree: DocTree,
+        lang: str,
+        lists: WordLists,
+        read_earlier: Callable[[], "Context | None"] | None = None,
+    ) -> None:
+        self.place = place
+        self.doc_tree = doc_tree
+        self.lang = lang
+        self.lists = lists
+        self._read_earlier = read_earlier
+        self._sentences: dict[int, Sentence] = {}
+        self._mentions: dict[int, Mention] = {}
+
+    @cached_property
+    def tree(self) -> Tree:
+        """Give the tree as the rules read it, with its names whole and its usual faults mended."""
+        tree = join_names(self.doc_tree.tree, self.lists)
+        return mend(tree, self.lists) if self.lang == "en" else tree
+
+    @cached_property
+    def earlier(self) -> "Context | None":
+        return self._read_earlier() if self._read_earlier else None
+
+    @cached_property
+    def may_have_entities(self) -> bool:
+        """Say whether there can be any name to find, here or in the text before."""
+        return bool(self.tree.entities) or self._read_earlier is not None
+
+    @cached_property
+    def bounds(self) -> list[int]:
+        """Give the first word of each sentence, and lastly the number of words."""
+        roots = self.tree.roots
+        starts = [word for word in range(1, len(roots)) if roots[word] != roots[word - 1]]
+        return [0, *starts, len(roots)]
+
+    def sentence(self, word: int) -> "Sentence":
+        number = bisect_right(self.bounds, word)
+        if number not in self._sentences:
+            self._sentences[number] = Sentence(self, self.bounds[number - 1], self.bounds[number])
+        return self._sentences[number]
+
+    def mention(self, word: int) -> "Mention":
+        if word not in self._mentions:
+            self._mentions[word] = Mention(self, word)
+        return self._mentions[word]
+
+
+class Sentence:
+    def __init__(self, context: Context, first: int, stop: int) -> None:
+        self.context = context
+        self.words = range(first, stop)
+        self.is_readable = len(self.words) <= _LONGEST_SENTENCE
+
+    @cached_property
+    def previous(self) -> "Sentence | None":
+        if self.words.start > 0:
+            return self.context.sentence(self.words.start - 1)
+        earlier = self.context.earlier
+        return earlier.sentence(len(earlier.tree.forms) - 1) if earlier else None
+
+    def and_earlier(self, n_earlier: int) -> Iterator["Sentence"]:
+        """Yield this sentence and then those before it, as far as one that is too long."""
+        sentence: Sentence | None = self
+        for distance in range(n_earlier + 1):
+            if sentence and distance:
+                sentence = sentence.previous
+            if sentence is None or not sentence.is_readable:
+                return
+            yield sentence
+
+    @cached_property
+    def mentions(self) -> list["Mention"]:
+        """List a mention for the head of each noun phrase, apart from dates and amounts."""
+        tree = self.context.tree
+        return [self.context.mention(word) for word in self.words if _heads_mention(tree, word)]
+
+    @cached_property
+    def names(self) -> list["Mention"]:
+        """List a mention for each entity that is a name, though it may modify another word."""
+        tree = self.context.tree
+        return [
+            self.context.mention(word)
+            for word in self.words
+            if word in tree.entity_of and is_name(tree, word) and not _is_inside_entity(tree, word)
+        ]
+
+    @cached_property
+    def describing_nouns(self) -> dict[int, list[int]]:
+        """Map a name's word to the nouns that describe it, as "giant" in "media giant Zenith"."""
+        tree, lists = self.context.tree, self.context.lists
+        found: dict[int, list[int]] = {}
+        for word in self.words:
+            named = naming_word(tree, lists, word)
+            if named != word:
+                found.setdefault(named, []).append(word)
+        return found
+
+
+class Mention:
+    """This is a name, a pronoun or a noun, with what its own sentence says of it."""
+
+    def __init__(self, context: Context, word: int) -> None:
+        self.context = context
+        self.word = word
+        tree = context.tree
+        self.lemma = tree.lemma(word)
+        self.form = tree.forms[word].lower()
+        self.is_name = is_name(tree, word)
+        self.is_pronoun = tree.upos[word] in ("PRON", "DET")
+        self.referents: dict[int, Mention] = {}  # what it refers to, by the steps allowed
+
+    @cached_property
+    def sentence(self) -> Sentence:
+        return self.context.sentence(self.word)
+
+    @cached_property
+    def entity(self) -> Entity | None:
+        return own_entity(self.context.tree, self.word)
+
+    @cached_property
+    def label(self) -> str:
+        return self.entity.label if self.entity else ""
+
+    @cached_property
+    def name(self) -> tuple[str, ...]:
+        """Give the words of its name in lower case, without any "the", "'s" or "Inc."."""
+        if not self.is_name:
+            return ()
+        tree, lists = self.context.tree, self.context.lists
+        words = [
+            tree.forms[word].lower().rstrip(".")
+            for word in self._name_words
+            if tree.upos[word] not in ("DET", "PART", "PUNCT")
+        ]
+        return tuple(word for word in words if word not in lists.company_suffixes) or (self.form,)
+
+    @cached_property
+    def _name_words(self) -> list[int]:
+        tree = self.context.tree
+        if self.entity:
+            return list(range(self.entity.first, self.entity.stop))
+        parts = tree.dependents(self.word, ("compound", "flat"))
+        return sorted([self.word, *(word for word in parts if tree.upos[word] == "PROPN")])
+
+    @cached_property
+    def _nouns(self) -> list[int]:
+        """List the nouns that its sentence describes it with."""
+        if not self.sentence.is_readable:
+            return []
+        words = self._name_words if self.is_name else [self.word]
+        return [noun for word in words for noun in self.sentence.describing_nouns.get(word, ())]
+
+    @cached_property
+    def description(self) -> set[str]:
+        """Give the lemmas of its name and of all that describes it, with one word for a trade."""
+        tree, trades = self.context.tree, self.context.lists.trades
+        words = self._name_words if self.is_name else []
+        found = {_plain_lemma(tree, word) for word in [self.word, *words, *self._nouns]}
+        for noun in self.word, *self._nouns:
+            found |= modifiers(tree, noun)
+        return {trades.get(lemma, lemma) for lemma in found}
+
+    @cached_property
+    def is_plural(self) -> bool:
+        tree = self.context.tree
+        if self.is_pronoun:
+            return self.form in self.context.lists.plural_pronouns
+        is_joined = any(
+            tree.upos[word] in NOMINAL and not _is_inside_entity(tree, word)
+            for word in tree.dependents(self.word, ("conj",))
+        )
+        is_joined = is_joined and not tree.dependents(self.word, ("cop",))
+        return is_joined or (not self.is_name and tree.has(self.word, "Number", "Plur"))
+
+    @cached_property
+    def kind(self) -> Kind:
+        """Say what it is. A name may be mistyped, so the text's own words count for more."""
+        if self.is_pronoun:
+            return Kind.PERSON if self.form in self.context.lists.personal_pronouns else Kind.THING
+        if not self.is_name:
+            return _kind_of_nouns(self.context.lists, {self.lemma}) or Kind.THING
+        if self._stated_kind:
+            return self._stated_kind
+        if self.label == "ORG":
+            return Kind.ORGANISATION
+        # "China" is no short form of "China Oil", though "Roy" is one of "Ann Roy".
+        others = [x for x in self.namesakes() if self.label not in PLACES or x.name == self.name]
+        for other in others:
+            if other._stated_kind:
+                return other._stated_kind
+        mentions = [self, *others]
+        if 2 * sum(other.label == "ORG" for other in mentions) >= len(mentions):
+            return Kind.ORGANISATION
+        if any(other.label in PEOPLE and len(other.name) > 1 for other in mentions):
+            return Kind.PERSON
+        if self.label in PLACES:
+            return Kind.PLACE
+        return Kind.THING if self.label in ("EVENT", "LAW", "LANGUAGE") else Kind.UNSURE
+
+    @cached_property
+    def _stated_kind(self) -> Kind | None:
+        """Give what its sentence shows a name to be, as in "Mr Roy" or "Zenith's profits"."""
+        tree, lists = self.context.tree, self.context.lists
+        if kind := _kind_of_nouns(lists, {_plain_lemma(tree, noun) for noun in self._nouns}):
+            return kind
+        lemmas = [_plain_lemma(tree, word) for word in self._name_words]
+        if lemmas[-1] in lists.company_suffixes or lemmas[-1] in lists.organisation_nouns:
+            return Kind.ORGANISATION
+        if self.label == "ORG":
+            return None
+        before = {self.lemma, *lemmas[:1], *modifiers(tree, self.word)}
+        if self.label in PEOPLE and _kind_of_nouns(lists, before) is Kind.PERSON:
+            return Kind.PERSON
+        head = tree.heads[self.word]
+        is_single = len(self.name) == 1 and self.label not in PLACES
+        if is_single and tree.relations[self.word] in ("compound", "nmod") and head > ROOT:
+            is_marked = has_marker(tree, self.word, lists.stake_prepositions)
+            is_held = tree.lemma(head) in lists.stake_nouns or tree.lemma(head) in lists.stock_nouns
+            if tree.lemma(head) in lists.company_attributes or (is_held and is_marked):
+                return Kind.ORGANISATION
+        return None
+
+    def namesakes(self) -> Iterator["Mention"]:
+        """Yield the entities with the same name, in this sentence and then in earlier ones."""
+        for sentence in self.sentence.and_earlier(MEMORY):
+            for other in sentence.names:
+                if other is not self and self.is_same(other):
+                    yield other
+
+    def is_same(self, other: "Mention") -> bool:
+        """Say whether two mentions are one, or have one name, which either may have shortened."""
+        short, long = sorted([self.name, other.name], key=len)
+        if not short:
+            return self is other
+        return short in (long[: len(short)], long[-len(short) :])
+
+
+def modifiers(tree: Tree, noun: int) -> set[str]:
+    """Return the lemmas of the adjectives and nouns before a noun, and of their own."""
+    words = list(tree.dependents(noun, ("amod", "compound", "flat")))
+    words += [word for word in tree.children[noun] if tree.labels[word] == "nmod:desc"]
+    for word in words:  # the list grows as it is read
+        words += tree.dependents(word, ("amod", "compound"))
+    return {_plain_lemma(tree, word) for word in words}
+
+
+def _plain_lemma(tree: Tree, word: int) -> str:
+    return tree.lemma(word).rstrip(".")
+
+
+def _kind_of_nouns(lists: WordLists, lemmas: set[str]) -> Kind | None:
+    if lemmas & lists.organisation_nouns or lemmas & lists.subsidiary_nouns:
+        return Kind.ORGANISATION
+    if lemmas & lists.person_nouns or lemmas & lists.titles:
+        return Kind.PERSON
+    return None
+
+
+def _heads_mention(tree: Tree, word: int) -> bool:
+    if tree.upos[word] not in NOMINAL or tree.relations[word] in _INSIDE_MENTIONS:
+        return False
+    is_description = tree.labels[word] == "nmod:desc"
+    return not (
+        is_description or entity_type(tree, word) in VALUES or _is_inside_entity(tree, word)
+    )
+
+
+def _is_inside_entity(tree: Tree, word: int) -> bool:
+    """Say whether a word hangs from another word of its entity."""
+    entity, head = tree.entity_of.get(word), tree.heads[word]
+    return entity is not None and head > ROOT and entity.first <= head < entity.stop
