@@ -243,7 +243,9 @@ def test_the_whole_record():
         has/X/aux/buy not//advmod/buy buy/V/acl:relcl/firm up//compound:prt/buy old/A/amod/shops
         shops/N/obj/buy for//case/cash hard/A/amod/cash cash/N/obl/buy"""
     (relation,) = extract_relations(tree(text))
-    assert relation.to_dict() == {
+    record = relation.to_dict()
+    assert record.pop("offsets")["subject_phrase"] == [0, 16]
+    assert record == {
         "confidence": None,
         "subject": "firm",
         "predicate": "buy",
@@ -252,12 +254,25 @@ def test_the_whole_record():
         "asserted": True,
         "modality": None,
         "particle": "up",
-        "obliques": [{"preposition": "for", "text": "cash", "phrase": "hard cash"}],
+        "obliques": [
+            {
+                "preposition": "for",
+                "text": "cash",
+                "phrase": "hard cash",
+                "entity": None,
+                "type": None,
+            }
+        ],
         "subject_phrase": "the firm in Rome",
         "predicate_words": ["has", "not", "buy", "up"],
         "object_phrase": "old shops",
         "rule": "relative-clause",
         "sentence": tree(text).text.strip(),
+        "subject_entity": None,
+        "subject_type": None,
+        "object_entity": None,
+        "object_type": None,
+        "share": None,
     }
 
 
