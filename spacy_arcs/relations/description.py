@@ -76,7 +76,7 @@ class Describer:
                     subject_entity=self.namer.entity(word),
                     object_entity=object_entity,
                     oblique_entities=tuple(map(self.namer.entity, others)),
-                    share=self.doc_tree.characters(*share.words) if share else None,
+                    share=self.doc_tree.characters(*share.words) if share and share.words else None,
                 )
 
     def _is_wanted_subject(self, word: int) -> bool:

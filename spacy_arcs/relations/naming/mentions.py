@@ -27,7 +27,7 @@ class Kind(Enum):
     ORGANISATION = auto()
     PERSON = auto()
     PLACE = auto()
-    UNSURE = auto()  # a name that may be of anything
+    UNSURE = auto()  # it may be a firm, but it may as well be a person or a product
     THING = auto()
 
 
@@ -115,7 +115,7 @@ class Sentence:
 
     @cached_property
     def names(self) -> list["Mention"]:
-        """List a mention for each entity that is a name, though it may modify another word."""
+        """List a mention for each entity that is a name, though it may only modify a word."""
         tree = self.context.tree
         return [
             self.context.mention(word)
@@ -217,7 +217,7 @@ class Mention:
         if self.is_pronoun:
             return Kind.PERSON if self.form in self.context.lists.personal_pronouns else Kind.THING
         if not self.is_name:
-            return _kind_of_nouns(self.context.lists, {self.lemma}) or Kind.THING
+            return self._kind_of_noun()
         if self._stated_kind:
             return self._stated_kind
         if self.label == "ORG":
@@ -236,6 +236,23 @@ class Mention:
             return Kind.PLACE
         return Kind.THING if self.label in ("EVENT", "LAW", "LANGUAGE") else Kind.UNSURE
 
+    def _kind_of_noun(self) -> Kind:
+        lists = self.context.lists
+        if self.lemma in lists.public_bodies:
+            return Kind.ORGANISATION
+        if kind := _kind_of_nouns(lists, {self.lemma}):
+            return kind
+        verbs = lists.speaking_verbs, lists.trade_verbs
+        if self.lemma in lists.party_nouns or any(self._verb in lemmas for lemmas in verbs):
+            return Kind.UNSURE
+        return Kind.THING
+
+    @cached_property
+    def _verb(self) -> str:
+        """Give the lemma of the active verb whose subject it is, or else ""."""
+        tree = self.context.tree
+        return tree.lemma(tree.heads[self.word]) if tree.labels[self.word] == "nsubj" else ""
+
     @cached_property
     def _stated_kind(self) -> Kind | None:
         """Give what its sentence shows a name to be, as in "Mr Roy" or "Zenith's profits"."""
@@ -248,8 +265,17 @@ class Mention:
         if self.label == "ORG":
             return None
         before = {self.lemma, *lemmas[:1], *modifiers(tree, self.word)}
-        if self.label in PEOPLE and _kind_of_nouns(lists, before) is Kind.PERSON:
-            return Kind.PERSON
+        if self.label in PEOPLE:
+            if before & lists.person_nouns or before & lists.titles:
+                return Kind.PERSON
+            if self._verb in lists.personal_verbs:
+                return Kind.PERSON
+        elif self.label and self.label not in PLACES and self._verb in lists.speaking_verbs:
+            return Kind.ORGANISATION  # products do not speak
+        first = self._name_words[0]
+        is_modified = first > 0 and tree.heads[first - 1] in self._name_words
+        if is_modified and tree.forms[first - 1] in lists.organisation_nouns:
+            return Kind.ORGANISATION
         head = tree.heads[self.word]
         is_single = len(self.name) == 1 and self.label not in PLACES
         if is_single and tree.relations[self.word] in ("compound", "nmod") and head > ROOT:

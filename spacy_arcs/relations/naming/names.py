@@ -116,7 +116,10 @@ def _name_before(tree: Tree, lists: WordLists, noun: int) -> int:
         return NONE
     parts = tree.dependents(noun, ("compound",))
     names = [word for word in parts if entity_type(tree, word) in _NAMES_BEFORE_NOUNS]
-    return names[-1] if names else NONE
+    # In "the Zenith-backed firm", what lies between shows that the name is not the firm's.
+    if names and {"PUNCT", "VERB"}.isdisjoint(tree.upos[tree.entity_of[names[-1]].stop : noun]):
+        return names[-1]
+    return NONE
 
 
 def is_definite(tree: Tree, lists: WordLists, noun: int) -> bool:

@@ -99,8 +99,9 @@ class Search:
         described = self._described()
         if not described:
             # "The Danish firm" tells something new, so it may as well be of a firm further back.
-            is_doubtful = nearest and self._details and self._has_earlier_rival(nearest)
-            return None if is_doubtful else nearest
+            if nearest and self._details and not self._is_in_focus(nearest):
+                return None
+            return nearest
         if nearest and any(map(referent(nearest, self.steps).is_same, described)):
             return nearest
         # The firm in focus may be a bank too, though the text has not said so.
@@ -251,12 +252,17 @@ class Search:
         may_be_person = target.kind is Kind.UNSURE and target.label in PEOPLE
         if mention.form in self.lists.personal_pronouns:
             return target.kind is Kind.PERSON or may_be_person
-        if may_be_person:  # a lone word with no title is as often a firm that was mistyped
-            is_firm = self._acts or self.is_possessor or not mention.is_pronoun
+        if may_be_person:
+            # A lone word that comes again and again with no title is mostly a mistyped firm.
+            is_repeated = any(target.namesakes())
+            is_firm = is_repeated and (self._acts or self.is_possessor or not mention.is_pronoun)
             return is_firm and _relation(other) == "nsubj" and not self._has_other_firm(other)
         if mention.is_pronoun:
             return True
         return target.kind is Kind.ORGANISATION and not self._differs_in_origin(target)
+
+    def _is_in_focus(self, chosen: Mention) -> bool:
+        return (_is_topic(chosen) or refers(chosen)) and not self._has_earlier_rival(chosen)
 
     def _has_other_firm(self, chosen: Mention) -> bool:
         """Say whether any other organisation is named just before the mention."""
@@ -329,11 +335,20 @@ class Search:
         )
         if is_complement and tree.lemma(verb) in self.lists.alleging_verbs:
             return None
+        candidates = self._candidates(self.mention.sentence.mentions)
+        objects = [
+            other
+            for other in candidates
+            if other.word in tree.dependents(verb, _OBJECTS) and other.kind is not Kind.THING
+        ]
+        is_blamed = self.is_possessor and tree.lemma(verb) in self.lists.blaming_verbs
+        if objects and is_blamed:  # "fined Zenith for its"
+            return objects[0] if self._is_sound(objects[0]) else None
         is_close = self.is_possessor or (is_complement and tree.heads[self.head] == verb)
         if is_close and self.mention.is_pronoun:
-            return subject if self._is_sound(subject) else None
-        mentions = self.mention.sentence.mentions
-        return self._unless_rivalled(subject, self._candidates(mentions))
+            is_clear = all(other is subject for other in objects) and self._is_sound(subject)
+            return subject if is_clear else None
+        return self._unless_rivalled(subject, candidates)
 
     def _most_salient(self, candidates: list[Mention]) -> Mention | None:
         subjects = [other for other in candidates if _is_topic(other)]
@@ -423,7 +438,7 @@ def _is_topic(mention: Mention) -> bool:
     """Recognise a subject, and Zenith in "Zenith's profits rose" or "Shares in Zenith rose"."""
     tree = mention.context.tree
     word = mention.word
-    if tree.relations[word] == "nmod" and tree.heads[word] > ROOT:
+    if tree.relations[word] in ("nmod", "appos") and tree.heads[word] > ROOT:
         word = tree.heads[word]
     return tree.relations[word] == "nsubj" and not _is_in_description(mention)
 
@@ -449,7 +464,8 @@ def _is_source(mention: Mention) -> bool:
     """Recognise the news agency in "told Reuters" and "according to Reuters"."""
     tree, lists = mention.context.tree, mention.context.lists
     if _relation(mention) in _OBJECTS:
-        return tree.lemma(tree.heads[mention.word]) in lists.telling_verbs
+        is_told = tree.lemma(tree.heads[mention.word]) in lists.telling_verbs
+        return is_told and not mention.description.isdisjoint(lists.news_outlets)
     return has_marker(tree, mention.word, lists.source_markers)
 
 

@@ -9,12 +9,12 @@ from ...syntax.tree import Tree
 from ...trees import NONE
 from .names import PEOPLE, PLACES, VALUES, has_marker, is_name, naming_word, possessors
 
-_MODIFIERS = ("advmod", "amod", "compound", "det", "nmod", "nummod")
+_MODIFIERS = ("advmod", "amod", "compound", "det", "flat", "nmod", "nummod")
 _DEEPEST = 3  # "half of the rest of its shares"
 
 
 class Share(NamedTuple):
-    words: Stretch
+    words: Stretch | None  # None if the share is all of it
     whole: int  # the word for what it is a share of, or NONE if the sentence does not say
 
 
@@ -32,6 +32,8 @@ def find_share(graph: Graph, lemma: str, verb: int, object_: int) -> Share | Non
     if whole == NONE and verb != NONE:
         whole = _whole_beside(graph, verb, last)
     noun = tree.lemma(last)
+    if _is_all(graph, last):
+        return None if whole == NONE else Share(None, whole)
     if noun in lists.stake_nouns:
         is_share = True
     elif noun in lists.stock_nouns:  # one may also "show interest in" a firm
@@ -54,16 +56,21 @@ def _is_part(graph: Graph, word: int) -> bool:
         return (
             entity_type(tree, word) in VALUES or word not in tree.entity_of
         )  # not "Acme Holdings"
-    return is_percentage(tree, word)
+    return is_percentage(tree, word) or lemma in lists.whole_nouns
+
+
+def _is_all(graph: Graph, part: int) -> bool:
+    tree = graph.tree
+    figure = "".join(tree.forms[_opening(tree, part) : part + 1])
+    return figure == "100%" or tree.lemma(part) in graph.lists.whole_nouns
 
 
 def _whole_of(graph: Graph, part: int) -> int:
-    """Find Zenith in "33% of Zenith", "a stake in Zenith", "Zenith shares", "Zenith's shares"."""
+    """Find Zenith in "33% of Zenith", "a stake in Zenith" and "Zenith shares"."""
     tree, lists = graph.tree, graph.lists
     lemma = tree.lemma(part)
     is_equity = lemma in lists.stake_nouns or lemma in lists.stock_nouns
     phrases = [word for word in tree.dependents(part, ("nmod", "obl")) if word > part]
-    # What follows the size in "a stake of 33% in Zenith" may hang from either noun.
     for word in phrases:
         if _is_whole(graph, part, word):
             return word
@@ -121,7 +128,7 @@ def _share_before_verb(graph: Graph, verb: int, object_: int) -> Share | None:
     is_size = is_percentage(tree, word) or tree.lemma(word) in lists.fractions
     is_subject = tree.relations[word] == "nsubj" and not graph.is_passive(verb)  # "half own cars"
     if tree.lemma(word) in lists.partial_adverbs or (is_size and not is_subject):
-        return Share((_opening(tree, word), word + 1), object_)
+        return None if _is_all(graph, word) else Share((_opening(tree, word), word + 1), object_)
     return None
 
 
