@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from ...syntax.enhanced import Graph
 from ...trees import ROOT
 from . import grammar
+from .grammar import names_of
+from .negation import has_negator
 
 MODAL, QUESTION, CONDITIONAL, REPORTED = "modal", "question", "conditional", "reported"
 
@@ -18,7 +20,7 @@ def own_modality(graph: Graph, word: int) -> str | None:
     tree, lists = graph.tree, graph.lists
     if tree.heads[word] <= ROOT and grammar.is_inverted(tree, word):
         return QUESTION
-    if _is_inverted_condition(graph, word):
+    if _is_condition(graph, word):
         return CONDITIONAL
     is_modal = _is_yet_to_happen(graph, word)
     is_hearsay = False
@@ -28,32 +30,24 @@ def own_modality(graph: Graph, word: int) -> str | None:
             if "?" in tree.forms[child] or tree.forms[child] in "？؟":
                 return QUESTION
         elif relation in ("aux", "advmod", "cop", "mark"):
-            lemma = tree.lemma(child)
-            if lemma in lists.conditionals:
+            names = names_of(graph, child)
+            if names & lists.conditionals:
                 return CONDITIONAL
-            is_hearsay |= lemma in lists.hearsay
-            is_modal |= lemma in lists.modals or grammar.is_unreal(tree, child)
+            is_hearsay |= bool(names & lists.hearsay)
+            is_modal |= bool(names & lists.modals) or grammar.is_unreal(tree, child)
         elif relation in ("amod", "compound"):
             is_modal |= _hedges(graph, child)
         elif relation in ("advcl", "obl"):
-            markers = graph.marker_lemmas(child) | names_of(graph, child)
-            if markers & lists.conditionals or _is_inverted_condition(graph, child):
+            if _is_condition(graph, child) or names_of(graph, child) & lists.conditionals:
                 return CONDITIONAL
-            is_hearsay |= bool(markers & lists.hearsay)
+            is_hearsay |= bool(graph.marker_lemmas(child) & lists.hearsay)
+        elif relation == "nsubj" and tree.dependents(word, ("cop",)):
+            is_modal |= _is_hedged_by_subject(graph, word, child)
         elif relation == "parataxis":
             is_hearsay |= tree.lemma(child) in lists.reporting_verbs
     if is_modal:
         return MODAL
     return REPORTED if is_hearsay else None
-
-
-def names_of(graph: Graph, word: int) -> set[str]:
-    """Return the entries by which a list may hold a word: "go", and with the next word "go on"."""
-    tree = graph.tree
-    lemma = tree.lemma(word)
-    if word + 1 == len(tree.heads):
-        return {lemma}
-    return {lemma, f"{lemma} {tree.lemma(word + 1)}"}
 
 
 def is_tentative(graph: Graph, word: int) -> bool:
@@ -80,13 +74,35 @@ def is_dated(graph: Graph, event: int, in_real_clause: bool) -> bool:
 
 
 def is_called_off(graph: Graph, noun: int) -> bool:
-    """Recognise "the sale of Quorna, which was blocked", whichever noun the clause hangs from."""
+    """Recognise "the sale of Quorna, which was blocked" and "which did not close"."""
+    return any(
+        casts_doubt(graph, clause) or (completes(graph, clause) and not _is_done(graph, clause))
+        for clause in _clauses_about(graph, noun)
+    )
+
+
+def is_completed(graph: Graph, noun: int) -> bool:
+    """Recognise "the sale of Quorna, which closed in May"."""
+    clauses = _clauses_about(graph, noun)
+    return any(completes(graph, clause) and _is_done(graph, clause) for clause in clauses)
+
+
+def completes(graph: Graph, word: int) -> bool:
+    is_listed = not graph.lists.completing_verbs.isdisjoint(names_of(graph, word))
+    return is_listed and not is_tentative(graph, word)  # "close to"
+
+
+def _clauses_about(graph: Graph, noun: int) -> list[int]:
+    """Return a noun's clauses, with those that a parser may have hung from its object instead."""
     tree = graph.tree
-    for host in noun, *tree.dependents(noun, ("nmod",)):
-        for clause in tree.dependents(host, ("acl",)):
-            if casts_doubt(graph, clause):
-                return True
-    return False
+    hosts = noun, *tree.dependents(noun, ("nmod",))
+    return [clause for host in hosts for clause in tree.dependents(host, ("acl",))]
+
+
+def _is_done(graph: Graph, clause: int) -> bool:
+    return grammar.is_past(graph, clause) and not (
+        has_negator(graph, clause) or own_modality(graph, clause)
+    )
 
 
 def _modifiers(graph: Graph, word: int, depth: int = 3) -> Iterator[int]:
@@ -105,11 +121,23 @@ def _hedges(graph: Graph, modifier: int) -> bool:
     if any(form.lower() in lists.hedging_adjectives for form in forms):
         return True
     is_of_event = lists.is_nominalisation(tree.lemma(tree.heads[modifier]))
-    return is_of_event and casts_doubt(graph, modifier)
+    is_ahead = tree.lemma(modifier) in lists.future_words
+    return is_of_event and (is_ahead or casts_doubt(graph, modifier))
 
 
-def _is_inverted_condition(graph: Graph, clause: int) -> bool:
-    return graph.tree.relations[clause] == "advcl" and grammar.is_inverted(graph.tree, clause)
+def _is_hedged_by_subject(graph: Graph, word: int, subject: int) -> bool:
+    """Recognise "the likely buyer is Veltrix" and "its aim is the purchase of Quorna"."""
+    tree, lists = graph.tree, graph.lists
+    if tree.lemma(subject) in lists.agent_nouns:
+        return any(_hedges(graph, each) for each in tree.dependents(subject, ("amod", "compound")))
+    is_event = tree.upos[word] == "VERB" or tree.lemma(word) in lists.event_nouns
+    return is_event and is_tentative(graph, subject)
+
+
+def _is_condition(graph: Graph, word: int) -> bool:
+    if graph.tree.relations[word] == "advcl" and grammar.is_inverted(graph.tree, word):
+        return True
+    return not graph.lists.conditionals.isdisjoint(grammar.markers_of(graph, word))
 
 
 def _is_yet_to_happen(graph: Graph, word: int) -> bool:
@@ -122,7 +150,7 @@ def _is_yet_to_happen(graph: Graph, word: int) -> bool:
     if tree.has(word, "VerbForm", "Inf") and tree.dependents(word, ("cop",)):
         return True
     if grammar.is_progressive(graph, word):
-        return grammar.is_one_deal(graph, word) or tree.lemma(word) in lists.completing_verbs
+        return grammar.is_one_deal(graph, word) or completes(graph, word)
     times = tree.dependents(word, ("obl", "advmod"))
     times = [*times, *(part for time in times for part in tree.dependents(time, ("amod",)))]
     is_ahead = any(tree.lemma(time) in lists.future_words for time in times)

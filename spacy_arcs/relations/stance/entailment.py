@@ -13,11 +13,13 @@ from .cues import (
     MODAL,
     REPORTED,
     casts_doubt,
+    completes,
     is_called_off,
+    is_completed,
     is_dated,
     is_tentative,
-    names_of,
 )
+from .grammar import names_of
 from .negation import has_negator, is_negator
 
 
@@ -60,7 +62,7 @@ def passed_down(graph: Graph, word: int, context: Context | None) -> Stance:
         return PLAIN
     if relation == "xcomp":
         return _of_open_complement(graph, word, context)
-    if relation == "acl" and _is_relative(graph, word, context):
+    if relation in ("acl", "advcl") and _is_relative(graph, word, context):
         return _of_relative_clause(graph, word, context)
     if not grammar.is_finite(graph, word):
         return _of_nonfinite_clause(graph, word, context)
@@ -73,6 +75,9 @@ def passed_down(graph: Graph, word: int, context: Context | None) -> Stance:
 
 def _of_main_clause(graph: Graph, word: int) -> Stance:
     """Only a headline's verb has no tense: "Veltrix to buy Quorna", "Veltrix buying Quorna"."""
+    is_subordinate = grammar.markers_of(graph, word) & graph.lists.pending_markers
+    if is_subordinate and not grammar.is_past(graph, word):  # a parser took "until it buys" for it
+        return Stance(False, CONDITIONAL)
     is_under_way = grammar.is_gerund(graph.tree, word) and grammar.is_one_deal(graph, word)
     is_planned = grammar.is_infinitive(graph, word)
     return UNSETTLED if is_planned or is_under_way or _is_event_noun(graph, word) else PLAIN
@@ -80,9 +85,10 @@ def _of_main_clause(graph: Graph, word: int) -> Stance:
 
 def _of_loose_clause(graph: Graph, word: int, context: Context) -> Stance:
     """Judge a finite clause that merely stands beside another, as in "Rumour: it bought Quorna"."""
-    names = names_of(graph, context.head)
-    if names & graph.lists.reporting_verbs and not grammar.is_finite(graph, context.head):
-        return Stance(False, REPORTED)
+    head = context.head
+    is_news = names_of(graph, head) & graph.lists.reporting_verbs or casts_doubt(graph, head)
+    if is_news and not (grammar.is_finite(graph, head) and grammar.is_set_off(graph.tree, word)):
+        return _of_complement_clause(graph, word, context)
     if graph.tree.relations[context.place] == "advcl" and not grammar.is_past(graph, word):
         return Stance(False, context.of_clause.modality)
     return PLAIN
@@ -152,9 +158,10 @@ def _of_nonfinite_clause(graph: Graph, word: int, context: Context) -> Stance:
         return Stance(False, context.of_clause.modality)
     if markers & lists.negating_markers:  # "without buying"
         return unsettled if context.of_clause.negated else Stance(False, context.unreality)
-    if stance := _of_event(graph, word, context):
+    is_complement = tree.relations[context.place] == "ccomp"
+    if not is_complement and (stance := _of_event(graph, word, context)):
         return stance
-    if names & lists.reporting_verbs:  # "accused of selling"
+    if is_complement or names & lists.reporting_verbs:  # "accused of selling"
         return Stance(False, context.unreality or REPORTED)
     return unsettled
 
@@ -169,7 +176,9 @@ def _of_event_noun(graph: Graph, noun: int, context: Context) -> Stance:
         return Stance(not above.negated, unsettled.modality)  # "blocked the sale"
     if is_called_off(graph, noun):
         return unsettled
-    if is_argument and names & lists.completing_verbs and not is_tentative(graph, context.head):
+    if is_completed(graph, noun):
+        return PLAIN
+    if is_argument and completes(graph, context.head):
         return unsettled if _is_denied(graph, context) else above
     if stance := _of_event(graph, noun, context):
         return stance
@@ -191,7 +200,7 @@ def _of_event(graph: Graph, word: int, context: Context) -> Stance | None:
     if not lists.entailing_markers:
         return Stance(False, context.unreality)
     names = names_of(graph, head)
-    governors = _governors(graph, context) if markers else names
+    governors = {f"{tree.lemma(head)} {marker}" for marker in markers} if markers else names
     is_subject = tree.relations[place] in SUBJECTS
     if markers & lists.factive_markers or (governors & lists.factive_verbs and not is_subject):
         return PLAIN  # "despite buying", "blamed for buying"
@@ -200,7 +209,9 @@ def _of_event(graph: Graph, word: int, context: Context) -> Stance | None:
         is_real = not context.unreality
         return PLAIN if is_earlier and (is_real or is_dated(graph, word, is_real)) else None
     is_done = grammar.is_past(graph, context.clause)
-    is_planned = is_tentative(graph, context.clause)
+    # A parser may join the gerund of "tried to grow by buying" to "tried".
+    is_prevention = tree.lemma(context.clause) in lists.negating_verbs
+    is_planned = is_tentative(graph, context.clause) and not is_prevention
     if markers & lists.entailing_markers & lists.time_markers:  # "after buying"
         return PLAIN if place < head or is_done or not is_planned else None
     is_agent = tree.labels[place] == "obl:agent"  # "is worried by the sale" shows nothing
@@ -252,8 +263,8 @@ def _of_relative_clause(graph: Graph, word: int, context: Context) -> Stance:
         return UNSETTLED
     if grammar.is_gerund(tree, word) and not grammar.is_past(graph, word):
         # "The idea of Veltrix owning Quorna" is often parsed like "a firm owning Quorna".
-        is_gerund = tree.upos[noun] == "PROPN" and not is_set_off
-        if is_gerund or grammar.is_one_deal(graph, word):
+        is_name = tree.upos[noun] == "PROPN" and not tree.dependents(noun, ("det",))
+        if (is_name and not is_set_off) or grammar.is_one_deal(graph, word):
             return UNSETTLED
     if is_set_off:
         return PLAIN
@@ -284,7 +295,10 @@ def _is_relative(graph: Graph, word: int, context: Context) -> bool:
     """Tell "the firm that bought it" and "the firm bought by it" from "the news that it did"."""
     tree = graph.tree
     subjects = tree.dependents(word, SUBJECTS)
-    if tree.labels[context.place].endswith(":relcl"):
+    label = tree.labels[context.place]
+    if tree.relations[context.place] == "advcl":
+        return label in ("advcl:cleft", "advcl:relcl")
+    if label != "acl":
         # A parser may take the "that" of "the report that it bought Quorna" for a pronoun.
         is_news = tree.lemma(context.head) in graph.lists.reporting_verbs
         return not (is_news and any(subject not in graph.antecedents for subject in subjects))
@@ -327,18 +341,8 @@ def _comes_to_nothing(graph: Graph, context: Context) -> bool:
     tree = graph.tree
     if tree.relations[context.place] not in SUBJECTS:
         return False
-    rest = tree.dependents(context.head, ("obj", "obl", "xcomp", "conj"))
+    rest = tree.dependents(context.head, ("obj", "obl", "xcomp", "advcl", "conj"))
     return any(casts_doubt(graph, word) or _is_negative(graph, word) for word in rest)
-
-
-def _governors(graph: Graph, context: Context) -> set[str]:
-    """Pair each marker with its head, as "blame for", and with the word before, as "fire for"."""
-    tree = graph.tree
-    return {
-        f"{tree.lemma(governor)} {tree.lemma(marker)}"
-        for marker in tree.dependents(context.place, ("mark", "case"))
-        for governor in (context.head, max(marker - 1, 0))
-    }
 
 
 def _is_denied(graph: Graph, context: Context) -> bool:

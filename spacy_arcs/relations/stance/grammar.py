@@ -9,6 +9,7 @@ from ...trees import ROOT
 
 _CLAUSE_RELATIONS = frozenset({"acl", "advcl", "ccomp", "csubj", "parataxis", "xcomp"})
 _UNREAL_MOODS = ("Cnd", "Des", "Imp", "Irr", "Jus", "Nec", "Opt", "Pot")
+_JOINING = frozenset("-\"'‘’“”")  # punctuation that ends no phrase
 _QUANTIFIERS = ("det", "nummod", "nmod")
 
 
@@ -102,7 +103,7 @@ def is_set_off(tree: Tree, clause: int) -> bool:
     """Say whether a clause comes before its head, or has punctuation between that and itself."""
     head = tree.heads[clause]
     between = zip(tree.forms[head:clause], tree.upos[head:clause], strict=True)
-    return clause < head or any(upos == "PUNCT" and form not in "-\"'" for form, upos in between)
+    return clause < head or any(upos == "PUNCT" and form not in _JOINING for form, upos in between)
 
 
 def is_bare_plural(tree: Tree, noun: int) -> bool:
@@ -117,21 +118,34 @@ def is_bare_plural(tree: Tree, noun: int) -> bool:
 def is_one_deal(graph: Graph, verb: int) -> bool:
     """Tell "selling Quorna", which is done at one moment, from "selling toys", which goes on."""
     tree = graph.tree
-    return tree.lemma(verb) in graph.lists.deal_verbs and not any(
-        is_bare_plural(tree, word) for word in tree.dependents(verb, ("obj",))
-    )
+    if graph.lists.deal_verbs.isdisjoint(names_of(graph, verb)):
+        return False
+    return not any(is_bare_plural(tree, word) for word in tree.dependents(verb, ("obj",)))
+
+
+def names_of(graph: Graph, word: int) -> set[str]:
+    """Return the entries by which a list may hold a word: "go", and with the next word "go on"."""
+    tree = graph.tree
+    lemma = tree.lemma(word)
+    if word + 1 == len(tree.heads):
+        return {lemma}
+    return {lemma, f"{lemma} {tree.lemma(word + 1)}"}
 
 
 def markers_of(graph: Graph, word: int) -> set[str]:
     """Return the lemmas of the words that introduce a clause or a phrase.
 
-    "When" is an adverb in UD, and the "spite" of "in spite of" is a fixed part of "in".
+    Each is also paired with the word before it, since "thanks to" is parsed in many ways.
     """
     tree = graph.tree
     words = tree.dependents(word, ("mark", "case"))
     parts = [part for marker in words for part in tree.dependents(marker, ("fixed",))]
-    found = {graph.marker_name(marker) for marker in (*words, *parts)}
-    for adverb in tree.dependents(word, ("advmod",))[:1]:
+    found = set()
+    for marker in *words, *parts:
+        found.add(graph.marker_name(marker))
+        if marker > 0:
+            found.add(f"{tree.forms[marker - 1].lower()} {tree.lemma(marker)}")
+    for adverb in tree.dependents(word, ("advmod",))[:1]:  # "when" is an adverb in UD
         if adverb < word and tree.lemma(adverb) in graph.lists.time_markers:
             found.add(tree.lemma(adverb))
     return found
