@@ -220,7 +220,7 @@ def _stake(graph: Graph, noun: int) -> Iterator[Frame]:
     holders = [word for word in owners if tree.upos[word] != "PRON"]
     if tree.upos[noun] == "NOUN" and any(_names_of(graph, word) for word in others):
         predicate = graph.lists.implied_predicates["ownership"]
-        yield Frame("holding", predicate, NONE, holders, [noun], by_name_only=True)
+        yield Frame("holding", predicate, NONE, holders, [noun], clause=noun, by_name_only=True)
 
 
 def _described(graph: Graph, noun: int) -> tuple[list[int], int]:

@@ -1,6 +1,6 @@
 """Whether a relation is negated, and whether the text commits to it."""
 
-from .entailment import PLAIN
+from .context import PLAIN
 from .stances import Stances
 
 __all__ = ["PLAIN", "Stances"]

@@ -22,7 +22,7 @@ def own_modality(graph: Graph, word: int) -> str | None:
         return QUESTION
     if _is_condition(graph, word):
         return CONDITIONAL
-    is_modal = _is_yet_to_happen(graph, word)
+    is_modal = _is_yet_to_happen(graph, word) or grammar.is_alternative(graph, word)
     is_hearsay = False
     for child in tree.children[word]:
         relation = tree.relations[child]

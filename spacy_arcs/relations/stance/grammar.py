@@ -99,6 +99,15 @@ def is_inverted(tree: Tree, clause: int) -> bool:
     return [tree.relations[word] for word in parts[:2]] == ["aux", "nsubj"] and parts[1] < clause
 
 
+def is_alternative(graph: Graph, clause: int) -> bool:
+    """Recognise the first clause of "either it buys Quorna or it fails"."""
+    tree = graph.tree
+    return any(
+        tree.labels[word] == "cc:preconj" and tree.lemma(word) in graph.lists.disjunctions
+        for word in tree.dependents(clause, ("cc",))
+    )
+
+
 def is_set_off(tree: Tree, clause: int) -> bool:
     """Say whether a clause comes before its head, or has punctuation between that and itself."""
     head = tree.heads[clause]
@@ -115,10 +124,16 @@ def is_bare_plural(tree: Tree, noun: int) -> bool:
     )
 
 
+@once_a_word
 def is_one_deal(graph: Graph, verb: int) -> bool:
     """Tell "selling Quorna", which is done at one moment, from "selling toys", which goes on."""
     tree = graph.tree
-    if graph.lists.deal_verbs.isdisjoint(names_of(graph, verb)):
+    lemma = tree.lemma(verb)
+    parts = [*tree.dependents(verb, ("compound", "obj"))]  # "take over", "take a stake"
+    for phrase in tree.dependents(verb, ("obl",)):
+        parts += tree.dependents(phrase, ("case",))  # "pay for"
+    names = {lemma, *(f"{lemma} {tree.lemma(part)}" for part in parts)}
+    if names.isdisjoint(graph.lists.deal_verbs):
         return False
     return not any(is_bare_plural(tree, word) for word in tree.dependents(verb, ("obj",)))
 
@@ -143,7 +158,7 @@ def markers_of(graph: Graph, word: int) -> set[str]:
     found = set()
     for marker in *words, *parts:
         found.add(graph.marker_name(marker))
-        if marker > 0:
+        if marker > 0 and not tree.dependents(marker - 1, ("cop",)):  # "is subject to a tax"
             found.add(f"{tree.forms[marker - 1].lower()} {tree.lemma(marker)}")
     for adverb in tree.dependents(word, ("advmod",))[:1]:  # "when" is an adverb in UD
         if adverb < word and tree.lemma(adverb) in graph.lists.time_markers:

@@ -28,6 +28,18 @@ def has_negator(graph: Graph, word: int) -> bool:
     return False
 
 
+def is_negative(graph: Graph, noun: int) -> bool:
+    """Recognise "nobody" and "no firm"."""
+    return graph.tree.upos[noun] != "PROPN" and (
+        is_negator(graph, noun) or has_negator(graph, noun)
+    )
+
+
+@once_a_word
+def has_negative_subject(graph: Graph, clause: int) -> bool:
+    return any(is_negative(graph, word) for word in graph.tree.dependents(clause, ("nsubj",)))
+
+
 def is_joined_by(graph: Graph, word: int, conjunctions: frozenset[str]) -> bool:
     tree = graph.tree
     return any(tree.lemma(cc) in conjunctions for cc in tree.dependents(word, ("cc",)))

@@ -3,8 +3,9 @@
 from ...syntax.enhanced import SUBJECTS, Graph
 from ...trees import ROOT
 from . import grammar
+from .context import Context, Stance
 from .cues import MODAL, own_modality
-from .entailment import Context, Stance, passed_down
+from .entailment import passed_down
 from .negation import has_negator, is_joined_by, is_negator
 
 
@@ -93,7 +94,7 @@ class Stances:
             or is_joined_by(graph, word, lists.contrast_conjunctions)
             or (is_finite and not is_joined_by(graph, word, lists.disjunctions))
         )
-        if not stands_alone:
+        if not stands_alone or grammar.is_alternative(graph, first):
             return shared
         if shared.modality != MODAL:
             return Stance(False, shared.modality)
