@@ -85,19 +85,17 @@ def _comes_with_its_clause(graph: Graph, context: Context) -> bool:
     place, head = context.place, context.head
     markers = grammar.markers_of(graph, place)
     is_past = grammar.is_past(graph, context.clause)
-    has_outcome = is_past and bool(names_of(graph, context.clause) & lists.outcome_words)
     # "The sale boosted profits" has happened. "The sale worries unions" may not have.
-    if tree.relations[place] in SUBJECTS or tree.labels[place] == "obl:agent":
+    if tree.labels[place] in ("nsubj", "csubj", "obl:agent"):
+        has_outcome = is_past and bool(names_of(graph, head) & lists.outcome_words)
         return has_outcome and not _comes_to_nothing(graph, context)
     if markers & lists.entailing_markers:  # "by buying"
         return True
     if markers and _governors(graph, context) & lists.entailing_verbs:  # "succeeded in buying"
         return True
-    if not markers & lists.opening_markers or head != context.clause:
-        return False
-    if place < head:  # "In buying Quorna, it gained a factory."
-        return is_past
-    return has_outcome and not markers & lists.pending_markers  # "It grew with the purchase."
+    # "In buying Quorna, it gained a factory", but not "It dabbled in buying Quorna".
+    opens_clause = place < head and head == context.clause
+    return bool(markers & lists.opening_markers) and opens_clause and is_past
 
 
 def _governors(graph: Graph, context: Context) -> set[str]:
