@@ -66,9 +66,13 @@ class Sources(NamedTuple):
         """Read those that the Docs keep, wherever a token still begins where they did."""
         sentences, first_tokens, is_hidden = [], [], []
         for index, doc in enumerate(batch.docs):
+            has_entities = doc.has_annotation("ENT_IOB")
             for offset, (text, its_is_hidden) in user_data.items(doc, user_data.SOURCE):
                 if (token := batch.token_at_offset(index, offset)) is not None:
-                    sentences.append(_stored_sentence(doc, offset, text, its_is_hidden))
+                    sentence = _stored_sentence(doc, offset, text)
+                    # Marks that its Doc was given still stand, for as long as the two agree.
+                    sentence.has_entities = has_entities and not its_is_hidden
+                    sentences.append(sentence)
                     first_tokens.append(token)
                     is_hidden.append(its_is_hidden)
         if not sentences:
@@ -207,10 +211,8 @@ class Origins:
         return np.bincount(source_of_word[flags], minlength=len(self._sentences)) > 0
 
 
-def _stored_sentence(doc: Doc, offset: int, text: str, is_hidden: bool) -> Sentence:
+def _stored_sentence(doc: Doc, offset: int, text: str) -> Sentence:
     sentence = Sentence.from_text(text)
-    # If its Doc was given its entities, its marks still stand for as long as they agree.
-    sentence.has_entities = not is_hidden and doc.has_annotation("ENT_IOB")
     if user_data.has(doc, user_data.OTHER_COLUMNS, offset):
         sentence.plus = Plus(*user_data.get(doc, user_data.OTHER_COLUMNS, offset))
     return sentence
