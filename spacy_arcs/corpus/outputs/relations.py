@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...faults import FaultHandler, skip_or_raise
 from ...relations.extractor import RelationExtractor
 from ...relations.limits import SentenceLimitError
+from ...relations.naming.entity_types import NoEntitiesError
 from ...relations.naming.places import Position
 from ..kept_entities import EntityNeed
 from ..parsing import ParsedBatch
@@ -43,7 +44,13 @@ class RelationOutput(Output):
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
     def render(self, batch: ParsedBatch, on_fault: FaultHandler | None) -> Chunk:
-        text = self.format_records(self._records(batch, on_fault))
+        try:
+            text = self.format_records(self._records(batch, on_fault))
+        except NoEntitiesError:
+            raise InputError(
+                f"{batch.source.name}: --subject-types and --object-types need entities. Give a "
+                "--model that finds them in this language, or CoNLL-U with NER="
+            ) from None
         # A file's name need not be UTF-8.
         return Chunk(text.encode(errors="backslashreplace"))
 
