@@ -3,6 +3,8 @@
 They serve the relation rules alone. A Doc's own arcs stay as they are.
 """
 
+from collections import Counter
+
 from ..trees import NONE, ROOT
 from .kinds import is_measure, is_money, is_name, is_percentage, is_place, is_time
 from .tree import NOMINAL, Tree
@@ -12,6 +14,8 @@ from .word_lists import WordLists
 _DEEPEST = 50
 # The most nouns that may lie between a verb and a phrase that is given back to it.
 _MOST_NOUNS = 4
+# The most clauses, after a sentence's first, that are searched for one that lacks its subject.
+_MOST_CLAUSES = 3
 # A shorter word in capitals, such as "IBM", is more likely a firm than the place of a dateline.
 _SHORTEST_PLACE = 4
 _LONGEST_DATELINE = 20
@@ -36,6 +40,9 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
             mender.attach_relative_clause(word)
         if relation == "conj":
             mender.read_as_apposition(word)
+            mender.read_as_next_subject(word)
+        elif relation == "compound":
+            mender.part_from_date(word)
         elif relation == "appos":
             mender.move_to_last_conjunct(word)
             mender.move_to_nearest_name(word)
@@ -50,13 +57,19 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
             mender.pass_over_dateline(word)
         elif relation in ("obj", "flat"):
             mender.read_as_date(word)
-    for word, children in enumerate(tree.children):
-        if len(children) > 1:
-            mender.keep_one_subject(word)
-            mender.keep_one_object(word)
+    for head in _heads_of_several(tree, "nsubj"):
+        mender.keep_one_subject(head)
+    for head in _heads_of_several(tree, "obj"):
+        mender.keep_one_object(head)
     if mender.heads == tree.heads and mender.labels == tree.labels:
         return tree
     return tree.changed(mender.heads, mender.labels, tree.upos)
+
+
+def _heads_of_several(tree: Tree, relation: str) -> list[int]:
+    arcs = zip(tree.heads, tree.relations, strict=True)
+    counts = Counter(head for head, other in arcs if other == relation)
+    return [head for head, count in counts.items() if count > 1 and head > ROOT]
 
 
 class _Mender:
@@ -91,13 +104,19 @@ class _Mender:
             self._move(name, noun, "appos")
 
     def attach_relative_clause(self, pronoun: int) -> None:
-        """Hang "which was sold by Dravik" from the name before it, if it hangs from no noun."""
+        """Hang "which was sold" from the name before it, if it hangs from no noun or a plural."""
         tree = self.tree
         clause = tree.heads[pronoun]
         if tree.lemma(pronoun) not in ("which", "who") or clause < pronoun:
             return
-        if tree.relations[clause] not in _STRAY_CLAUSES or tree.labels[clause] == "acl:relcl":
+        if tree.relations[clause] not in _STRAY_CLAUSES:
             return
+        if tree.labels[clause] == "acl:relcl":
+            is_plural = tree.has(tree.heads[clause], "Number", "Plur")
+            is_subject = tree.relations[pronoun] == "nsubj"
+            is_common = tree.upos[tree.heads[clause]] == "NOUN"
+            if not (is_plural and is_common and is_subject and tree.is_singular_clause(clause)):
+                return
         # "Acme bought Zenith, which pleased us" says that of the deal.
         if tree.labels[clause] == "advcl:relcl" and tree.labels[pronoun] == "nsubj":
             return
@@ -123,6 +142,39 @@ class _Mender:
             is_apposed = tree.heads[name] == head and tree.relations[name] == "nsubj"
         if is_apposed and not is_percentage(tree, word):
             self._move(word, name, "appos")
+
+    def read_as_next_subject(self, word: int) -> None:
+        """In "Veltrix owns Quorna and Dravik has left", "and" joins the two clauses."""
+        tree = self.tree
+        first = tree.heads[word]
+        conjunctions = tree.dependents(word, ("cc",))
+        if tree.relations[first] not in ("obj", "obl") or not conjunctions:
+            return
+        last = max([word, *tree.dependents(word, ("flat",))])
+        for clause in tree.dependents(tree.heads[first], ("conj",))[:_MOST_CLAUSES]:
+            follows = last + 1 in (clause, *tree.dependents(clause, ("advmod", "aux")))
+            is_bare = not tree.dependents(clause, ("cc", "nsubj"))
+            if follows and is_bare and tree.upos[clause] == "VERB":
+                self._move(word, clause, "nsubj")
+                self._move(conjunctions[0], clause, "cc")
+
+    def part_from_date(self, name: int) -> None:
+        """In "Veltrix last year bought Quorna", the name is the subject and no part of the date."""
+        tree, lists = self.tree, self.lists
+        date = tree.heads[name]
+        verb = tree.heads[date]
+        if (
+            tree.relations[date] not in ("nsubj", "obl")
+            or verb < date
+            or tree.upos[name] != "PROPN"
+        ):
+            return
+        if not (is_name(tree, name, lists) and is_time(tree, date, lists)):
+            return
+        has_subject = tree.dependents(verb, ("nsubj",)) not in ([], [date])
+        if not has_subject and not tree.dependents(date, ("case",)):
+            self.labels[date] = "obl:unmarked"
+            self._move(name, verb, "nsubj")
 
     def move_to_nearest_name(self, word: int) -> None:
         """In "Lund, the chief of Quorna, a unit of Dravik", the unit is Quorna."""

@@ -94,6 +94,8 @@ def is_name_part(tree: Tree, word: int, lists: WordLists) -> bool:
     head, relation = tree.heads[word], tree.relations[word]
     if relation in ("compound", "nmod") and _is_place_of_name(tree, word):
         return False
+    if tree.upos[word] == "NUM" and tree.upos[head] == "NOUN" and tree.forms[word].islower():
+        return False  # the "m" of "9m cars"
     if relation in _NAME_PARTS:
         return tree.labels[word] != "compound:prt"
     if relation == "nummod" and tree.upos[head] == "SYM":  # "40%"

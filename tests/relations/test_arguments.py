@@ -145,6 +145,23 @@ MENDED = {
         "by//case/Al Al/P/nmod/$",
         ["Al | buy | Bo"],
     ),
+    "a past tense tagged as a passive": (
+        f"Al/P/nsubj/buy buy/V////{PAST}|Voice=Pass Bo/P/obj/buy",
+        ["Al | buy | Bo"],
+    ),
+    "the next subject as a conjunct": (
+        f"{A_BUYS} Bo/P/obj/buy and/C/cc/Cy Cy/P/conj/Bo sell/V/conj/buy Di/P/obj/sell",
+        ["Al | buy | Bo", "Cy | sell | Di"],
+    ),
+    "a subject inside a date": (
+        f"Al/P/compound/year last/A/amod/year year/N/obl/buy {BUYS_B}",
+        ["Al | buy | Bo"],
+    ),
+    "a singular clause on a plural noun": (
+        "ties/N////Number=Plur to//case/Al Al/P/nmod/ties which/R/nsubj/own "
+        "own/V/acl:relcl/ties//Number=Sing|Tense=Pres Bo/P/obj/own",
+        ["Al | own | Bo"],
+    ),
     "a particle after the object": (
         "Al/P/nsubj/take take/V// Bo/P/obj/take over/ADV/advmod/take",
         ["Al | take over | Bo"],

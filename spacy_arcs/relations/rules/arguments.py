@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...syntax.enhanced import Graph, once_a_word
-from ...syntax.kinds import is_measure, is_name, is_place, is_time
+from ...syntax.kinds import entity_type, is_measure, is_name, is_place, is_time
 from ...syntax.tree import without_subtype
 from .frame import Frame
 
@@ -59,7 +59,8 @@ def _is_named_before(graph: Graph, noun: int, word: int) -> bool:
 def can_act(graph: Graph, word: int) -> bool:
     """Say whether a word may stand for a doer, as "$5m", "March" and "auction" may not."""
     tree, lists = graph.tree, graph.lists
-    is_inert = tree.upos[word] == "NUM" or tree.lemma(word) in lists.inert_nouns
+    is_number = tree.upos[word] == "NUM" or entity_type(tree, word) == "QUANTITY"
+    is_inert = is_number or tree.lemma(word) in lists.inert_nouns
     return not (is_inert or is_measure(tree, word, lists))
 
 

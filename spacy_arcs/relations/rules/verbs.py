@@ -31,7 +31,7 @@ def verb_frames(graph: Graph, verb: int) -> Iterator[Frame]:
     yield frame
     if frame.rule == "agentless-passive" or _is_headline_passive(graph, frame):
         yield from converse_frames(graph, frame.predicate, verb, frame.subjects, frame.obliques)
-    else:
+    elif frame.objects:
         yield from _paraphrases(graph, frame)
 
 
@@ -54,7 +54,7 @@ def _own_frame(graph: Graph, verb: int) -> Frame:
         elif relation in _HAS_DEPENDENT_CLAUSE:
             clauses.append(word)
     first = graph.first_conjunct(verb)
-    is_passive = bool(agents) or graph.is_passive(verb) or _is_bare_participle(graph, verb, objects)
+    is_passive = bool(agents) or _is_passive(graph, verb, objects)
     rule = "passive" if is_passive else "active"
     if not tree.dependents(verb, SUBJECTS):
         rule = _CLAUSE_RULES.get(tree.relations[first], rule)
@@ -143,7 +143,7 @@ def _paraphrases(graph: Graph, frame: Frame) -> Iterator[Frame]:
         if predicate and not tree.has(word, "Reflex", "Yes"):  # "divested itself of"
             found.setdefault(predicate, []).append(word)
     # "Paid $5m for Quorna" bought it, but "paid for lunch" and "paid a price for it" did not.
-    if frame.objects and all(is_money(tree, word, lists) for word in frame.objects):
+    if all(is_money(tree, word, lists) for word in frame.objects):
         for word in [*frame.obliques, *graph.arguments(frame.objects[0], ("nmod",))]:
             prepositions = " ".join(map(tree.lemma, graph.markers(word)))
             predicate = lists.paraphrases.get(f"{name} {prepositions}")
@@ -249,6 +249,16 @@ def _shared_from_the_right(graph: Graph, verb: int, wanted: str) -> list[int]:
             between = tree.relations[verb + 1 : other]
             return found if _BETWEEN_CONJUNCTS.issuperset(between) else []
     return []
+
+
+def _is_passive(graph: Graph, verb: int, objects: Sequence[int]) -> bool:
+    """Trust the arcs over the tags, which may make a participle of "Veltrix purchased Quorna"."""
+    tree = graph.tree
+    if not graph.is_passive(verb):
+        return _is_bare_participle(graph, verb, objects)
+    has_plain_subject = any(tree.labels[word] == "nsubj" for word in tree.children[verb])
+    is_bare = tree.has(verb, "VerbForm", "Part") and not tree.dependents(verb, ("aux", "cop"))
+    return not (objects and has_plain_subject and is_bare)
 
 
 def _is_bare_participle(graph: Graph, verb: int, objects: Sequence[int]) -> bool:
