@@ -36,10 +36,10 @@ class Describer:
     def describe(self, choice: Choice) -> Iterator[StoredRelation]:
         """Yield a relation for each of the choice's subjects with each of its targets."""
         frame, stances = choice.frame, self.stances
-        stance = PLAIN if frame.clause == NONE else stances.of_clause(frame.clause)
         acting = [word for word in choice.subjects if self._is_wanted_subject(word)]
         if not acting:
             return
+        stance = PLAIN if frame.clause == NONE else stances.of_clause(frame.clause)
         involved = self._involved(choice)
         subjects = {word: self._nominal(word, involved) for word in acting}
         obliques = {

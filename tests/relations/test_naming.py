@@ -9,8 +9,11 @@ import time
 
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
+from support import trees
 
 from spacy_arcs import InputError, extract_corpus_relations, extract_relations
 
@@ -28,14 +31,15 @@ TYPES |= {"Danish": "NORP", "Dutch": "NORP", "Texas": "GPE", "May": "DATE"}
 TYPES |= {"33%": "PERCENT", "100%": "PERCENT", "$5m": "MONEY"}
 
 
-def sentence(text, vocab):
+def sentence(text, vocab, positions=None):
     forms, tags, labels, heads = zip(*(word.split("/") for word in text.split()), strict=True)
+    positions = positions or [forms.index(head) if head else -1 for head in heads]
     return Doc(
         vocab,
         list(forms),
         pos=[UPOS.get(tag, tag) for tag in tags],
         deps=[label or "ROOT" for label in labels],
-        heads=[forms.index(head) if head else index for index, head in enumerate(heads)],
+        heads=[index if head < 0 else head for index, head in enumerate(positions)],
         lemmas=[LEMMAS.get(form, form) for form in forms],
         morphs=[FEATURES.get(form, "") for form in forms],
         ents=[f"B-{TYPES[form]}" if form in TYPES else "O" for form in forms],
@@ -106,6 +110,10 @@ CASES = {
         buys("half/N", "{} of//case/stake stake/N/nmod/half ") + "from//case/Roy Roy/P/obl/bought",
         "Acme - [half of stake]",
     ),
+    "half the firm": (
+        "Zenith/P/nsubj/grew grew/V// | " + buys("firm/N", "half/D/det/firm the/D/det/firm {}"),
+        "Acme Zenith [half]",
+    ),
     "shares": (buys("shares/N", "Zenith/P/compound/shares {}"), "Acme Zenith [Zenith shares]"),
     "a market": (buys("shares/N", "{} in//case/Texas Texas/P/nmod/shares"), "Acme - [shares]"),
     "partly owned": (
@@ -119,6 +127,7 @@ CASES = {
         "Acme/P/nsubj/told told/V// Reuters/P/iobj/told " + THAT_IT.format("told"),
         "Acme Zenith",
     ),
+    "the press said it": ("Reuters/P/nsubj/said said/V// " + THAT_IT.format("said"), "- Zenith"),
     "told a firm": (
         "Acme/P/nsubj/told told/V// Dravik/P/iobj/told " + THAT_IT.format("told"),
         "- Zenith",
@@ -154,6 +163,10 @@ CASES = {
     "he is no firm": (f"{GREW} | he/R/nsubj/bought {BOUGHT}", "- Zenith"),
     "the company": (f"{GREW} | {the('company')}", "Acme Zenith"),
     "the company, of two": (f"{MET} | {the('company')}", "- Zenith"),
+    "a firm in the background": (
+        f"{GREW} | talks/N/nsubj/began began/V// Dravik/P/obl/began | {the('company')}",
+        "- Zenith",
+    ),
     "the other company": (f"{GREW} | {the('company', 'other')}", "- Zenith"),
     "an earlier description": (f"{AIRLINE} Dravik/P/obj/met | {the('carrier')}", "Acme Zenith"),
     "another trade": (f"{AIRLINE} | {the('bank')}", "- Zenith"),
@@ -268,6 +281,31 @@ def test_stored_relations():
     for other in cut, Doc.from_docs([nlp(parsed("Lund/P/nsubj/grew grew/V//", nlp.vocab)), cut]):
         (relation,) = other._.relations
         assert (relation.subject_entity, relation.object_entity.text) == (None, "Zenith")
+
+
+WORDS = "Acme/P Zenith/P Lund/P it/R its/R he/R they/R the/D firm/N stake/N 33%/SYM of/ bought/V"
+LABELS = "nsubj obj obl nmod nmod:poss det appos compound flat conj ccomp acl:relcl case cop"
+
+
+@given(st.lists(trees(max_words=9), min_size=1, max_size=3), st.data())
+def test_any_trees(forest, data):
+    """Whatever the parse, an entity is one of the Doc's, and a sentence agrees with its Doc."""
+    sentences = []
+    for heads in forest:
+        words = []
+        for head in heads:
+            word = data.draw(st.sampled_from(WORDS.split()))
+            label = data.draw(st.sampled_from(LABELS.split())) if head >= 0 else ""
+            words.append(f"{word}/{label}/")
+        sentences.append(sentence(" ".join(words), VOCAB, heads))
+    doc = Doc.from_docs(sentences)
+    relations = extract_relations(doc, prepositional=True)
+    for relation in relations:
+        assert {relation.subject_entity, relation.object_entity} <= {None, *doc.ents}
+        assert_slices(relation.to_dict(), doc.text)
+    assert [
+        x for part in doc.sents for x in extract_relations(part, prepositional=True)
+    ] == relations
 
 
 def test_time_is_linear():

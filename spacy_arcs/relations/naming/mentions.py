@@ -305,7 +305,7 @@ def modifiers(tree: Tree, noun: int) -> set[str]:
     words = list(tree.dependents(noun, ("amod", "compound", "flat")))
     words += [word for word in tree.children[noun] if tree.labels[word] == "nmod:desc"]
     for word in words:  # the list grows as it is read
-        words += tree.dependents(word, ("amod", "compound"))
+        words += tree.dependents(word, ("amod", "compound", "obl"))  # "Oslo-based"
     return {_plain_lemma(tree, word) for word in words}
 
 

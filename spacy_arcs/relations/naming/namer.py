@@ -63,19 +63,16 @@ def _ends_longer_name(mention: Mention) -> bool:
 
 def _best_tagged(mention: Mention) -> Mention:
     """Where the tagger has missed or mistyped a name, find a mention that it had right."""
-    if mention.label == "ORG":
+    is_mistyped = mention.label != "ORG" and mention.kind is Kind.ORGANISATION
+    if mention.entity and not is_mistyped:
         return mention
-    if mention.entity:
-        if mention.kind is not Kind.ORGANISATION:
-            return mention
-        same = (other for other in mention.namesakes() if other.name == mention.name)
-        return next((other for other in same if other.label == "ORG"), mention)
     # "Zenith" may be short for "Zenith Labs", but "Zenith Labs" is not "Zenith".
     fuller = [other for other in mention.namesakes() if len(other.name) >= len(mention.name)]
     fuller = [other for other in fuller if other.name == mention.name] or fuller
     if len({other.name for other in fuller}) != 1:
         return mention
-    return next((other for other in fuller if other.label == "ORG"), fuller[0])
+    fallback = mention if mention.entity else fuller[0]
+    return next((other for other in fuller if other.label == "ORG"), fallback)
 
 
 def context_in_doc(place: Place, doc_tree: DocTree, lang: str, lists: WordLists) -> Context:

@@ -10,21 +10,30 @@ A reference is settled by the first of these that applies:
 from collections.abc import Iterator
 from functools import cached_property
 
-from ...syntax.kinds import entity_type
-from ...trees import ROOT
 from .mentions import MEMORY, Kind, Mention, modifiers
-from .names import PEOPLE, PLACES, has_marker, is_definite, naming_word, possessors
+from .names import PEOPLE, naming_word
+from .roles import (
+    OBJECTS,
+    ancestors,
+    depth,
+    gender,
+    is_aside,
+    is_source,
+    is_topic,
+    origins,
+    refers,
+    relation_of,
+)
 
 # How many references may lead from one to the next, as in "Zenith ... The firm ... It".
-MOST_STEPS = 8
+_MOST_STEPS = 8
 # How many sentences with no candidate may be passed over.
 _PRONOUN_REACH, _NOUN_REACH = 2, 10
 
-_OBJECTS = ("obj", "iobj")
 _QUOTATION_MARKS = frozenset('"“”')
 
 
-def referent(mention: Mention, steps: int = MOST_STEPS) -> Mention:
+def referent(mention: Mention, steps: int = _MOST_STEPS) -> Mention:
     """Follow a mention back to the first one that it is known to stand for, which may be itself."""
     if steps not in mention.referents:
         context = mention.context
@@ -35,42 +44,6 @@ def referent(mention: Mention, steps: int = MOST_STEPS) -> Mention:
             other = Search(mention, steps - 1).antecedent() if steps and refers(mention) else None
         mention.referents[steps] = referent(other, steps - 1) if other and steps else mention
     return mention.referents[steps]
-
-
-def refers(mention: Mention) -> bool:
-    """Say whether a mention is of the sort that stands for an earlier one."""
-    tree, lists, word = mention.context.tree, mention.context.lists, mention.word
-    if mention.is_pronoun:
-        pronouns = lists.neuter_pronouns, lists.plural_pronouns, lists.personal_pronouns
-        return any(mention.form in forms for forms in pronouns) and not _is_empty(mention)
-    nouns = lists.organisation_nouns, lists.subsidiary_nouns, lists.person_nouns
-    if word in tree.entity_of or not any(mention.lemma in lemmas for lemmas in nouns):
-        return False
-    if not is_definite(tree, lists, word) or tree.has(word, "Number", "Plur"):
-        return False
-    # "The firm that owns it", "the maker of it" and "the other firm" each bring in a new one.
-    for other in tree.dependents(word, ("acl", "nmod", "cop")):
-        if tree.relations[other] != "acl" or tree.upos[word + 1 : word + 2] != ["PUNCT"]:
-            return False
-    adjectives = tree.dependents(word, ("amod",))
-    is_superlative = any(tree.has(other, "Degree", "Sup") for other in adjectives)
-    return not is_superlative and modifiers(tree, word).isdisjoint(lists.contrasting_modifiers)
-
-
-def _is_empty(pronoun: Mention) -> bool:
-    """Recognise the "it" of "it is clear that" and "it seems", which stands for no thing."""
-    tree, lists = pronoun.context.tree, pronoun.context.lists
-    head, relation = tree.heads[pronoun.word], tree.relations[pronoun.word]
-    if relation == "expl" or head <= ROOT:
-        return True
-    if pronoun.form not in lists.neuter_pronouns or relation != "nsubj":
-        return False
-    if tree.dependents(head, ("csubj",)) or tree.lemma(head) in lists.impersonal_verbs:
-        return True
-    if tree.labels[pronoun.word] == "nsubj:pass" or tree.dependents(head, ("cop",)):
-        is_cleft = tree.upos[head] == "PROPN"  # "it was Zenith that"
-        return is_cleft or bool(tree.dependents(head, ("ccomp",)))
-    return False
 
 
 class Search:
@@ -115,8 +88,14 @@ class Search:
                 return self._bound_by(subject)
         for sentence in self.mention.sentence.and_earlier(reach):
             candidates = self._candidates(sentence.mentions)
-            if not all(map(_is_aside, candidates)):
+            if not all(map(is_aside, candidates)):
                 return self._most_salient(candidates)
+            # In "a refusal to rescue Zenith, forcing the firm to close", even an aside is too near.
+            is_near = sentence is self.mention.sentence and not self.is_subject
+            if is_near and any(
+                other.is_name and relation_of(other) == "obj" for other in candidates
+            ):
+                return None
         return None
 
     # What is known of the mention itself
@@ -124,12 +103,7 @@ class Search:
     @cached_property
     def _clauses(self) -> list[int]:
         """List the words above the mention, from its head up to the root."""
-        words: list[int] = []
-        word = self.head
-        while word > ROOT and len(words) < len(self.mention.sentence.words):
-            words.append(word)
-            word = self.tree.heads[word]
-        return words
+        return list(ancestors(self.mention))
 
     @cached_property
     def _acts(self) -> bool:
@@ -164,8 +138,9 @@ class Search:
         if self.is_possessor:
             words = tree.dependents(self.head, ("nmod",))
         elif self.is_subject:
-            verbs = [self.head, *tree.dependents(self.head, ("xcomp",))]
-            words = [x for verb in verbs for x in tree.dependents(verb, (*_OBJECTS, "obl"))]
+            clauses = tree.dependents(self.head, ("xcomp", "advcl", "conj"))
+            verbs = [self.head, *(x for x in clauses if not tree.dependents(x, ("nsubj",)))]
+            words = [x for verb in verbs for x in tree.dependents(verb, (*OBJECTS, "obl"))]
             words += [x for noun in words for x in tree.dependents(noun, ("nmod",)) if x > noun]
             if tree.labels[self.head] == "acl:relcl":
                 words.append(tree.heads[self.head])
@@ -180,7 +155,7 @@ class Search:
         for clause in self._clauses:
             words = tree.dependents(clause, ("nsubj",))
             if not words and tree.relations[clause] == "xcomp":  # "helped Zenith boost its"
-                words = tree.dependents(tree.heads[clause], _OBJECTS)
+                words = tree.dependents(tree.heads[clause], OBJECTS)
             for word in words:
                 if word == self.mention.word or word in self._clauses:
                     continue
@@ -213,17 +188,19 @@ class Search:
     def _agrees(self, other: Mention, target: Mention) -> bool:
         mention, lists = self.mention, self.lists
         kind = target.kind
-        is_subject = _relation(other) == "nsubj"
+        is_subject = relation_of(other) == "nsubj"
         if mention.is_plural and mention.is_pronoun:
             is_actor = is_subject or not self._acts or other.kind is not Kind.THING
-            return (other.is_plural and is_actor) or kind is Kind.ORGANISATION
+            is_firm = kind is Kind.ORGANISATION or (kind is Kind.UNSURE and is_subject)
+            return (other.is_plural and is_actor) or is_firm
         if other.is_plural and not other.is_name:
             return False
         if mention.form in lists.personal_pronouns:
             if kind is Kind.PERSON:
-                return _gender(target) in (None, lists.personal_pronouns[mention.form])
-            is_noun = kind is Kind.THING and not target.is_pronoun
-            return kind is Kind.UNSURE or (is_noun and is_subject)
+                return gender(target) in (None, lists.personal_pronouns[mention.form])
+            if kind is Kind.UNSURE:
+                return is_subject or not target.is_name or target.label in PEOPLE
+            return kind is Kind.THING and is_subject and not target.is_pronoun
         if kind is Kind.PERSON:
             return False
         if kind is Kind.THING:
@@ -245,9 +222,7 @@ class Search:
     def _is_sound(self, other: Mention) -> bool:
         """Say whether the best candidate is good enough to be the answer."""
         mention, target = self.mention, referent(other, self.steps)
-        if mention.is_pronoun and mention.is_plural:
-            return not other.is_plural or other.is_pronoun
-        if other.is_plural or _relation(other) == "conj":
+        if (other.is_plural and not other.is_pronoun) or relation_of(other) == "conj":
             return False
         may_be_person = target.kind is Kind.UNSURE and target.label in PEOPLE
         if mention.form in self.lists.personal_pronouns:
@@ -256,41 +231,38 @@ class Search:
             # A lone word that comes again and again with no title is mostly a mistyped firm.
             is_repeated = any(target.namesakes())
             is_firm = is_repeated and (self._acts or self.is_possessor or not mention.is_pronoun)
-            return is_firm and _relation(other) == "nsubj" and not self._has_other_firm(other)
+            return is_firm and relation_of(other) == "nsubj" and not self._has_other_firm(other)
         if mention.is_pronoun:
             return True
         return target.kind is Kind.ORGANISATION and not self._differs_in_origin(target)
 
     def _is_in_focus(self, chosen: Mention) -> bool:
-        return (_is_topic(chosen) or refers(chosen)) and not self._has_earlier_rival(chosen)
+        """Say whether both are what their sentences are about, and nothing else has been."""
+        are_topics = is_topic(self.mention) and (is_topic(chosen) or refers(chosen))
+        return are_topics and not self._has_earlier_rival(chosen)
 
     def _has_other_firm(self, chosen: Mention) -> bool:
         """Say whether any other organisation is named just before the mention."""
-        target = referent(chosen, self.steps)
+        known = [referent(chosen, self.steps), *self._others]
         return any(
-            other.kind is Kind.ORGANISATION and self._is_alternative(other, target)
+            other.kind is Kind.ORGANISATION and not any(map(other.is_same, known))
             for sentence in self.mention.sentence.and_earlier(_PRONOUN_REACH)
-            for other in sentence.names
+            for other in filter(self._precedes, sentence.names)
         )
 
     def _has_earlier_rival(self, chosen: Mention) -> bool:
-        """Say whether another name that would fit has lately been what a sentence is about."""
+        """Say whether something else that would fit has lately been what a sentence is about."""
         target = referent(chosen, self.steps)
         return any(
-            other.kind is target.kind
-            and _is_topic(other)
-            and self._is_alternative(other, target)
-            and self._agrees(other, other)
+            is_topic(other) and self._is_rival(other, chosen)
             for sentence in chosen.sentence.and_earlier(_PRONOUN_REACH)
-            for other in sentence.names
+            for other in self._candidates(sentence.mentions)
+            if referent(other, self.steps).kind in (target.kind, Kind.UNSURE)
         )
-
-    def _is_alternative(self, name: Mention, target: Mention) -> bool:
-        return self._precedes(name) and not any(map(name.is_same, [target, *self._others]))
 
     def _differs_in_origin(self, other: Mention) -> bool:
         """Say whether "the Danish firm" is being taken for one that was called Dutch."""
-        own, its = _origins(self.mention), _origins(other)
+        own, its = origins(self.mention), origins(other)
         return bool(own and its) and own.isdisjoint(its)
 
     # Choosing
@@ -320,7 +292,7 @@ class Search:
         return [
             other
             for other in mentions
-            if self._precedes(other) and not _is_source(other) and self._may_be(other)
+            if self._precedes(other) and not is_source(other) and self._may_be(other)
         ]
 
     def _bound_by(self, subject: Mention) -> Mention | None:
@@ -333,13 +305,14 @@ class Search:
             tree.relations[clause] == "ccomp" and tree.heads[clause] == verb
             for clause in self._clauses
         )
-        if is_complement and tree.lemma(verb) in self.lists.alleging_verbs:
-            return None
+        is_press = not subject.description.isdisjoint(self.lists.news_outlets)
+        if is_complement and (is_press or tree.lemma(verb) in self.lists.alleging_verbs):
+            return None  # it may well be speaking of another
         candidates = self._candidates(self.mention.sentence.mentions)
         objects = [
             other
             for other in candidates
-            if other.word in tree.dependents(verb, _OBJECTS) and other.kind is not Kind.THING
+            if other.word in tree.dependents(verb, OBJECTS) and other.kind is not Kind.THING
         ]
         is_blamed = self.is_possessor and tree.lemma(verb) in self.lists.blaming_verbs
         if objects and is_blamed:  # "fined Zenith for its"
@@ -351,16 +324,15 @@ class Search:
         return self._unless_rivalled(subject, candidates)
 
     def _most_salient(self, candidates: list[Mention]) -> Mention | None:
-        subjects = [other for other in candidates if _is_topic(other)]
+        subjects = [other for other in candidates if is_topic(other)]
         if subjects:
-            return self._unless_rivalled(min(subjects, key=_depth), candidates)
+            return self._unless_rivalled(min(subjects, key=depth), candidates)
         # A word that is only in the background needs a strong sign that a firm or person is meant.
         is_held = self.tree.lemma(self.head) in self.lists.holding_verbs and not self.is_subject
-        if self.mention.is_plural or not (
-            self._acts or is_held or self.mention.kind is not Kind.THING
-        ):
+        is_actor = self._acts or is_held or self.mention.kind is not Kind.THING
+        if self.mention.is_plural or not is_actor:
             return None
-        only = self._only([other for other in candidates if not _is_aside(other)])
+        only = self._only([other for other in candidates if not is_aside(other)])
         if only and self._is_sound(only) and not self._has_earlier_rival(only):
             return only
         return None
@@ -379,24 +351,24 @@ class Search:
             return best
         rivals = [other for other in candidates if self._is_rival(other, best)]
         if self._continues(best):
-            rivals = [other for other in rivals if _is_topic(other)]
+            rivals = [other for other in rivals if is_topic(other)]
         return None if rivals else best
 
     def _is_rival(self, other: Mention, best: Mention) -> bool:
         target = referent(other, self.steps)
-        if _is_aside(other) or target.is_same(referent(best, self.steps)):
+        if is_aside(other) or target.is_same(referent(best, self.steps)):
             return False
         if refers(target):  # it stands for one of the others, though which is not known
             return False
         # In "Zenith reported a loss. Its sales fell", nobody thinks of the loss.
         is_thing = target.kind is Kind.THING and not target.is_plural
-        return not (is_thing and self.is_possessor and not _is_topic(other))
+        return not (is_thing and self.is_possessor and not is_topic(other))
 
     def _speaks_again(self, subject: Mention) -> bool:
         """Recognise "Zenith said ... It added", whatever Zenith spoke of."""
         its_tree = subject.context.tree
         verbs = {self.tree.lemma(self.head), its_tree.lemma(its_tree.heads[subject.word])}
-        are_subjects = self.is_subject and _relation(subject) == "nsubj"
+        are_subjects = self.is_subject and relation_of(subject) == "nsubj"
         return are_subjects and not self._details and verbs <= self.lists.speaking_verbs
 
     def _continues(self, subject: Mention) -> bool:
@@ -414,74 +386,3 @@ class Search:
             return False
         verbs = {tree.lemma(self.head), its_tree.lemma(its_tree.heads[subject.word])}
         return len(verbs) == 1 or verbs <= lists.trade_verbs
-
-
-def _relation(mention: Mention) -> str:
-    return mention.context.tree.relations[mention.word]
-
-
-def _ancestors(mention: Mention) -> Iterator[int]:
-    """Yield the words above a mention. The count guards against a cycle."""
-    heads, word = mention.context.tree.heads, mention.word
-    for _ in mention.sentence.words:
-        word = heads[word]
-        if word <= ROOT:
-            return
-        yield word
-
-
-def _depth(mention: Mention) -> int:
-    return sum(1 for _ in _ancestors(mention))
-
-
-def _is_topic(mention: Mention) -> bool:
-    """Recognise a subject, and Zenith in "Zenith's profits rose" or "Shares in Zenith rose"."""
-    tree = mention.context.tree
-    word = mention.word
-    if tree.relations[word] in ("nmod", "appos") and tree.heads[word] > ROOT:
-        word = tree.heads[word]
-    return tree.relations[word] == "nsubj" and not _is_in_description(mention)
-
-
-def _is_in_description(mention: Mention) -> bool:
-    """Say whether a mention is in an apposition or a relative clause."""
-    tree = mention.context.tree
-    return any(tree.relations[word] in ("acl", "appos") for word in _ancestors(mention))
-
-
-def _is_aside(mention: Mention) -> bool:
-    """Say whether a mention is too far in the background for a reader to take it up."""
-    tree = mention.context.tree
-    if _is_in_description(mention) or _relation(mention) == "appos":
-        return True
-    if mention.kind is Kind.THING and not mention.is_pronoun:
-        return _relation(mention) not in ("nsubj", *_OBJECTS)
-    is_possessor = mention.word in possessors(tree, tree.heads[mention.word])
-    return is_possessor and not _is_topic(mention)
-
-
-def _is_source(mention: Mention) -> bool:
-    """Recognise the news agency in "told Reuters" and "according to Reuters"."""
-    tree, lists = mention.context.tree, mention.context.lists
-    if _relation(mention) in _OBJECTS:
-        is_told = tree.lemma(tree.heads[mention.word]) in lists.telling_verbs
-        return is_told and not mention.description.isdisjoint(lists.news_outlets)
-    return has_marker(tree, mention.word, lists.source_markers)
-
-
-def _gender(mention: Mention) -> str | None:
-    lists = mention.context.lists
-    if mention.is_pronoun:
-        return lists.personal_pronouns.get(mention.form)
-    titles = sorted(mention.description.intersection(lists.gendered_titles))
-    return lists.gendered_titles[titles[0]] if titles else None
-
-
-def _origins(mention: Mention) -> set[str]:
-    """Return the nationalities and places among the words that describe a mention."""
-    tree = mention.context.tree
-    return {
-        tree.lemma(word)
-        for word in mention.sentence.words
-        if entity_type(tree, word) in ("NORP", *PLACES) and tree.lemma(word) in mention.description
-    }

@@ -23,7 +23,9 @@ def find_share(graph: Graph, lemma: str, verb: int, object_: int) -> Share | Non
     tree, lists = graph.tree, graph.lists
     is_holding = lemma in lists.holding_verbs
     if not _is_part(graph, object_):
-        return _share_before_verb(graph, verb, object_) if is_holding else None
+        if not is_holding:
+            return None
+        return _share_before_noun(graph, object_) or _share_before_verb(graph, verb, object_)
     last, whole = object_, _whole_of(graph, object_)
     for _ in range(_DEEPEST):
         if whole == NONE or not _is_part(graph, whole):
@@ -97,6 +99,8 @@ def _is_whole(graph: Graph, part: int, word: int) -> bool:
         return False
     if label in VALUES or tree.upos[word] == "NUM" or is_time(tree, word, lists):
         return False
+    if len(tree.dependents(word, ("case",))) > 1:  # "which it has a stake in through Zenith"
+        return False
     if tree.lemma(part) in lists.stake_nouns:
         return True
     is_firm = tree.lemma(word) in lists.organisation_nouns or tree.upos[word] == "PRON"
@@ -115,6 +119,16 @@ def _whole_beside(graph: Graph, verb: int, part: int) -> int:
             if is_of or _is_whole(graph, part, word):
                 return word
     return NONE
+
+
+def _share_before_noun(graph: Graph, noun: int) -> Share | None:
+    """Read "half the firm"."""
+    tree = graph.tree
+    for article in tree.dependents(noun, ("det",)):
+        word = article - 1
+        if word >= 0 and tree.heads[word] == noun and tree.lemma(word) in graph.lists.fractions:
+            return Share((word, article), noun)
+    return None
 
 
 def _share_before_verb(graph: Graph, verb: int, object_: int) -> Share | None:
