@@ -52,9 +52,8 @@ def is_time(tree: Tree, word: int, lists: WordLists) -> bool:
         return label in _TIMES
     if tree.lemma(word) not in lists.time_nouns:
         return False
-    return tree.upos[word] != "PROPN" or not any(
-        tree.upos[part] == "PROPN" for part in tree.dependents(word, ("compound", "flat"))
-    )
+    parts = tree.dependents(word, ("compound", "flat"))
+    return not (parts and tree.upos[word] == tree.upos[parts[0]] == "PROPN")
 
 
 def is_money(tree: Tree, word: int, lists: WordLists) -> bool:

@@ -35,6 +35,7 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
         if upos == "PROPN" and relation != "flat":
             mender.join_description(word)
         if tree.heads[word] <= ROOT:
+            mender.read_root_as_subject(word)
             continue
         if upos == "PRON":
             mender.attach_relative_clause(word)
@@ -57,13 +58,14 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
             mender.pass_over_dateline(word)
         elif relation in ("obj", "flat"):
             mender.read_as_date(word)
+            mender.read_as_object(word)
     for head in _heads_of_several(tree, "nsubj"):
         mender.keep_one_subject(head)
     for head in _heads_of_several(tree, "obj"):
         mender.keep_one_object(head)
     if mender.heads == tree.heads and mender.labels == tree.labels:
         return tree
-    return tree.changed(mender.heads, mender.labels, tree.upos)
+    return tree.changed(mender.heads, mender.labels, mender.upos, tree.entities)
 
 
 def _heads_of_several(tree: Tree, relation: str) -> list[int]:
@@ -73,13 +75,14 @@ def _heads_of_several(tree: Tree, relation: str) -> list[int]:
 
 
 class _Mender:
-    """Each repair looks at the tree as it was given, and writes to `heads` and `labels`."""
+    """Each repair looks at the tree as it was given, and writes to these copies of its lists."""
 
     def __init__(self, tree: Tree, lists: WordLists) -> None:
         self.tree = tree
         self.lists = lists
         self.heads = list(tree.heads)
         self.labels = list(tree.labels)
+        self.upos = list(tree.upos)
 
     def join_description(self, name: int) -> None:
         """In "the Danish chipmaker Veltrix", make the noun and the name one argument."""
@@ -97,11 +100,35 @@ class _Mender:
             return
         is_beside = tree.heads[name] == tree.heads[noun] and tree.relations[noun] in _STRAY_NAMES
         # In "After the sale Veltrix grew", the name is the subject whatever comes before it.
-        is_the_subject = tree.relations[name] == "nsubj" != tree.relations[noun]
+        is_the_subject = tree.relations[name] == "nsubj" and tree.relations[noun] != "nsubj"
         is_attached = is_beside or tree.heads[name] == noun
         is_stray = tree.relations[name] in _STRAY_NAMES and tree.labels[name] != "nmod:poss"
         if is_attached and is_stray and not is_the_subject:
             self._move(name, noun, "appos")
+
+    def read_root_as_subject(self, root: int) -> None:
+        """A sentence's first word is no verb if a finite one comes next, as in "Veltrix grew"."""
+        tree = self.tree
+        verb = root + 1
+        if tree.children[root][:1] != [verb] or tree.relations[verb] not in ("conj", "xcomp"):
+            return
+        if not tree.has(verb, "VerbForm", "Fin") or tree.dependents(verb, ("nsubj",)):
+            return
+        if tree.forms[root].istitle() and self.heads[verb] == root:
+            self.heads[verb], self.labels[verb] = ROOT, "root"
+            self.heads[root], self.labels[root], self.upos[root] = verb, "nsubj", "PROPN"
+            for word in tree.children[root][1:]:
+                self._move(word, verb, tree.labels[word])
+
+    def read_as_object(self, name: int) -> None:
+        """A name just after a verb of trade is its object, if nothing else is."""
+        tree = self.tree
+        verb = tree.heads[name]
+        if tree.upos[verb] != "VERB" or tree.lemma(verb) not in self.lists.trade_verbs:
+            return
+        is_first = name == verb + 1 and is_name(tree, name, self.lists)
+        if is_first and not tree.dependents(verb, ("obj",)):
+            self.labels[name] = "obj"
 
     def attach_relative_clause(self, pronoun: int) -> None:
         """Hang "which was sold" from the name before it, if it hangs from no noun or a plural."""
@@ -252,7 +279,7 @@ class _Mender:
             return is_money(tree, word, lists)
         if is_measure(tree, word, lists) or len(markers) != 1:
             return False
-        if after_price and markers[0] in lists.agent_prepositions:
+        if markers[0] in lists.agent_prepositions and is_measure(tree, tree.heads[word], lists):
             return True
         names = [word, *tree.dependents(word, ("appos",))]
         is_party = any(is_name(tree, name, lists) and not is_place(tree, name) for name in names)
@@ -265,6 +292,8 @@ class _Mender:
         if share != verb - 1 or not is_percentage(tree, share) or self.heads[verb] != share:
             return
         name = self._name_before_comma(share)
+        if tree.lemma(tree.heads[share]) == "be" and tree.heads[share] > 0:
+            name = self._name_before(tree.heads[share])
         if tree.dependents(share, ("cop",)):
             self.heads[verb], self.labels[verb] = self.heads[share], self.labels[share]
         elif name != NONE:
@@ -316,10 +345,19 @@ class _Mender:
         """Of several objects, keep the first noun that is no price or time."""
         tree = self.tree
         objects = [word for word in self._unmoved(head, "obj") if word > head]
-        if len(objects) > 1:
+        if len(objects) > 1 and not self._give_subject_to_main_clause(head, objects[-1]):
             nouns = [word for word in objects if tree.upos[word] in NOMINAL]
             things = [word for word in nouns if not is_measure(tree, word, self.lists)]
             self._keep_only((things or objects)[0], objects)
+
+    def _give_subject_to_main_clause(self, clause: int, word: int) -> bool:
+        """Mend "After selling Quorna, Veltrix grew", and say whether this was such a sentence."""
+        tree = self.tree
+        main = tree.heads[clause]
+        if tree.relations[clause] != "advcl" or main < word or tree.dependents(main, ("nsubj",)):
+            return False
+        self._move(word, main, "nsubj")
+        return True
 
     def _unmoved(self, head: int, relation: str) -> list[int]:
         """Return the dependents by this relation that no repair has touched."""

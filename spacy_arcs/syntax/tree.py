@@ -86,10 +86,15 @@ class Tree:
         _, forms, lemmas, upos, _, feats, heads, labels, _, _ = zip(*rows, strict=True)
         return cls(forms, lemmas, upos, feats, list(map(head_index, heads)), labels)
 
-    def changed(self, heads: list[int], labels: Sequence[str], upos: Sequence[str]) -> "Tree":
-        """Return a tree of the same words, with other arcs and tags."""
-        words = self.forms, self.lemmas
-        return Tree(*words, upos, self.feats, heads, labels, self.entities, self.starts)
+    def changed(
+        self,
+        heads: list[int],
+        labels: Sequence[str],
+        upos: Sequence[str],
+        entities: Sequence[Entity],
+    ) -> "Tree":
+        """Return a tree of the same words, with other arcs, tags and entities."""
+        return Tree(self.forms, self.lemmas, upos, self.feats, heads, labels, entities, self.starts)
 
     def _move_conjunctions(self) -> None:
         """Hang each conjunction from the conjunct after it, where UD 1 has it on the first."""

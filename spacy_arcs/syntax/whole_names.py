@@ -44,7 +44,23 @@ def join_names(tree: Tree, lists: WordLists) -> Tree:
         if word != top:
             heads[word] = top
             labels[word] = "punct" if is_mark else "flat"
-    return tree.changed(heads, labels, upos)
+    return tree.changed(heads, labels, upos, _whole_entities(tree, names))
+
+
+def _whole_entities(tree: Tree, names: list[Stretch]) -> list[Entity]:
+    """Widen each entity that is only part of a name, as "Hale" is of "Hale and Company"."""
+    entities = set(tree.entities)
+    for first, stop in names:
+        words = range(first, stop)
+        parts = sorted({tree.entity_of[word] for word in words if word in tree.entity_of})
+        if not parts or (parts[0].first <= first and stop <= parts[0].stop):
+            continue
+        is_firm = any(tree.upos[word] == "CCONJ" for word in words)
+        labels = [part.label for part in parts]
+        label = "ORG" if is_firm or "ORG" in labels else labels[0]
+        entities.difference_update(parts)
+        entities.add(Entity(first, stop, label))
+    return sorted(entities)
 
 
 def _proper_part(tree: Tree, entity: Entity) -> Stretch:

@@ -162,6 +162,19 @@ MENDED = {
         "own/V/acl:relcl/ties//Number=Sing|Tense=Pres Bo/P/obj/own",
         ["Al | own | Bo"],
     ),
+    "a name as the first verb": (
+        "Al/V// buy/V/conj/Al//VerbForm=Fin Bo/P/obj/buy",
+        ["Al | buy | Bo"],
+    ),
+    "an object as part of its verb": (f"{A_BUYS} Bo/P/flat/buy", ["Al | buy | Bo"]),
+    "a subject as a second object": (
+        "after//mark/buy buy/V/advcl/grew Bo/P/obj/buy Al/P/obj/buy grew/V//",
+        ["Al | buy | Bo"],
+    ),
+    "an agent under the date": (
+        "Bo/P/nsubj:pass/buy buy/V// today/N/obl/buy by//case/Al Al/P/nmod/today",
+        ["Al | buy | Bo"],
+    ),
     "a particle after the object": (
         "Al/P/nsubj/take take/V// Bo/P/obj/take over/ADV/advmod/take",
         ["Al | take over | Bo"],
@@ -224,6 +237,18 @@ VERBS = {
     "a plan that is opposed": (
         "Cy/P/nsubj/oppose oppose/V// plan/N/obj/oppose to//mark/buy buy/V/acl/plan Bo/P/obj/buy",
         [],
+    ),
+    "then": (
+        "Al/P/nsubj/left left/V// buy/V/parataxis/left//Tense=Past|VerbForm=Fin Bo/P/obj/buy",
+        ["Al | buy | Bo"],
+    ),
+    "fresh from": (
+        "Al/P// fresh/A/amod/Al from//mark/buy buy/V/advcl/fresh Bo/P/obj/buy",
+        ["Al | buy | Bo"],
+    ),
+    "blamed for": (
+        "Cy/P/nsubj/blame blame/V// Al/P/obj/blame for//mark/buy buy/V/acl/Al Bo/P/obj/buy",
+        ["Al | buy | Bo"],
     ),
     "a plan by": (
         "plan/N// by//case/Al Al/P/nmod/plan to//mark/buy buy/V/acl/plan Bo/P/obj/buy",
@@ -339,11 +364,20 @@ def test_deals(text, expected):
         "Norway/P/nmod:poss/Al///B-GPE Al/P/////B-ORG",
         "shares/N/nsubj/rise rise/V// 8/NUM/nummod/% %/SYM/obj/rise",
         "OSLO/P// Reuters/P/appos/OSLO Al/P/nsubj/left left/V/parataxis/OSLO",
+        "Austin/P/////B-GPE Texas/P/appos/Austin///B-GPE",
+        "Bo/P// which/R/obj/say he/R/nsubj/say say/V/acl:relcl/Bo grows/V/ccomp/say",
         PARAPHRASES["sold to"][0],  # a paraphrase has to be asked for
     ],
 )
 def test_what_gives_no_relation_of_any_predicate(text):
     assert found(text, None) == []
+
+
+def test_an_entity_that_is_half_a_name_is_made_whole():
+    doc = doc_of(f"Hale/P/nsubj/buy///B-PERSON and/C/cc/Sons Sons/P/conj/Hale {BUYS_B}")
+    (deal,) = extract_relations(doc)
+    assert (deal.subject_entity.text, deal.subject_entity.label_) == ("Hale and Sons", "ORG")
+    assert [entity.text for entity in doc.ents] == ["Hale"]
 
 
 def test_a_deal_gets_back_its_terms_and_the_doc_keeps_its_arcs():

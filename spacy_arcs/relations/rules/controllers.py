@@ -28,18 +28,32 @@ def implied_subjects(graph: Graph, clause: int) -> list[int]:
         return _of_adverbial_clause(graph, clause, head)
     if head > ROOT and tree.relations[clause] == "acl":
         return _of_noun_clause(graph, clause, head)
-    # A parser may take the subject of "Veltrix, a chipmaker, bought it" for the sentence's head.
-    is_under_name = head > ROOT and tree.heads[head] <= ROOT and tree.upos[head] == "PROPN"
-    if is_under_name and tree.relations[clause] == "parataxis":
-        is_apposed = any(word < clause for word in tree.dependents(head, ("acl", "appos"))[:1])
-        if is_apposed and not (tree.forms[head].isupper() or tree.dependents(head, ("cop",))):
-            return [head]
+    if head > ROOT and tree.relations[clause] == "parataxis":
+        return _of_loose_clause(graph, clause, head)
     return []
+
+
+def _of_loose_clause(graph: Graph, clause: int, head: int) -> list[int]:
+    tree = graph.tree
+    if tree.upos[head] == "VERB":  # "Veltrix waited, then bought it"
+        is_sequel = (
+            head < clause
+            and tree.has(clause, "VerbForm", "Fin")
+            and tree.has(clause, "Tense", "Past")
+        )
+        return graph.arguments(head, SUBJECTS) if is_sequel else []
+    # A parser may take the subject of "Veltrix, a chipmaker, bought it" for the sentence's head.
+    if tree.heads[head] > ROOT or tree.upos[head] != "PROPN" or tree.forms[head].isupper():
+        return []
+    is_described = any(word < clause for word in tree.dependents(head, ("acl", "appos"))[:1])
+    return [head] if is_described and not tree.dependents(head, ("cop",)) else []
 
 
 def _of_adverbial_clause(graph: Graph, clause: int, head: int) -> list[int]:
     tree, lists = graph.tree, graph.lists
     markers = graph.marker_lemmas(clause)
+    if tree.relations[head] == "amod" and tree.heads[head] < head:  # "Al, fresh from buying it"
+        return [tree.heads[head]]
     if markers & lists.prevention_markers or (markers and tree.lemma(head) in lists.blaming_verbs):
         return _acting_objects(graph, head) or graph.arguments(head, SUBJECTS)
     if graph.is_passive(head) and not graph.is_passive(clause):
@@ -62,6 +76,8 @@ def _of_noun_clause(graph: Graph, clause: int, noun: int) -> list[int]:
     verb = tree.heads[noun]
     if verb <= ROOT or tree.relations[noun] not in ("obj", "obl"):
         return graph.arguments(noun, SUBJECTS)
+    if tree.upos[noun] == "PROPN" and tree.lemma(verb) in lists.blaming_verbs:
+        return [noun]
     # The subject buys in "Veltrix has a plan to buy", but not in "Unions opposed the plan to buy".
     if tree.relations[noun] == "obj" and tree.lemma(verb) in lists.judging_verbs:
         return noun_arguments(graph, noun).owners

@@ -47,6 +47,8 @@ def apposition(graph: Graph, word: int) -> Iterator[Frame]:
         return
     if is_time(tree, word, lists) != is_time(tree, head, lists) or _is_dateline(graph, head):
         return
+    if is_place(tree, word) and is_place(tree, head):  # "Austin, Texas"
+        return
     predicate = lists.implied_predicates["apposition"]
     if tree.upos[word] == "PROPN" and tree.upos[head] == "NOUN":
         yield Frame("apposition", predicate, NONE, graph.with_conjuncts(word), [head])
@@ -107,6 +109,7 @@ def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
     if light_verb != NONE:
         # The price, date and other party of "completed the sale" may hang from either word.
         others = [*others, *graph.arguments(light_verb, ("obl",))]
+        graph.allowance.spend(noun, len(others))
         # "Its" is the subject over again, but "his appointment by Veltrix" may be anyone's.
         is_own = all(tree.upos[word] == "PRON" for word in owners)
         if is_own and (not agents or any(tree.has(word, "Gender", "Neut") for word in owners)):
@@ -192,12 +195,18 @@ def _subsidiary(graph: Graph, noun: int) -> Iterator[Frame]:
     owners, names, objects, _ = noun_arguments(graph, noun)
     names = [word for word in names if word in tree.entity_of]  # "US unit" names no one
     things, clause = _described(graph, noun)
+    graph.allowance.spend(noun, len(things))
     parents = objects or owners
     if things:
         parents = parents or names
     else:
         things = [word for word in names if is_organisation(tree, word)]
-    parents = [word for word in parents if _can_be_parent(graph, word)]
+    # "Oslo's unit" is only in Oslo, but what has "a unit of" it is a firm, however it is typed.
+    parents = [
+        word
+        for word in parents
+        if _can_be_parent(graph, word) and (objects or not is_place(tree, word))
+    ]
     things = [word for word in things if not is_measure(tree, word, lists)]
     if parents and things:
         predicate = lists.implied_predicates["ownership"]
@@ -210,7 +219,7 @@ def _can_be_parent(graph: Graph, word: int) -> bool:
     if tree.upos[word] == "PRON":
         return tree.has(word, "Gender", "Neut")
     names = _names_of(graph, word)
-    return any(is_name(tree, name, graph.lists) and not is_place(tree, name) for name in names)
+    return any(is_name(tree, name, graph.lists) for name in names)
 
 
 def _stake(graph: Graph, noun: int) -> Iterator[Frame]:

@@ -54,6 +54,9 @@ def _own_frame(graph: Graph, verb: int) -> Frame:
         elif relation in _HAS_DEPENDENT_CLAUSE:
             clauses.append(word)
     first = graph.first_conjunct(verb)
+    if tree.labels[first] == "acl:relcl" and tree.dependents(verb, ("ccomp",)):
+        # No one says a firm in "the firm, which he says is growing".
+        objects = [word for word in objects if word > verb]
     is_passive = bool(agents) or _is_passive(graph, verb, objects)
     rule = "passive" if is_passive else "active"
     if not tree.dependents(verb, SUBJECTS):
@@ -68,6 +71,7 @@ def _own_frame(graph: Graph, verb: int) -> Frame:
         agents = agents or _unlabelled_agents(graph, verb, obliques)
         obliques = without(obliques, agents) + objects
         if agents:
+            graph.allowance.spend(verb, len(subjects))
             objects = [word for word in subjects if not _measures(graph, verb, word)]
             subjects = agents
         else:  # "was sold to Veltrix" has no agent, but does have obliques
@@ -164,7 +168,7 @@ def _paraphrases(graph: Graph, frame: Frame) -> Iterator[Frame]:
 def _is_company_or_stake(graph: Graph, word: int) -> bool:
     tree, lists = graph.tree, graph.lists
     names = [word, *tree.dependents(word, ("appos",))]
-    is_company = any(is_name(tree, name, lists) and not is_place(tree, name) for name in names)
+    is_company = any(is_name(tree, name, lists) for name in names)
     return is_company or tree.lemma(word) in lists.stake_nouns
 
 
