@@ -37,7 +37,7 @@ class Describer:
         """Yield a relation for each of the choice's subjects with each of its targets."""
         frame, stances = choice.frame, self.stances
         acting = [word for word in choice.subjects if self._is_wanted_subject(word)]
-        if not acting:
+        if not acting or self._is_unknown_holding(choice):
             return
         stance = PLAIN if frame.clause == NONE else stances.of_clause(frame.clause)
         involved = self._involved(choice)
@@ -81,6 +81,13 @@ class Describer:
 
     def _is_wanted_subject(self, word: int) -> bool:
         return self.types.keeps_subject(self.namer.entity(word))
+
+    def _is_unknown_holding(self, choice: Choice) -> bool:
+        """Recognise "its unit, Quorna", which tells nothing unless we know whose it is."""
+        if choice.frame.rule != "holding":
+            return False
+        words = [*choice.subjects, *(target.word for target in choice.targets)]
+        return any(self.tree.upos[word] == "PRON" and not self.namer.entity(word) for word in words)
 
     def _share(self, choice: Choice, target: Target) -> Share | None:
         frame = choice.frame

@@ -48,12 +48,17 @@ def join_names(tree: Tree, lists: WordLists) -> Tree:
 
 
 def _whole_entities(tree: Tree, names: list[Stretch]) -> list[Entity]:
-    """Widen each entity that is only part of a name, as "Hale" is of "Hale and Company"."""
+    """Fit entities to their names: "Hale" to "Hale and Company", and "Hale's" to "Hale"."""
     entities = set(tree.entities)
     for first, stop in names:
         words = range(first, stop)
         parts = sorted({tree.entity_of[word] for word in words if word in tree.entity_of})
-        if not parts or (parts[0].first <= first and stop <= parts[0].stop):
+        if not parts:
+            continue
+        if parts[0].first <= first and stop <= parts[0].stop:
+            if parts[0].stop == stop + 1 and tree.relations[stop] == "case":
+                entities.discard(parts[0])
+                entities.add(parts[0]._replace(stop=stop))
             continue
         is_firm = any(tree.upos[word] == "CCONJ" for word in words)
         labels = [part.label for part in parts]

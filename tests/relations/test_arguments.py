@@ -343,6 +343,7 @@ NOUNS = {
         "Al/P/nmod:poss/unit Bo/P/compound/unit///B-ORG unit/N//",
         ["Al | own | Bo"],
     ),
+    "a unit of no one known": ("its/R/nmod:poss/unit//Gender=Neut unit/N// Bo/P/appos/unit", []),
     "a unit in a place": ("Al/P/nmod:poss/unit US/P/compound/unit///B-GPE unit/N//", []),
     "a unit of length": ("Bo/P// unit/N/appos/Bo of//case/length length/N/nmod/unit", []),
     "a stake": ("Al/P/nmod:poss/stake stake/N// in//case/Bo Bo/P/nmod/stake", ["Al | own | stake"]),
@@ -378,6 +379,14 @@ def test_an_entity_that_is_half_a_name_is_made_whole():
     (deal,) = extract_relations(doc)
     assert (deal.subject_entity.text, deal.subject_entity.label_) == ("Hale and Sons", "ORG")
     assert [entity.text for entity in doc.ents] == ["Hale"]
+
+
+def test_a_possessor_leaves_its_apostrophe_out_of_its_entity():
+    doc = doc_of(
+        "Al/P/nmod:poss/sale///B-ORG +'s/PART/case/Al///I-ORG sale/N// of//case/Bo Bo/P/nmod/sale"
+    )
+    (deal,) = extract_relations(doc)
+    assert deal.subject.text == deal.subject_entity.text == "Al"
 
 
 def test_a_deal_gets_back_its_terms_and_the_doc_keeps_its_arcs():

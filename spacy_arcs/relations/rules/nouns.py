@@ -184,9 +184,11 @@ def _parent(graph: Graph, noun: int) -> Iterator[Frame]:
     predicate = graph.lists.implied_predicates["ownership"]
     head = tree.heads[noun]
     if tree.relations[noun] == "compound" and tree.upos[head] == "NOUN":
-        yield from _agent_noun(graph, head, predicate)
-    elif not tree.has(noun, "Number", "Plur"):
-        yield from _agent_noun(graph, noun, predicate)
+        noun = head
+    elif tree.has(noun, "Number", "Plur"):
+        return
+    for frame in _agent_noun(graph, noun, predicate):
+        yield frame._replace(rule="holding")
 
 
 def _subsidiary(graph: Graph, noun: int) -> Iterator[Frame]:
