@@ -11,7 +11,7 @@ from words import FEATURES, Word, Words, capitalize, glue, mark, top_of, word
 
 Paragraph = list[Words]
 
-_BULLETS = ("-", "-", "-", "*", "*", "•", "•", "+", "–", "▪", ">")
+_BULLETS = ("-", "-", "-", "*", "*", "•", "•", "+", "–", "▪")
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii")
 _SPEECH_VERBS = ("said", "said", "said", "added", "wrote", "replied", "explained", "shouted")
 
@@ -35,6 +35,7 @@ class Writer:
             self.list: 14,
             self.section: 14,
             self.letter: 3,
+            self.block_quotation: 3,
             self.lines: 8,
             self.headline: 45,
             self.doubtful_end: 45,
@@ -112,6 +113,21 @@ class Writer:
         if chance(0.25):
             paragraph.insert(0, end_line(random.choice([self._heading, self.pool.sentence])()))
         return paragraph
+
+    def block_quotation(self) -> Paragraph:
+        """Make wrapped prose in which a mark opens each line, as in Markdown and in email."""
+        paragraph = [self.pool.sentence() for _ in range(random.randint(1, 4))]
+        wrap(paragraph, random.randint(25, 80))
+        marked: Paragraph = []
+        opens_line = True
+        for words in paragraph:
+            marked.append([])
+            for each in words:
+                if opens_line:
+                    marked[-1].append(mark(">", top_of(words) if each is words[0] else each))
+                marked[-1].append(each)
+                opens_line = each.gap == "\n"
+        return marked
 
     def headline(self) -> Paragraph:
         return [_recase(self.pool.headline())]

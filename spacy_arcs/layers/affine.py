@@ -1,4 +1,4 @@
-"""An affine map by NumPy's BLAS, which is about three times as fast as thinc's BLIS."""
+"""An affine map. It trains by NumPy's BLAS, which is about three times as fast as thinc's BLIS."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from thinc.api import Model
 
 from ..arrays import Floats, Ints
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
+from .dense import dense
 
 
 def Affine(nO: int | None = None, nI: int | None = None) -> Layer:
@@ -16,14 +17,12 @@ def Affine(nO: int | None = None, nI: int | None = None) -> Layer:
 
 
 def forward(model: Layer, X: Floats, is_train: bool) -> tuple[Floats, Backprop]:
-    W = param(model, "W")
-    Y = X @ W.T
-    Y += param(model, "b")
+    Y = dense(model, "W", X, is_train, bias=param(model, "b"), transposed=True)
 
     def backprop(dY: Floats) -> Floats:
         inc_grad(model, "W", dY.T @ X)
         inc_grad(model, "b", column_sums(dY))
-        return dY @ W
+        return dY @ param(model, "W")
 
     return Y, backprop
 
@@ -53,5 +52,6 @@ def imprint(layer: Layer, X: Floats, classes: Ints, first_new: int) -> None:
     """
     W, b = param(layer, "W"), param(layer, "b")
     for new in range(first_new, len(b)):
-        old = layer.predict(X[classes == new])[:, :first_new].sum(axis=0).argmax()
+        scores, _ = layer.begin_update(X[classes == new])
+        old = scores[:, :first_new].sum(axis=0).argmax()
         W[new], b[new] = W[old], b[old] - 1

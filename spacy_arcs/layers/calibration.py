@@ -58,9 +58,9 @@ class Calibrator(NamedTuple):
         That takes whether each arc is right, and returns the log loss's gradient.
         """
         features, classes = arcs
-        hidden = features @ self.W
+        hidden = np.empty((len(features), _HIDDEN), self.W.dtype)
         probabilities = np.empty(len(hidden), hidden.dtype)
-        _read_out(features, hidden, self.rows, classes, self.output, probabilities)
+        _read_out(features, self.W, hidden, self.rows, classes, self.output, probabilities)
 
         def backprop(is_right: Bools) -> Calibrator:
             d_logits = probabilities - is_right
@@ -91,14 +91,22 @@ def fit_calibrator(arcs: Arcs, is_right: Bools, n_relations: int) -> Calibrator:
 
 @kernel
 def _read_out(
-    features: Floats, hidden: Floats, rows: Floats, classes: Ints, output: Floats, out: Floats
+    features: Floats,
+    W: Floats,
+    hidden: Floats,
+    rows: Floats,
+    classes: Ints,
+    output: Floats,
+    out: Floats,
 ) -> None:
-    """Add the bias and the ReLU to `hidden` in place, and put the probabilities in `out`."""
+    """Fill in `hidden`, and the probabilities in `out`. BLAS would round by the batch's size."""
     for i in range(len(hidden)):
         row = min(classes[i], len(rows) - 1)  # a relation added since borrows the root's row
         logit = SURE * features[i, _LEAST]
-        for j in range(hidden.shape[1]):
-            total = hidden[i, j] + rows[row, j]
+        for j in range(_HIDDEN):
+            total = rows[row, j]
+            for k in range(_N_FEATURES):
+                total += features[i, k] * W[k, j]
             hidden[i, j] = total if total > 0 else np.float32(0)
             logit += hidden[i, j] * output[j]
         out[i] = np.float32(1) / (np.float32(1) + np.exp(-logit))

@@ -9,6 +9,7 @@ from ..arrays import Bools, Floats
 from ..errors import InputError
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
 from .convolution import convolve
+from .dense import dense
 from .dropout import dropout
 from .normalize import normalize
 from .recurrence import scan
@@ -31,14 +32,15 @@ def GatedScan(width: int) -> Layer:
 
 def forward(model: Layer, inputs: tuple[Floats, Bools], is_train: bool) -> tuple[Floats, Backprop]:
     X, breaks = inputs
-    W_gates, W_out = param(model, "W_gates"), param(model, "W_out")
     normalized, backprop_normalize = normalize(X)
     mixed, backprop_convolve = convolve(normalized, breaks, param(model, "taps"))
-    scanned, backprop_scan = scan(mixed @ W_gates, param(model, "b_gates"), breaks)
-    Y, backprop_dropout = dropout(model, scanned @ W_out, is_train)
+    gates = dense(model, "W_gates", mixed, is_train)
+    scanned, backprop_scan = scan(gates, param(model, "b_gates"), breaks)
+    Y, backprop_dropout = dropout(model, dense(model, "W_out", scanned, is_train), is_train)
     Y += X
 
     def backprop(dY: Floats) -> Floats:
+        W_gates, W_out = param(model, "W_gates"), param(model, "W_out")
         d_out = backprop_dropout(dY)
         d_gates = backprop_scan(d_out @ W_out.T)
         d_normalized, d_taps = backprop_convolve(d_gates @ W_gates.T)

@@ -15,6 +15,7 @@ from ..jit import kernel
 from ..transitions.scoring import MoveWeights, activate_all
 from ..transitions.state import N_MOVES, N_SLOTS
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
+from .dense import dense
 
 
 def MoveScorer(hidden_width: int, n_slots: int = N_SLOTS) -> Layer:
@@ -38,7 +39,7 @@ def forward(model: Layer, X: Floats, is_train: bool) -> tuple[MoveWeights, Backp
     table = np.empty((len(X) + 2, N_SLOTS, model.get_dim("nH")), X.dtype)
     table[:, model.attrs["n_slots"] :] = 0
     flat = table.reshape(len(table), -1)[:, : W.shape[1]]
-    np.matmul(X, W, out=flat[:-2])
+    dense(model, "W", X, is_train, out=flat[:-2])
     flat[-2:] = param(model, "special")
     # Every state has something in slot 0, so that slot carries the hidden layer's bias.
     table[:, 0] += param(model, "b")

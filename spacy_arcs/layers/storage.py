@@ -1,4 +1,4 @@
-"""Saving a model's layers by name, in half precision wherever that loses nothing."""
+"""Saving a model's layers by name, in int8 or float16 wherever that loses nothing."""
 
 from collections.abc import Container
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import srsly
 
+from ..integers.product import round_rows
+from . import type_embed
 from .common import Layer, param, set_param
 from .torch_state import restoring_torch_generators
 
@@ -13,11 +15,15 @@ from .torch_state import restoring_torch_generators
 SavedLayers = dict[str, dict[str, Any]]
 
 
-def round_to_half(model: Layer) -> None:
-    """Round the weights to float16, so that they are saved in half the space."""
+def round_for_saving(model: Layer) -> None:
+    """Round the embedding tables to int8 and the other weights to float16, to save space."""
     for node in model.walk():
         for name in node.param_names:
-            if node.has_param(name) and isinstance(param(node, name), np.ndarray):
+            if not (node.has_param(name) and isinstance(param(node, name), np.ndarray)):
+                continue
+            if node.name == type_embed.NAME:
+                set_param(node, name, _as_floats(_as_bytes(param(node, name))))
+            else:
                 set_param(node, name, param(node, name).astype(np.float16))
 
 
@@ -85,7 +91,7 @@ def load_layers(model: Layer, saved: SavedLayers, optional: Container[str] = ())
         unchanged = {"name": node.name, "dims": {}, "attrs": {}, "params": {}, "shims": []}
         layer: dict[str, Any] = saved.get(paths[node], unchanged)
         params = {
-            name: None if weights is None else weights.astype(np.float32)
+            name: None if weights is None else _as_floats(weights)
             for name, weights in layer["params"].items()
         }
         message["nodes"].append({"name": layer["name"], "dims": layer["dims"], "refs": {}})
@@ -106,6 +112,24 @@ def _top_name(path: str) -> str:
 
 
 def _smallest(weights: Any) -> Any:
-    with np.errstate(over="ignore"):
-        half = weights.astype("<f2")
-    return half if np.array_equal(half, weights) else weights.astype("<f4")
+    """Choose the smallest form from which `_as_floats` gives back exactly these weights."""
+    with np.errstate(all="ignore"):
+        forms: list[Any] = [weights.astype("<f2")]
+        if weights.ndim == 2 and weights.size:
+            forms.insert(0, _as_bytes(weights))
+        for form in forms:
+            if np.array_equal(_as_floats(form), weights):
+                return form
+    return weights.astype("<f4")
+
+
+def _as_bytes(table: Any) -> dict[str, Any]:
+    """Round a table to int8 and a float16 scale a row, whose products are exact in float32."""
+    integers, scales = round_rows(table, 127)
+    return {"integers": integers, "scales": scales.astype("<f2")}
+
+
+def _as_floats(saved: Any) -> Any:
+    if isinstance(saved, dict):
+        return saved["integers"] * saved["scales"].astype(np.float32)[:, None]
+    return saved.astype(np.float32)

@@ -81,8 +81,7 @@ def best_combinations(
         classes = combinations.classes[rows, 0]
         if given is not None:
             given = np.where(np.isin(given, classes), classes.searchsorted(given), UNKNOWN_CLASS)
-        W, b = param(first, "W").take(classes, axis=0), param(first, "b")[classes]
-        best, margins = choose(W, b, X, given)
+        best, margins = choose(first.predict(X).take(classes, axis=1), given)
         chosen = rows[best]
     for tag, layer in enumerate(others, 1):
         _narrow(

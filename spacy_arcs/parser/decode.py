@@ -9,7 +9,6 @@ import numpy as np
 
 from ..arrays import Floats, Ints, pack, ranges
 from ..errors import InputError
-from ..layers.common import param
 from ..layers.encoder import WINDOW, in_windows
 from ..layers.losses import UNKNOWN_CLASS, log_softmax
 from ..layers.margins import choose
@@ -72,13 +71,12 @@ class Decoder:
     def choose_relations(self, trees: Trees) -> tuple[Ints, Floats]:
         """Return each word's class and its margin. A root has `UNKNOWN_CLASS`, beyond doubt."""
         layer = self.arcs.model.get_ref("deprel")
-        W, b = param(layer, "W"), param(layer, "b")
         classes = np.full(len(trees.heads), UNKNOWN_CLASS)
         margins = np.full(len(trees.heads), np.inf, np.float32)
         for words in in_windows((trees.heads != ROOT).nonzero()[0]):
             features = self.arcs.arc_features(words, trees.heads[words])
             given = None if trees.classes is None else trees.classes[words]
-            classes[words], margins[words] = choose(W, b, features, given)
+            classes[words], margins[words] = choose(layer.predict(features), given)
         return classes, margins
 
     def _greedy(self, bounds: Ints) -> Trees:

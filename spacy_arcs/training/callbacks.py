@@ -5,20 +5,20 @@ from collections.abc import Callable
 from spacy.language import Language
 from spacy.training import Example
 
-from ..layers.storage import round_to_half
+from ..layers.storage import round_for_saving
 from ..pipeline.parser import ArcParser
 from .saving import prepare_to_save
 
 
 def make_half_precision() -> Callable[[Language], Language]:
-    """Make a `before_to_disk` callback that halves the weights' size and prepares to save."""
+    """Make a `before_to_disk` callback that rounds the weights, to save space, and prepares to save."""
     return round_and_prepare
 
 
 def round_and_prepare(nlp: Language) -> Language:
     for _, component in nlp.components:
         if isinstance(component, ArcParser):
-            round_to_half(component.model)
+            round_for_saving(component.model)
     return prepare_to_save(nlp)
 
 

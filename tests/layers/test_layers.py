@@ -8,7 +8,7 @@ from spacy_arcs.layers.affine import Affine, widened
 from spacy_arcs.layers.dropout import random_mask
 from spacy_arcs.layers.optimizer import make_adamw, trapezoid
 from spacy_arcs.layers.recurrence import scan
-from spacy_arcs.layers.storage import load_layers, round_to_half, save_layers, unpack
+from spacy_arcs.layers.storage import load_layers, round_for_saving, save_layers, unpack
 from spacy_arcs.layers.tagging import Combinations, best_combinations
 from spacy_arcs.layers.type_embed import TypeEmbed, WordTypes
 
@@ -45,7 +45,8 @@ def test_tags_are_chosen_in_turn_among_the_combinations():
     for x, chosen in zip(X, found, strict=True):
         options = classes
         for tag, layer in enumerate(layers):
-            scores = np.append(layer.predict(x[None]), -np.inf)
+            # The later tags score only a few classes each, and do that in floats.
+            scores = np.append(layer(x[None], is_train=tag > 0)[0], -np.inf)
             options = options[options[:, tag] == max(options[:, tag], key=scores.__getitem__)]
         assert options.tolist() == [chosen.tolist()]
 
@@ -67,8 +68,24 @@ def test_saving_is_exact_and_rounded_weights_take_half_the_space():
         assert np.array_equal(copy.get_param("W"), layer.get_param("W"))
         assert copy.get_param("W").dtype == np.float32
         sizes.append(len(data))
-        round_to_half(layer)
+        round_for_saving(layer)
     assert sizes[1] < 0.55 * sizes[0]
+
+
+def test_rounded_tables_are_saved_exactly_in_a_byte_a_weight():
+    def embedding():
+        return TypeEmbed(2, embed_width=64, piece_rows=500, min_count=1).initialize()
+
+    layer, copy = embedding(), embedding()
+    table = layer.get_param("pieces")
+    table[0] = 0
+    table[1] *= 1e-7
+    round_for_saving(layer)
+    assert layer.get_param("pieces") == pytest.approx(table, abs=0.002)
+    data = srsly.msgpack_dumps(save_layers(layer))
+    load_layers(copy, srsly.msgpack_loads(data))
+    assert np.array_equal(copy.get_param("pieces"), layer.get_param("pieces"))
+    assert len(data) < 1.1 * table.size
 
 
 def test_layers_are_loaded_by_name_and_not_by_place():
