@@ -9,6 +9,11 @@ from thinc.api import Optimizer
 
 from ..arrays import Floats
 from ..jit import kernel
+from .muon import muon_step
+
+# Muon is for the matrices of dense layers, which have these names, unless they are narrow.
+_DENSE_NAMES = ("W", "W_gates", "W_out")
+_NARROWEST = 48
 
 
 class AdamW(Optimizer):
@@ -19,11 +24,18 @@ class AdamW(Optimizer):
     """
 
     def __init__(
-        self, learn_rate: Any, *, average_decay: float, pretrained_rate: float, **settings: Any
+        self,
+        learn_rate: Any,
+        *,
+        average_decay: float,
+        pretrained_rate: float,
+        muon: bool,
+        **settings: Any,
     ) -> None:
         super().__init__(learn_rate, use_averages=average_decay > 0, **settings)
         self.average_decay = average_decay
         self.pretrained_rate = pretrained_rate
+        self.muon = muon
 
     def __call__(self, key: Any, weights: Any, gradient: Any, *, lr_scale: float = 1.0) -> Any:
         # A wrapped PyTorch module names its parameters by their dotted paths; thinc does not.
@@ -44,6 +56,20 @@ class AdamW(Optimizer):
         rate = self.learn_rate * lr_scale
         mean: Any = self.mom1[key]
         square: Any = self.mom2[key]
+        shrink = np.float32(1 - rate * self.L2)
+        # Early on the average forgets fast, or it would lag a short run by half its length.
+        novelty = np.float32(max(1 - self.average_decay, 9 / (8 + step)))
+        if (
+            self.muon
+            and key[1] in _DENSE_NAMES
+            and weights.ndim == 2
+            and min(weights.shape) >= _NARROWEST
+        ):
+            weights *= shrink
+            weights -= rate * muon_step(mean.reshape(weights.shape), gradient)
+            averages[key] += novelty * (weights - averages[key])
+            gradient[:] = 0
+            return weights, gradient
         _step(
             weights=weights.reshape(-1),
             gradient=gradient.reshape(-1),
@@ -55,9 +81,8 @@ class AdamW(Optimizer):
             beta2=np.float32(self.b2),
             eps=np.float32(self.eps),
             rate=np.float32(rate * (1 - self.b2**step) ** 0.5 / (1 - self.b1**step)),
-            shrink=np.float32(1 - rate * self.L2),
-            # Early on the average forgets fast, or it would lag a short run by half its length.
-            novelty=np.float32(max(1 - self.average_decay, 9 / (8 + step))),
+            shrink=shrink,
+            novelty=novelty,
         )
         return weights, gradient
 
@@ -70,11 +95,13 @@ def make_adamw(
     grad_clip: float = 0.0,
     average_decay: float = 0.995,
     pretrained_rate: float = 1.0,
+    muon: bool = False,
 ) -> Optimizer:
     """Make the optimizer.
 
     `grad_clip` bounds the norm of each parameter's gradient; it and `average_decay` are off at 0.
     `pretrained_rate` scales the learning rate of a PyTorch module, such as a transformer.
+    With `muon`, the dense layers' matrices take Muon's steps, which are not clipped.
     """
     return AdamW(
         learn_rate,
@@ -84,6 +111,7 @@ def make_adamw(
         grad_clip=grad_clip,
         average_decay=average_decay,
         pretrained_rate=pretrained_rate,
+        muon=muon,
     )
 
 

@@ -88,6 +88,18 @@ def test_rounded_tables_are_saved_exactly_in_a_byte_a_weight():
     assert len(data) < 1.1 * table.size
 
 
+@pytest.mark.parametrize("shape", [(48, 96), (96, 48)])
+def test_muon_steps_against_the_gradient_and_about_equally_far_in_each_direction(shape):
+    gradient = np.random.normal(size=shape).astype(np.float32)
+    gradient[0] *= 20
+    left, _, right = np.linalg.svd(gradient, full_matrices=False)
+    optimizer = make_adamw(1.0, weight_decay=0, muon=True)
+    weights, cleared = optimizer((0, "W"), np.zeros_like(gradient), gradient.copy())
+    along = left.T @ -weights @ right.T / (0.2 * 96**0.5)
+    assert along == pytest.approx(np.eye(48), abs=0.35)
+    assert not cleared.any() and optimizer.averages[0, "W"] == pytest.approx(weights)
+
+
 def test_layers_are_loaded_by_name_and_not_by_place():
     def model(*names):
         refs = {name: Affine(2, 2).initialize() for name in names}
