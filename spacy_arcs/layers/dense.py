@@ -9,12 +9,12 @@ from ..arrays import Floats
 from ..integers.product import RoundedMatrix, multiply, round_matrix
 from .common import Layer, param
 
-_NO_BIAS = np.zeros(0, np.float32)
+_NOTHING = np.zeros(0, np.float32)
 
 
 class _Known(NamedTuple):
     rounded: RoundedMatrix
-    values: Floats | None  # a copy of the weights, if they were in training when they were rounded
+    values: Floats  # a copy of the weights, or nothing if they were not in training
 
 
 # By the id of the array of weights, for as long as that lives.
@@ -27,7 +27,7 @@ def dense(
     X: Floats,
     is_train: bool,
     *,
-    bias: Floats = _NO_BIAS,
+    bias: Floats = _NOTHING,
     transposed: bool = False,
     out: Floats | None = None,
 ) -> Floats:
@@ -48,7 +48,7 @@ def dense(
     if known is None or (in_training and not np.array_equal(known.values, weights)):
         if known is None:
             weakref.finalize(weights, _KNOWN.pop, id(weights), None)
-        known = _Known(round_matrix(W), weights.copy() if in_training else None)
+        known = _Known(round_matrix(W), weights.copy() if in_training else _NOTHING)
         _KNOWN[id(weights)] = known
     if out is None:
         out = np.empty((len(X), W.shape[1]), np.float32)

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, pack, ranges
 from ..errors import InputError
+from ..layers.choices.margins import choose
 from ..layers.encoder import WINDOW, in_windows
 from ..layers.losses import UNKNOWN_CLASS, log_softmax
-from ..layers.margins import choose
 from ..text.hashing import distinct
 from ..transitions.beam import beam_search
 from ..transitions.constraints import Constraint, honours

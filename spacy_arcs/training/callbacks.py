@@ -11,7 +11,7 @@ from .saving import prepare_to_save
 
 
 def make_half_precision() -> Callable[[Language], Language]:
-    """Make a `before_to_disk` callback that rounds the weights, to save space, and prepares to save."""
+    """Make a `before_to_disk` callback that rounds the weights and prepares to save."""
     return round_and_prepare
 
 

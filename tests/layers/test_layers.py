@@ -5,11 +5,11 @@ from thinc.api import Adam, Model
 
 from spacy_arcs.layers import encoder
 from spacy_arcs.layers.affine import Affine, widened
+from spacy_arcs.layers.choices.tagging import Combinations, best_combinations
 from spacy_arcs.layers.dropout import random_mask
 from spacy_arcs.layers.optimizer import make_adamw, trapezoid
 from spacy_arcs.layers.recurrence import scan
 from spacy_arcs.layers.storage import load_layers, round_for_saving, save_layers, unpack
-from spacy_arcs.layers.tagging import Combinations, best_combinations
 from spacy_arcs.layers.type_embed import TypeEmbed, WordTypes
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_arcs.layers.spans import NO_SPAN, best_spans
+from spacy_arcs.layers.choices.spans import NO_SPAN, best_spans
 
 N_KINDS = 2
 CLASSES = np.arange(1, 9).reshape(4, N_KINDS)  # B, I, L and U; class 0 is O

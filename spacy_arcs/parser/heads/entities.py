@@ -12,9 +12,9 @@ from ...doc.batch import START
 from ...doc.entities import BEGIN, INSIDE, MISSING, OUTSIDE, Entities, read_entities
 from ...errors import InputError
 from ...jit import kernel
+from ...layers.choices.spans import NO_SPAN, ROLES, best_spans, span_roles
 from ...layers.encoder import WINDOW
 from ...layers.losses import UNKNOWN_CLASS
-from ...layers.spans import NO_SPAN, ROLES, best_spans, span_roles
 from ..decode import cut_long_sentences
 from ..targets import Targets
 from .base import GoldLabels, TokenDraft, TokenHead, Training

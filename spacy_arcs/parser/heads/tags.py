@@ -12,8 +12,8 @@ from spacy.vocab import Vocab
 from ...arrays import Ints
 from ...doc.given_tags import given_tags
 from ...errors import InputError
+from ...layers.choices.tagging import Combinations, best_combinations, fill_gaps
 from ...layers.losses import UNKNOWN_CLASS
-from ...layers.tagging import Combinations, best_combinations, fill_gaps
 from ..labels import GoldWord, LabelSet
 from ..targets import Targets
 from .base import GoldLabels, WordDraft, WordHead

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..jit import kernel
-from .common import Layer, param
-from .losses import UNKNOWN_CLASS
+from ...arrays import Floats, Ints
+from ...jit import kernel
+from ..common import Layer, param
+from ..losses import UNKNOWN_CLASS
 from .margins import choose
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..jit import kernel
-from .losses import UNKNOWN_CLASS
+from ...arrays import Floats, Ints
+from ...jit import kernel
+from ..losses import UNKNOWN_CLASS
 
 _NONE_GIVEN = np.zeros(0, np.int64)
 

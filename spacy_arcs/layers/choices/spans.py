@@ -6,8 +6,8 @@ or is Outside all spans.
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..jit import kernel
+from ...arrays import Bools, Floats, Ints
+from ...jit import kernel
 
 ROLES = "BILU"
 _BEGIN, _INSIDE, _LAST, _UNIT = range(4)
