@@ -48,5 +48,5 @@ def pack(bounds: Ints, limit: int) -> Iterator[tuple[int, int]]:
 def bounds_from_sizes(sizes: Any) -> Ints:
     """Return the bounds of stretches that have these sizes."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=bounds[1:])
+    np.add.accumulate(sizes, out=bounds[1:])
     return bounds

@@ -85,16 +85,9 @@ class EntityTagger(TokenHead):
     def predict(self, draft: TokenDraft) -> Entities:
         """Find entities within the sentences, around those that the Docs already have."""
         batch = draft.batch
-        given = read_entities(batch)
-        is_given = (given.iob == BEGIN) | (given.iob == INSIDE)
-        is_barred = is_given[batch.positions]
-        opens = draft.starts == START
-        if len(batch.spaces):
-            # Nor may an entity reach over whitespace that is in a given one.
-            opens[1:] |= np.diff(np.cumsum(is_given)[batch.positions]) > 0
-        iob = np.where(is_given, given.iob, np.uint64(OUTSIDE))
-        entities = Entities(iob, np.where(is_given, given.types, np.uint64(0)))
-
+        entities = Entities(*np.empty((2, batch.bounds[-1]), np.uint64))
+        opens, is_barred = draft.starts == START, np.empty(len(batch), bool)
+        _keep_given(*read_entities(batch), batch.positions, *entities, opens, is_barred)
         layer = draft.model.get_ref(self.name)
         for tokens in _in_windows(opens):
             scores = layer.predict(draft.X[tokens])
@@ -140,6 +133,29 @@ def _in_windows(opens: Bools) -> Iterator[slice]:
     bounds = cut_long_sentences(bounds_of(opens))
     for first, stop in pack(bounds, WINDOW):
         yield slice(bounds[first], bounds[stop])
+
+
+@kernel
+def _keep_given(
+    given_iob: Ints,
+    given_types: Ints,
+    positions: Ints,
+    iob: Ints,
+    types: Ints,
+    opens: Bools,
+    is_barred: Bools,
+) -> None:
+    """Copy the given entities, and bar their tokens. No new entity may reach over one."""
+    token = 0
+    for position in range(len(iob)):
+        is_given = given_iob[position] == BEGIN or given_iob[position] == INSIDE
+        iob[position] = given_iob[position] if is_given else np.uint64(OUTSIDE)
+        types[position] = given_types[position] if is_given else np.uint64(0)
+        if token < len(positions):
+            opens[token] |= is_given  # which matters where the given one is whitespace
+            if positions[token] == position:
+                is_barred[token] = is_given
+                token += 1
 
 
 @kernel
