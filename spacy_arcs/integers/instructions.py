@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from llvmlite import binding, ir
-from numba.core import cgutils
+
+from ..lanes import call_llvm
 
 GROUP = 4  # bytes that go into each sum at a step
 BYTE, SHORT, SUM = ir.IntType(8), ir.IntType(16), ir.IntType(32)
@@ -51,13 +52,13 @@ def _vnni_step(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     if binding.llvm_version_info[0] < 22:  # which took the bytes four to a lane
         inputs, weights = builder.bitcast(inputs, sums.type), builder.bitcast(weights, sums.type)
     name = f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}"
-    return _call(builder, name, sums.type, [sums, inputs, weights])
+    return call_llvm(builder, name, sums.type, [sums, inputs, weights])
 
 
 def _avx2_step(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     shorts = ir.VectorType(SHORT, 16)
-    pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, [inputs, weights])
-    fours = _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, [pairs, shorts([1] * 16)])
+    pairs = call_llvm(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, [inputs, weights])
+    fours = call_llvm(builder, "llvm.x86.avx2.pmadd.wd", sums.type, [pairs, shorts([1] * 16)])
     return builder.add(sums, fours)
 
 
@@ -73,8 +74,3 @@ def _portable_step(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     evens = builder.shuffle_vector(pairs, pairs, sums.type(list(range(0, shorts.count, 2))))
     odds = builder.shuffle_vector(pairs, pairs, sums.type(list(range(1, shorts.count, 2))))
     return builder.add(sums, builder.add(evens, odds))
-
-
-def _call(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
-    signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)

@@ -7,7 +7,7 @@ from thinc.api import Model
 
 from ..arrays import Floats, Ints
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
-from .dense import dense
+from .dense import dense, matrix
 
 
 def Affine(nO: int | None = None, nI: int | None = None) -> Layer:
@@ -17,7 +17,9 @@ def Affine(nO: int | None = None, nI: int | None = None) -> Layer:
 
 
 def forward(model: Layer, X: Floats, is_train: bool) -> tuple[Floats, Backprop]:
-    Y = dense(model, "W", X, is_train, bias=param(model, "b"), transposed=True)
+    bias = param(model, "b")
+    Y = np.empty((len(X), len(bias)), bias.dtype)
+    dense(X, matrix(model, "W", is_train, transposed=True), bias, None, Y)
 
     def backprop(dY: Floats) -> Floats:
         inc_grad(model, "W", dY.T @ X)

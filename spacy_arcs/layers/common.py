@@ -7,7 +7,8 @@ import numpy as np
 from thinc.api import Model, NumpyOps
 
 from ..arrays import Floats, Ints
-from ..jit import kernel
+from ..jit import borrowing_kernel
+from ..lanes import load, steps, store
 
 Backprop = Callable[[Floats], Any]
 
@@ -43,10 +44,21 @@ def column_sums(X: Floats) -> Floats:
     return np.ones(len(X), np.float32) @ X
 
 
-@kernel
+@borrowing_kernel
+def gather_add(totals: Floats, table: Floats, indices: Ints) -> None:
+    """Add to each row of `totals` the row of `table` that `indices` names."""
+    for i in range(len(indices)):
+        add_row(totals[i], table[indices[i]])
+
+
+@borrowing_kernel
 def scatter_add(totals: Floats, indices: Ints, rows: Floats) -> None:
     """Add each of `rows` to the row of `totals` that `indices` names."""
     for i in range(len(indices)):
-        target = indices[i]
-        for j in range(rows.shape[1]):
-            totals[target, j] += rows[i, j]
+        add_row(totals[indices[i]], rows[i])
+
+
+@borrowing_kernel
+def add_row(target: Floats, row: Floats) -> None:
+    for at in steps(len(row)):
+        store(target, at, load(target, at) + load(row, at))

@@ -13,9 +13,11 @@ from .normalize import normalize
 from .type_embed import WordTypes
 
 # At inference, a longer stretch with no known sentence start is read in windows, each with this
-# much context on either side. That bounds memory, and keeps the work in the CPU's cache.
+# much context on either side. That bounds memory.
 WINDOW = 2048
 _CONTEXT = 128
+# Shorter stretches are encoded about this many words at a time, which fit in the CPU's cache.
+_RUN = 1024
 
 
 def Encoder(embed: Layer, *, depth: int) -> Layer:
@@ -37,7 +39,7 @@ def forward(
     X, backprop_embed = embed(types, is_train)
     if extra is not None:
         X += extra
-    if not is_train and len(X) > WINDOW:
+    if not is_train and len(X) > _RUN:
         _encode_in_windows(scans, X, breaks)
         return X, backprop_embed
     Y, backprop_scans = _encode(scans, X, breaks, is_train)
@@ -67,9 +69,7 @@ def _encode(
     callbacks = []
     for scan in scans:
         X, callback = scan((X, breaks), is_train)
-        if is_train:
-            callbacks.append(callback)
-        del callback  # frees the layer's arrays for the next one, while they are in the cache
+        callbacks.append(callback)
     Y, backprop_normalize = normalize(X)
 
     def backprop(dY: Floats) -> Floats:
@@ -84,7 +84,7 @@ def _encode(
 def _encode_in_windows(scans: list[Layer], X: Floats, breaks: Bools) -> None:
     """Encode `X` in place. Windows count from their stretch's start, whatever the batch."""
     bounds = breaks.nonzero()[0]
-    for first, last in pack(bounds, WINDOW):
+    for first, last in pack(bounds, _RUN):
         begin, end = bounds[first], bounds[last]
         context = X[:0]
         for start in range(begin, end, WINDOW):

@@ -1,18 +1,22 @@
 """One residual layer of the encoder: normalise, convolve, make gates, scan, project."""
 
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+from numba.extending import register_jitable
 from thinc.api import Model
 
 from ..arrays import Bools, Floats
 from ..errors import InputError
+from ..integers.aligned import empty_rows
+from ..integers.product import RoundedMatrix
+from ..jit import kernel
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
-from .convolution import convolve
-from .dense import dense
+from .convolution import convolve, convolve_gradients
+from .dense import Matrix, dense, matrix
 from .dropout import dropout
-from .normalize import normalize
-from .recurrence import scan
+from .normalize import normalize_gradient, normalize_rows
+from .recurrence import scan, scan_gradient
 
 
 def GatedScan(width: int) -> Layer:
@@ -30,29 +34,79 @@ def GatedScan(width: int) -> Layer:
     )
 
 
+class _Activations(NamedTuple):
+    normalized: Floats
+    scales: Floats
+    mixed: Floats
+    gates: Floats
+    cells: Floats
+    scanned: Floats
+    output: Floats
+
+
 def forward(model: Layer, inputs: tuple[Floats, Bools], is_train: bool) -> tuple[Floats, Backprop]:
     X, breaks = inputs
-    normalized, backprop_normalize = normalize(X)
-    mixed, backprop_convolve = convolve(normalized, breaks, param(model, "taps"))
-    gates = dense(model, "W_gates", mixed, is_train)
-    scanned, backprop_scan = scan(gates, param(model, "b_gates"), breaks)
-    Y, backprop_dropout = dropout(model, dense(model, "W_out", scanned, is_train), is_train)
+    taps, b_gates = param(model, "taps"), param(model, "b_gates")
+    W_gates: Any = matrix(model, "W_gates", is_train)
+    W_out: Any = matrix(model, "W_out", is_train)
+    if not is_train:
+        return _predict(X, breaks, taps, b_gates, *W_gates, *W_out), _no_backprop
+    # The residual has to wait for dropout.
+    seen = _activate(X, breaks, taps, W_gates, b_gates, W_out, residual=None, n_cells=len(X))
+    Y, backprop_dropout = dropout(model, seen.output, is_train)
     Y += X
 
     def backprop(dY: Floats) -> Floats:
-        W_gates, W_out = param(model, "W_gates"), param(model, "W_out")
         d_out = backprop_dropout(dY)
-        d_gates = backprop_scan(d_out @ W_out.T)
-        d_normalized, d_taps = backprop_convolve(d_gates @ W_gates.T)
-        inc_grad(model, "W_out", scanned.T @ d_out)
-        inc_grad(model, "W_gates", mixed.T @ d_gates)
+        d_gates = scan_gradient(d_out @ W_out.T, seen.gates, b_gates, breaks, seen.cells)
+        d_mixed = d_gates @ W_gates.T
+        d_normalized, d_taps = convolve_gradients(d_mixed, seen.normalized, breaks, taps)
+        inc_grad(model, "W_out", seen.scanned.T @ d_out)
+        inc_grad(model, "W_gates", seen.mixed.T @ d_gates)
         inc_grad(model, "b_gates", column_sums(d_gates))
         inc_grad(model, "taps", d_taps)
-        dX = backprop_normalize(d_normalized)
+        dX = normalize_gradient(d_normalized, seen.normalized, seen.scales)
         dX += dY
         return dX
 
     return Y, backprop
+
+
+@register_jitable
+def _activate(
+    X: Floats,
+    breaks: Bools,
+    taps: Floats,
+    W_gates: Matrix,
+    b_gates: Floats,
+    W_out: Matrix,
+    residual: Floats | None,
+    n_cells: int,
+) -> _Activations:
+    """Run the layer. Training calls this as Python, to reach BLAS, and prediction compiles it."""
+    n_words, width = X.shape
+    normalized, scales = empty_rows(n_words, width, X), np.empty(n_words, X.dtype)
+    normalize_rows(X, normalized, scales)
+    mixed = empty_rows(n_words, width, X)
+    convolve(normalized, breaks, taps, mixed)
+    gates = empty_rows(n_words, 3 * width, X)
+    dense(mixed, W_gates, None, None, gates)
+    cells, scanned = empty_rows(n_cells, width, X), empty_rows(n_words, width, X)
+    scan(gates, b_gates, breaks, cells, scanned)
+    output = empty_rows(n_words, width, X)
+    dense(scanned, W_out, None, residual, output)
+    return _Activations(normalized, scales, mixed, gates, cells, scanned, output)
+
+
+@kernel
+def _predict(X: Floats, breaks: Bools, taps: Floats, b_gates: Floats, *matrices: Any) -> Floats:
+    """Take the two rounded matrices as their arrays, since a tuple is slow to pass to a kernel."""
+    W_gates, W_out = RoundedMatrix(*matrices[:3]), RoundedMatrix(*matrices[3:])
+    return _activate(X, breaks, taps, W_gates, b_gates, W_out, residual=X, n_cells=1).output
+
+
+def _no_backprop(dY: Floats) -> NoReturn:
+    raise ValueError("a prediction keeps nothing for a backward pass: use begin_update")
 
 
 def init(model: Layer, X: Any = None, Y: Any = None) -> None:

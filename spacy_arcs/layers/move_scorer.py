@@ -11,11 +11,12 @@ import numpy as np
 from thinc.api import Model
 
 from ..arrays import Floats, Ints
+from ..integers.aligned import empty_rows
 from ..jit import kernel
 from ..transitions.scoring import MoveWeights, activate_all
 from ..transitions.state import N_MOVES, N_SLOTS
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
-from .dense import dense
+from .dense import dense, matrix
 
 
 def MoveScorer(hidden_width: int, n_slots: int = N_SLOTS) -> Layer:
@@ -36,13 +37,16 @@ def MoveScorer(hidden_width: int, n_slots: int = N_SLOTS) -> Layer:
 
 def forward(model: Layer, X: Floats, is_train: bool) -> tuple[MoveWeights, Backprop]:
     W = param(model, "W")
-    table = np.empty((len(X) + 2, N_SLOTS, model.get_dim("nH")), X.dtype)
-    table[:, model.attrs["n_slots"] :] = 0
-    flat = table.reshape(len(table), -1)[:, : W.shape[1]]
-    dense(model, "W", X, is_train, out=flat[:-2])
-    flat[-2:] = param(model, "special")
+    n_slots, width = model.attrs["n_slots"], model.get_dim("nH")
     # Every state has something in slot 0, so that slot carries the hidden layer's bias.
-    table[:, 0] += param(model, "b")
+    bias = np.zeros(n_slots * width, X.dtype)
+    bias[:width] = param(model, "b")
+    flat = empty_rows(len(X) + 2, n_slots * width, X)
+    dense(X, matrix(model, "W", is_train), bias, None, flat[:-2])
+    flat[-2:] = param(model, "special") + bias
+    table = flat.reshape(len(flat), n_slots, width)
+    if n_slots < N_SLOTS:
+        table = np.pad(table, [(0, 0), (0, N_SLOTS - n_slots), (0, 0)])
 
     def backprop(d_table: Floats) -> Floats:
         d_flat = d_table.reshape(len(table), -1)[:, : W.shape[1]]

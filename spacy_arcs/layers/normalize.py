@@ -3,45 +3,50 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..jit import kernel
+from ..integers.aligned import empty_rows
+from ..jit import borrowing_kernel
+from ..lanes import load, steps, store, total, zeros_for
 from .common import Backprop
 
 
 def normalize(X: Floats) -> tuple[Floats, Backprop]:
     Y, scales = np.empty_like(X), np.empty(len(X), X.dtype)
-    _forward(X, Y, scales)
-
-    def backprop(dY: Floats) -> Floats:
-        dX = np.empty_like(Y)
-        _backward(dY, Y, scales, dX)
-        return dX
-
-    return Y, backprop
+    normalize_rows(X, Y, scales)
+    return Y, lambda dY: normalize_gradient(dY, Y, scales)
 
 
-@kernel
-def _forward(X: Floats, Y: Floats, scales: Floats) -> None:
+def normalize_gradient(dY: Floats, Y: Floats, scales: Floats) -> Floats:
+    dX = empty_rows(len(Y), Y.shape[1], Y)
+    _backward(np.ascontiguousarray(dY, Y.dtype), Y, scales, dX)
+    return dX
+
+
+@borrowing_kernel
+def normalize_rows(X: Floats, Y: Floats, scales: Floats) -> None:
+    """Fill `Y`, and note in `scales` the factor that each row took."""
     share = np.float32(1 / X.shape[1])
     for i in range(len(X)):
-        mean = squares = np.float32(0)
-        for j in range(X.shape[1]):
-            mean += X[i, j]
-            squares += X[i, j] * X[i, j]
-        mean *= share
-        variance = abs(squares * share - mean * mean)
+        sums, squares = zeros_for(X), zeros_for(X)
+        for at in steps(X.shape[1]):
+            x = load(X[i], at)
+            sums += x
+            squares += x * x
+        mean = total(sums) * share
+        variance = abs(total(squares) * share - mean * mean)
         scale = scales[i] = np.float32(1) / np.sqrt(variance + np.float32(1e-5))
-        for j in range(X.shape[1]):
-            Y[i, j] = (X[i, j] - mean) * scale
+        for at in steps(X.shape[1]):
+            store(Y[i], at, (load(X[i], at) - mean) * scale)
 
 
-@kernel
+@borrowing_kernel
 def _backward(dY: Floats, Y: Floats, scales: Floats, dX: Floats) -> None:
     share = np.float32(1 / Y.shape[1])
     for i in range(len(Y)):
-        mean = along = np.float32(0)
-        for j in range(Y.shape[1]):
-            mean += dY[i, j]
-            along += dY[i, j] * Y[i, j]
-        mean, along, scale = mean * share, along * share, scales[i]
-        for j in range(Y.shape[1]):
-            dX[i, j] = (dY[i, j] - mean - along * Y[i, j]) * scale
+        sums, products = zeros_for(Y), zeros_for(Y)
+        for at in steps(Y.shape[1]):
+            dy = load(dY[i], at)
+            sums += dy
+            products += dy * load(Y[i], at)
+        mean, along, scale = total(sums) * share, total(products) * share, scales[i]
+        for at in steps(Y.shape[1]):
+            store(dX[i], at, (load(dY[i], at) - mean - along * load(Y[i], at)) * scale)

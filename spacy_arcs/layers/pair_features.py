@@ -7,7 +7,7 @@ from thinc.api import Model
 
 from ..arrays import Floats, Ints
 from .affine import Affine
-from .common import CPU, Backprop, Layer, inc_grad, param, scatter_add, set_param
+from .common import CPU, Backprop, Layer, gather_add, inc_grad, param, scatter_add, set_param
 
 
 def PairFeatures(width: int, n_kinds: int = 0) -> Layer:
@@ -33,7 +33,7 @@ def forward(
     joined = X.take(pairs, axis=0).reshape(len(pairs), 2 * X.shape[1])
     Y, backprop_affine = model.layers[0](joined, is_train)
     for rows in kinds or ():
-        Y += param(model, "kinds").take(rows, axis=0)
+        gather_add(Y, param(model, "kinds"), rows)
     np.maximum(Y, 0, out=Y)
 
     def backprop(dY: Floats) -> Floats:

@@ -7,69 +7,65 @@ The gates do not depend on the state, as in the quasi-recurrent networks of Brad
 so every matrix product stays outside the loop over words.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..jit import kernel
-from .common import Backprop
+from ..integers.aligned import empty_rows
+from ..jit import borrowing_kernel
+from ..lanes import at_least, at_most, load, steps, store, zeros_for
 
 F, Z, G = range(3)
-_ONE = np.float32(1)
 
 
-def scan(gates: Floats, bias: Floats, breaks: Bools) -> tuple[Floats, Backprop]:
-    """(words, 3 * width) -> (words, width). The state starts from zero at each of `breaks`.
-
-    `bias` is added to `gates` on the way, which saves a pass over them.
-    """
-    n_words, half = len(gates), gates.shape[1] // 6
-    gates, bias = gates.reshape(n_words, 2, 3, half), bias.reshape(2, 3, half)
-    cells, Y = np.empty((n_words, 2, half), gates.dtype), np.empty((n_words, 2, half), gates.dtype)
-    _forward(gates, bias, breaks, np.empty(half, gates.dtype), cells, Y)
-
-    def backprop(dY: Floats) -> Floats:
-        d_gates = np.empty_like(gates)
-        carry = np.empty(half, gates.dtype)
-        _backward(dY.reshape(Y.shape), gates, bias, breaks, cells, carry, d_gates)
-        return d_gates.reshape(n_words, 6 * half)
-
-    return Y.reshape(n_words, 2 * half), backprop
-
-
-@kernel
-def _sigmoid(x: np.float32) -> np.float32:
-    """Within 1e-4 of the true value, by a Padé form of tanh. Unlike exp, it vectorises."""
-    f = np.float32
-    x = f(0.5) * x
-    x = f(4.9) if x > f(4.9) else x
-    x = f(-4.9) if x < f(-4.9) else x
+@borrowing_kernel
+def _sigmoid(x: Any) -> Any:
+    """Come within 1e-4 of the true value in each lane, by a Padé form of tanh(x / 2)."""
+    x = at_least(at_most(x, 9.8), -9.8)
     square = x * x
-    above = f(135135) + square * (f(17325) + square * (f(378) + square))
-    below = f(135135) + square * (f(62370) + square * (f(3150) + square * f(28)))
-    return f(0.5) + f(0.5) * x * above / below
+    above = 8648640 + square * (277200 + square * (1512 + square))
+    below = 34594560 + square * (3991680 + square * (50400 + square * 112))
+    return 0.5 + x * above / below
 
 
-@kernel
-def _forward(
-    gates: Floats, bias: Floats, breaks: Bools, cell: Floats, cells: Floats, Y: Floats
-) -> None:
-    n_words = len(gates)
+@borrowing_kernel
+def scan(gates: Floats, bias: Floats, breaks: Bools, cells: Floats, Y: Floats) -> None:
+    """Fill `Y`, (words, width), from `gates`, (words, 3 * width), to which `bias` is added.
+
+    The state starts from zero at each of `breaks`. `cells` has a row for each word, as the backward
+    pass needs, or else one row for the latest state.
+    """
+    n_words, half = len(gates), len(bias) // 6
+    gates, bias = gates.reshape(n_words, 2, 3, half), bias.reshape(2, 3, half)
+    cells, Y = cells.reshape(len(cells), 2, half), Y.reshape(n_words, 2, half)
     for side in range(2):
+        previous = cells[0, side]
         for step in range(n_words):
             i = n_words - 1 - step if side else step
-            if breaks[i + side]:
-                for j in range(len(cell)):
-                    cell[j] = 0
-            for j in range(len(cell)):
-                keep = _sigmoid(gates[i, side, F, j] + bias[side, F, j])
-                z = gates[i, side, Z, j] + bias[side, Z, j]
-                g = gates[i, side, G, j] + bias[side, G, j]
-                c = z + keep * (cell[j] - z)
-                cell[j] = cells[i, side, j] = c
-                Y[i, side, j] = c * g * _sigmoid(g)
+            starts, current = breaks[i + side], cells[min(i, len(cells) - 1), side]
+            for at in steps(half):
+                keep = _sigmoid(load(gates[i, side, F], at) + load(bias[side, F], at))
+                z = load(gates[i, side, Z], at) + load(bias[side, Z], at)
+                g = load(gates[i, side, G], at) + load(bias[side, G], at)
+                cell = zeros_for(cells) if starts else load(previous, at)
+                cell = z + keep * (cell - z)
+                store(current, at, cell)
+                store(Y[i, side], at, cell * g * _sigmoid(g))
+            previous = current
 
 
-@kernel
+def scan_gradient(dY: Floats, gates: Floats, bias: Floats, breaks: Bools, cells: Floats) -> Floats:
+    """Return the gradient of the gates."""
+    d_gates, carry = (
+        empty_rows(len(gates), gates.shape[1], gates),
+        np.empty(len(bias) // 6, gates.dtype),
+    )
+    _backward(dY, gates, bias, breaks, cells, carry, d_gates)
+    return d_gates
+
+
+@borrowing_kernel
 def _backward(
     dY: Floats,
     gates: Floats,
@@ -79,24 +75,23 @@ def _backward(
     carry: Floats,
     d_gates: Floats,
 ) -> None:
-    n_words = len(gates)
+    n_words, half = len(gates), len(carry)
+    gates, d_gates = gates.reshape(n_words, 2, 3, half), d_gates.reshape(n_words, 2, 3, half)
+    dY, cells = dY.reshape(n_words, 2, half), cells.reshape(n_words, 2, half)
+    bias = bias.reshape(2, 3, half)
     for side in range(2):
         for step in range(n_words):
             i = step if side else n_words - 1 - step
-            if breaks[i + 1 - side]:
-                for j in range(len(carry)):
-                    carry[j] = 0
-            # Three loops, because LLVM will not vectorise one that writes to so many arrays.
-            for j in range(len(carry)):
-                g = gates[i, side, G, j] + bias[side, G, j]
-                gate, dy = _sigmoid(g), dY[i, side, j]
-                d_gates[i, side, G, j] = dy * cells[i, side, j] * gate * (_ONE + g - g * gate)
-                carry[j] += dy * g * gate
-            for j in range(len(carry)):
-                keep = _sigmoid(gates[i, side, F, j] + bias[side, F, j])
-                d_gates[i, side, Z, j] = carry[j] * (_ONE - keep)
-                carry[j] *= keep
-            for j in range(len(carry)):
+            ends = breaks[i + 1 - side]
+            for at in steps(half):
+                keep = _sigmoid(load(gates[i, side, F], at) + load(bias[side, F], at))
+                z = load(gates[i, side, Z], at) + load(bias[side, Z], at)
+                g = load(gates[i, side, G], at) + load(bias[side, G], at)
+                gate, dy, cell = _sigmoid(g), load(dY[i, side], at), load(cells[i, side], at)
+                d_cell = dy * g * gate + (zeros_for(carry) if ends else load(carry, at))
+                dz = d_cell * (1 - keep)
+                store(carry, at, d_cell * keep)
                 # keep * (previous cell - z) is this cell - z.
-                z = gates[i, side, Z, j] + bias[side, Z, j]
-                d_gates[i, side, F, j] = d_gates[i, side, Z, j] * (cells[i, side, j] - z)
+                store(d_gates[i, side, F], at, dz * (cell - z))
+                store(d_gates[i, side, Z], at, dz)
+                store(d_gates[i, side, G], at, dy * cell * gate * (1 + g - g * gate))

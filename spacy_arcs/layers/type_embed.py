@@ -11,10 +11,12 @@ import numpy as np
 from thinc.api import Model
 
 from ..arrays import Floats, Ints
-from ..jit import kernel
+from ..integers.aligned import empty_rows
+from ..jit import borrowing_kernel
+from ..lanes import load, steps, store
 from ..text.pieces import NO_PIECE, hash_pieces
 from .affine import Affine
-from .common import CPU, Backprop, Layer, param, scatter_add, set_param
+from .common import CPU, Backprop, Layer, add_row, param, scatter_add, set_param
 from .dropout import dropout, random_mask
 from .normalize import normalize
 
@@ -53,8 +55,9 @@ def forward(model: Layer, types: WordTypes, is_train: bool) -> tuple[Floats, Bac
         words, pieces = words[types.type_of], pieces[types.type_of]
         if model.attrs["dropout_rate"]:
             _drop_features(model, words, pieces)
-    summed = param(model, "words").take(words, axis=0)
-    _add_pieces(param(model, "pieces"), pieces, summed)
+    word_table = param(model, "words")
+    summed = empty_rows(len(words), word_table.shape[1], word_table)
+    _sum_rows(word_table, words, param(model, "pieces"), pieces, summed)
     dropped, backprop_dropout = dropout(model, summed, is_train)
     normalized, backprop_normalize = normalize(dropped)
     Y, backprop_affine = model.layers[0](normalized, is_train)
@@ -120,21 +123,22 @@ def _gradient(model: Layer, name: str) -> Any:
     return model.get_grad(name)
 
 
-@kernel
-def _add_pieces(table: Floats, pieces: Ints, summed: Floats) -> None:
-    for i in range(len(pieces)):
-        for k in range(pieces.shape[1]):
-            row = pieces[i, k]
-            if row != NO_PIECE:
-                for j in range(summed.shape[1]):
-                    summed[i, j] += table[row, j]
+@borrowing_kernel
+def _sum_rows(
+    word_table: Floats, words: Ints, piece_table: Floats, pieces: Ints, summed: Floats
+) -> None:
+    for i in range(len(words)):
+        for at in steps(summed.shape[1]):
+            lanes = load(word_table[words[i]], at)
+            for k in range(pieces.shape[1]):
+                if pieces[i, k] != NO_PIECE:
+                    lanes += load(piece_table[pieces[i, k]], at)
+            store(summed[i], at, lanes)
 
 
-@kernel
+@borrowing_kernel
 def _spread_to_pieces(d_summed: Floats, pieces: Ints, d_table: Floats) -> None:
     for i in range(len(pieces)):
         for k in range(pieces.shape[1]):
-            row = pieces[i, k]
-            if row != NO_PIECE:
-                for j in range(d_summed.shape[1]):
-                    d_table[row, j] += d_summed[i, j]
+            if pieces[i, k] != NO_PIECE:
+                add_row(d_table[pieces[i, k]], d_summed[i])

@@ -7,13 +7,13 @@ from support import random_weights
 from spacy_arcs.layers import move_scorer
 from spacy_arcs.layers.affine import Affine
 from spacy_arcs.layers.calibration import Arcs, Calibrator
-from spacy_arcs.layers.convolution import convolve
+from spacy_arcs.layers.convolution import convolve, convolve_gradients
 from spacy_arcs.layers.encoder import Encoder
 from spacy_arcs.layers.gated_scan import GatedScan
 from spacy_arcs.layers.losses import MOVE_LOSSES, UNKNOWN_CLASS, contest_loss, cross_entropy
 from spacy_arcs.layers.normalize import normalize
 from spacy_arcs.layers.pair_features import PairFeatures
-from spacy_arcs.layers.recurrence import scan
+from spacy_arcs.layers.recurrence import scan, scan_gradient
 from spacy_arcs.layers.type_embed import TypeEmbed, WordTypes, learn_words
 from spacy_arcs.layers.word_vectors import WordVectors
 from spacy_arcs.transitions.early_update import run_contests
@@ -84,12 +84,24 @@ def test_normalize():
 
 def test_convolve():
     X, taps = random(N, WIDTH), random(5, WIDTH)
-    check(lambda: convolve(X, BREAKS, taps), [X, taps])
+
+    def forward():
+        Y = np.empty_like(X)
+        convolve(X, BREAKS, taps, Y)
+        return Y, lambda dY: convolve_gradients(dY, X, BREAKS, taps)
+
+    check(forward, [X, taps])
 
 
 def test_scan():
     gates, bias = random(N, 3 * WIDTH), random(3 * WIDTH)
-    check(lambda: scan(gates, bias, BREAKS), [gates])
+
+    def forward():
+        cells, Y = np.empty((2, N, WIDTH))
+        scan(gates, bias, BREAKS, cells, Y)
+        return Y, lambda dY: scan_gradient(dY, gates, bias, BREAKS, cells)
+
+    check(forward, [gates])
 
 
 def test_affine():

@@ -53,6 +53,7 @@ def test_every_kind_of_instruction_gives_the_exact_sums(name, cpu, features, nee
     assert result.stdout.strip() == name, result.stderr
 
 
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="it is about compiled code")
 def test_a_cpu_with_only_avx_gets_the_portable_code():
     if not get_host_cpu_features().get("sse2"):
         pytest.skip("this is no x86")

@@ -7,15 +7,18 @@ from spacy_arcs.layers import encoder
 from spacy_arcs.layers.affine import Affine, widened
 from spacy_arcs.layers.choices.tagging import Combinations, best_combinations
 from spacy_arcs.layers.dropout import random_mask
+from spacy_arcs.layers.gated_scan import GatedScan
 from spacy_arcs.layers.optimizer import make_adamw, trapezoid
 from spacy_arcs.layers.recurrence import scan
 from spacy_arcs.layers.storage import load_layers, round_for_saving, save_layers, unpack
 from spacy_arcs.layers.type_embed import TypeEmbed, WordTypes
 
 
-def test_scan_follows_its_formula():
+@pytest.mark.parametrize("n_cells", [1, 5])
+def test_scan_follows_its_formula(n_cells):
     gates = np.random.normal(0, 4, (5, 2, 3, 4)).astype(np.float32)
-    found = scan(gates.reshape(5, -1), np.zeros(24, np.float32), np.bool_([1, 0, 0, 1, 0, 1]))[0]
+    cells, found = np.empty((n_cells, 8), np.float32), np.empty((5, 8), np.float32)
+    scan(gates.reshape(5, -1), np.zeros(24, np.float32), np.bool_([1, 0, 0, 1, 0, 1]), cells, found)
     expected = np.empty((5, 2, 4))
     for side, words in (0, [0, 1, 2]), (0, [3, 4]), (1, [2, 1, 0]), (1, [4, 3]):
         cell = 0
@@ -34,7 +37,20 @@ def test_windows_give_what_one_pass_gives(monkeypatch):
     inputs = types, np.isin(np.arange(1001), [0, 10, 30, 931, 1000]), None
     whole = model.predict(inputs)
     monkeypatch.setattr(encoder, "WINDOW", 200)
+    monkeypatch.setattr(encoder, "_RUN", 100)
     np.testing.assert_allclose(model.predict(inputs), whole, atol=1e-4)
+
+
+@pytest.mark.parametrize("width", [6, 40, 96])
+def test_a_sentence_is_encoded_exactly_alike_in_any_batch_and_nearly_as_in_training(width):
+    layer = GatedScan(width).initialize()
+    X = np.random.normal(size=(30, width)).astype(np.float32)
+    breaks = np.isin(np.arange(31), [0, 1, 12, 30])
+    Y = layer.predict((X, breaks))
+    for first, stop in (0, 1), (1, 12), (12, 30):
+        alone = layer.predict((X[first:stop].copy(), breaks[first : stop + 1]))
+        assert np.array_equal(alone, Y[first:stop])
+    assert pytest.approx(layer.begin_update((X, breaks))[0], abs=0.03) == Y
 
 
 def test_tags_are_chosen_in_turn_among_the_combinations():
