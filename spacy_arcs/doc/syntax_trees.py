@@ -1,7 +1,10 @@
 """A parsed Doc as a `Tree` of its words. Whitespace is no word, and a fused token holds several."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +13,9 @@ from spacy.tokens import Doc, Span
 
 from ..errors import InputError
 from ..syntax.brackets import Stretch
-from ..syntax.tree import Entity, Tree
-from ..trees import contract, shift
-from .batch import DocBatch
+from ..syntax.tree import Entity, Tree, plain_lemmas
+from ..trees import ROOT, contract, shift
+from .batch import NO_START, DocBatch
 from .spans import SpanWindow, whole_sentences
 from .words import Words, read_words, word_forms
 
@@ -71,6 +74,69 @@ class DocTree(NamedTuple):
         return dict(zip(word_of, tops.tolist(), strict=True))
 
 
+class DocWords:
+    """This holds the words of one Doc or Span, from which the tree of any sentence can be built."""
+
+    def __init__(
+        self,
+        doclike: Doc | SpanWindow,
+        labels: dict[str, list[str]],
+        *,
+        forms: list[str],
+        heads: list[int],
+        tokens: list[int],
+        starts: list[int],
+        texts: list[str],
+        openings: list[int],
+    ) -> None:
+        """Each list has an item for each word, but `openings` has each sentence's first word."""
+        blank = [""] * len(forms)
+        self.forms = forms
+        self.lemmas = plain_lemmas(forms, labels["lemma"]) if "lemma" in labels else blank
+        self.upos = labels["upos"]
+        self.first_token = doclike.span.start if isinstance(doclike, SpanWindow) else 0
+        self.sentences = list(pairwise([*openings, len(forms)]))  # no arc leaves any of these
+        self._doclike = doclike
+        self._feats = labels.get("feats", blank)
+        self._labels = labels["deprel"]
+        self._heads = heads
+        self._tokens = tokens
+        self._starts = starts
+        self._texts = texts
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        return _read_entities(self._doclike, self._tokens)
+
+    def tree(self, first: int, stop: int) -> DocTree:
+        """Build the tree of these words, which are whole sentences, counting from the first."""
+        its = slice(first, stop)
+        heads, tokens, starts = self._heads[its], self._tokens[its], self._starts[its]
+        if first:
+            heads = [head - first if head > ROOT else head for head in heads]
+        if self.first_token:
+            tokens = [self.first_token + token for token in tokens]
+        tree = Tree(
+            self.forms[its],
+            self.lemmas[its],
+            self.upos[its],
+            self._feats[its],
+            heads,
+            self._labels[its],
+            self._entities_within(first, stop),
+            starts,
+        )
+        return DocTree(tree, tokens, starts, self._texts[its])
+
+    def _entities_within(self, first: int, stop: int) -> list[Entity]:
+        low = bisect_right(self.entities, first, key=attrgetter("stop"))
+        high = bisect_left(self.entities, stop, key=attrgetter("first"))
+        return [
+            Entity(max(start, first) - first, min(end, stop) - first, label)
+            for start, end, label in self.entities[low:high]
+        ]
+
+
 class TreeReader:
     """This reads the words of many Docs at once, and builds each Doc's tree when asked for it.
 
@@ -90,28 +156,36 @@ class TreeReader:
         # These lists have an item for each word. Heads and tokens count from their Doc's start.
         self._heads = shift(words.heads, -bounds[doc_of]).tolist()
         self._tokens = (positions - batch.bounds[doc_of]).tolist()
+        self._openings = (words.starts != NO_START).nonzero()[0].tolist()
         self._starts = batch.offsets[token_of].tolist()
         self._labels = _label_strings(batch, words, label_names)
         self._forms = self._texts = word_forms(batch, words)
         if words.fused_forms:
             self._texts = list(map(batch.form, token_of.tolist()))
 
-    def tree(self, index: int) -> DocTree:
-        """Build the tree of the Doc with this index, or refuse it if it has no UD parse."""
-        its = slice(self._bounds[index], self._bounds[index + 1])
-        forms = self._forms[its]
+    def words(self, index: int) -> DocWords:
+        """Return the words of the Doc with this index, or refuse it if it has no UD parse."""
+        first, stop = self._bounds[index : index + 2]
+        its = slice(first, stop)
         labels = {name: strings[its] for name, strings in self._labels.items()}
-        if forms:
+        if first < stop:
             _check_labels(labels)
-        blank = [""] * len(forms)
-        lemmas, feats = labels.get("lemma", blank), labels.get("feats", blank)
-        heads, tokens, starts = self._heads[its], self._tokens[its], self._starts[its]
-        entities = _read_entities(self._docs[index], tokens)
-        tree = Tree(forms, lemmas, labels["upos"], feats, heads, labels["deprel"], entities, starts)
-        if isinstance(self._docs[index], SpanWindow):
-            first_token = self._docs[index].span.start
-            tokens = [first_token + token for token in tokens]
-        return DocTree(tree, tokens, starts, self._texts[its])
+        low, high = bisect_left(self._openings, first), bisect_left(self._openings, stop)
+        return DocWords(
+            self._docs[index],
+            labels,
+            forms=self._forms[its],
+            heads=self._heads[its],
+            tokens=self._tokens[its],
+            starts=self._starts[its],
+            texts=self._texts[its],
+            openings=[word - first for word in self._openings[low:high]],
+        )
+
+    def tree(self, index: int) -> DocTree:
+        """Build one tree of all the sentences of the Doc with this index."""
+        words = self.words(index)
+        return words.tree(0, len(words.forms))
 
 
 def _label_strings(batch: DocBatch, words: Words, names: Sequence[str]) -> dict[str, list[str]]:

@@ -14,7 +14,7 @@ from spacy.util import raise_error
 from ..doc import user_data
 from ..doc.batch import group_docs
 from ..doc.confidence import require_calibrated
-from ..doc.syntax_trees import DocTree, TreeReader
+from ..doc.syntax_trees import DocWords, TreeReader
 from ..errors import InputError, check_format
 from ..files import PathLike
 from ..syntax.allowance import AllowanceError
@@ -25,13 +25,13 @@ from .description import Describer
 from .limits import MOST_STEPS, SentenceLimitError, check_lengths, too_many_relations
 from .migration import migrate_rules
 from .naming.entity_types import TypeFilter
-from .naming.mentions import Context
-from .naming.namer import LABEL_NAMES, Namer, context_in_doc
+from .naming.namer import Namer
 from .naming.places import Place, Position
+from .passage import LABEL_NAMES, Passage
 from .patterns import PatternRules, Patterns
-from .predicates import EnglishPredicates, read_predicates, warn_of_inflected
+from .predicates import english_predicates, read_predicates, warn_of_inflected
 from .relation import Lookups, Relation, StoredRelation
-from .rules import Frame, find_frames
+from .rules import Frame, find_frames, find_triggers
 from .selection import Selection, Selector
 from .stance import Stances
 
@@ -72,9 +72,9 @@ def extract_relations(
 class RelationExtractor:
     """This is the `arc_relations` component, which sets `doc._.relations`.
 
-    A Doc is read as a tree, whose implied arcs make it a graph. The rules find *frames* in that,
-    each a predicate with its arguments. A `Selector` keeps those that the options ask for, and a
-    `Describer` turns them into relations, as offsets into the text.
+    Each sentence is read as a tree, whose implied arcs make it a graph. The rules find *frames*
+    in that, each a predicate with its arguments. A `Selector` keeps those that the options ask for,
+    and a `Describer` turns them into relations, as offsets into the text.
     """
 
     def __init__(
@@ -94,17 +94,14 @@ class RelationExtractor:
         self.name = "arc_relations"
         self._error_handler: Callable[..., Any] = raise_error
         self._asked = None if predicates is None else read_predicates(predicates)
-        self.selection = Selection(self._asked, prepositional, clausal)
-        self._english_selection = self.selection
-        if self._asked:
-            any_form = EnglishPredicates(self._asked)
-            self._english_selection = Selection(any_form, prepositional, clausal)
+        self._prepositional = prepositional
+        self._clausal = clausal
         self.patterns = PatternRules()
         self.word_changes: dict[str, Any] = {}
         self._lists_by_language: dict[str, WordLists] = {}
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate(doc, TreeReader([doc], LABEL_NAMES).tree(0))
+        self._annotate(doc, TreeReader([doc], LABEL_NAMES).words(0))
         return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
@@ -113,7 +110,7 @@ class RelationExtractor:
             reader = TreeReader(group, LABEL_NAMES)
             for index, doc in enumerate(group):
                 try:
-                    self._annotate(doc, reader.tree(index))
+                    self._annotate(doc, reader.words(index))
                 except Exception as error:
                     self._error_handler(self.name, self, [doc], error)
                 else:
@@ -125,9 +122,9 @@ class RelationExtractor:
 
     def extract(self, doclike: Doc | Span) -> list[Relation]:
         """Return the relations of a Doc, or those whose subject and object are inside a Span."""
-        doc_tree = TreeReader([doclike], LABEL_NAMES).tree(0)
+        words = TreeReader([doclike], LABEL_NAMES).words(0)
         place = Place(doclike.doc)
-        found = self._find(self._context(place, doc_tree))
+        found = self._find(self._passage(place, words))
         if isinstance(doclike, Span):
             found = [stored for stored in found if _is_inside(stored, doclike)]
         return _as_relations(place, found)
@@ -140,7 +137,7 @@ class RelationExtractor:
         With their `positions`, the paragraphs of a text share its offsets and its names.
         """
         remaining = iter(positions or repeat(Position()))
-        earlier: Context | None = None
+        earlier: Passage | None = None
         for group in group_docs(docs):
             reader = TreeReader(group, LABEL_NAMES)
             for index, doc in enumerate(group):
@@ -148,11 +145,11 @@ class RelationExtractor:
                 if not position.continues:
                     earlier = None
                 place = Place(doc, position, earlier.place if earlier else None)
-                context = self._context(place, reader.tree(index), earlier)
-                if context.doc_tree.tokens:
-                    earlier = context
+                passage = self._passage(place, reader.words(index), earlier)
+                if passage.words.forms:
+                    earlier = passage
                 try:
-                    yield _as_relations(place, self._find(context))
+                    yield _as_relations(place, self._find(passage))
                 except SentenceLimitError as error:
                     yield error
 
@@ -203,60 +200,76 @@ class RelationExtractor:
     def from_disk(self, path: str | Path, **options: Any) -> "RelationExtractor":
         return self.from_bytes(Path(path).read_bytes())
 
-    def _annotate(self, doc: Doc, doc_tree: DocTree) -> None:
+    def _annotate(self, doc: Doc, words: DocWords) -> None:
         """Store each relation on its subject's first token, so that it moves and is cut with that.
 
         The entry at offset 0 is always there, to show that the Doc has been seen.
         """
         user_data.clear(doc, user_data.RELATIONS)
         entries: dict[int, list[Any]] = {0: []}
-        for number, stored in enumerate(self._find(self._context(Place(doc), doc_tree))):
+        for number, stored in enumerate(self._find(self._passage(Place(doc), words))):
             start, _, _, _ = stored.subject
             entries.setdefault(start, []).append((number, *stored))
         for offset, numbered in entries.items():
             user_data.put(doc, user_data.RELATIONS, offset, offset, tuple(numbered))
 
-    def _context(self, place: Place, doc_tree: DocTree, earlier: Context | None = None) -> Context:
-        """Join a tree to the word lists of its language, and to the text before it."""
-        lang = language_of(place.doc.vocab.lang, doc_tree.tree.lemmas, doc_tree.tree.upos)
-        if earlier is None:
-            return context_in_doc(place, doc_tree, lang, self._lists(lang))
-        return Context(place, doc_tree, lang, self._lists(lang), lambda: earlier)
+    def _passage(self, place: Place, words: DocWords, earlier: Passage | None = None) -> Passage:
+        """Join words to the lists of their language, and to the text before them."""
+        lang = language_of(place.doc.vocab.lang, words.lemmas, words.upos)
+        return Passage(place, words, lang, self._lists(lang), earlier)
 
-    def _find(self, context: Context) -> list[StoredRelation]:
+    def _find(self, passage: Passage) -> list[StoredRelation]:
         """Return the relations that are wanted and likely enough, within the limits."""
-        doc, doc_tree = context.place.doc, context.doc_tree
-        check_lengths(doc_tree)
-        if doc_tree.tokens:
+        doc, words = passage.place.doc, passage.words
+        check_lengths(words)
+        if words.forms:
             self._types.check(doc)
-        try:
-            found = self._apply_rules(context)
-        except AllowanceError as error:
-            raise too_many_relations(doc_tree, error.word) from None
+        predicates = self._predicates(passage)
+        selection = Selection(predicates, self._prepositional, self._clausal)
+        triggers = None
+        if predicates is not None and not self.patterns.rules:
+            triggers = find_triggers(predicates, passage.lists)
+        found: list[StoredRelation] = []
+        for number, (first, stop) in enumerate(words.sentences):
+            if triggers is None or not triggers.isdisjoint(words.lemmas[first:stop]):
+                try:
+                    found += self._apply_rules(passage, number, selection)
+                except AllowanceError as error:
+                    raise too_many_relations(words.tree(first, stop), error.word) from None
         if not self.min_confidence:
             return found
-        relations = _as_relations(context.place, found)
+        relations = _as_relations(passage.place, found)
         for first in {relation.subject.start for relation in relations}:
             require_calibrated(doc[first])
         return list(compress(found, map(self._is_likely, relations)))
 
-    def _apply_rules(self, context: Context) -> list[StoredRelation]:
-        doc, doc_tree, lang = context.place.doc, context.doc_tree, context.lang
-        if self._asked and lang != "en":
-            warn_of_inflected(self._asked, doc_tree.tree)
-        graph = Graph(context.tree, context.lists, MOST_STEPS)
+    def _predicates(self, passage: Passage) -> frozenset[str] | None:
+        """Return the predicates that were asked for, as lemmas of the passage's language."""
+        if not self._asked:
+            return self._asked
+        if passage.lang == "en":
+            return english_predicates(self._asked)
+        warn_of_inflected(self._asked, passage.words)
+        return self._asked
+
+    def _apply_rules(
+        self, passage: Passage, number: int, selection: Selection
+    ) -> list[StoredRelation]:
+        """Return the relations of the sentence with this number."""
+        sentence = passage.sentence(number)
+        graph = Graph(sentence.tree, passage.lists, MOST_STEPS)
         frames: Iterable[Frame] = find_frames(graph)
         if self.patterns.rules:
-            frames = chain(frames, self.patterns.find_frames(doc, doc_tree, graph))
+            unmended = passage.words.tree(*passage.words.sentences[number])
+            frames = chain(frames, self.patterns.find_frames(passage.place.doc, unmended, graph))
         stances = Stances(graph)
-        selection = self._english_selection if lang == "en" else self.selection
         selector = Selector(graph, stances, selection)
         # All are counted before any is described, so that a refusal is quick.
         choices = [choice for choice in map(selector.choose, frames) if choice]
         if not choices:
             return []
-        mended = doc_tree._replace(tree=context.tree)
-        describer = Describer(mended, graph, stances, Namer(context), self._types)
+        namer = Namer(sentence, passage.may_have_entities())
+        describer = Describer(sentence.doc_tree, graph, stances, namer, self._types)
         found: list[StoredRelation] = []
         for choice in choices:
             found += describer.describe(choice)

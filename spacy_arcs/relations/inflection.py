@@ -1,7 +1,6 @@
 """The forms of an English verb, so that a predicate can be asked for in any of them."""
 
 import re
-from functools import lru_cache
 
 # Each verb's past forms. One that is chiefly a verb of its own is left out: to ask for "found" is
 # to ask who founded what, and the same goes for "bound", "ground", "lay" and "wound".
@@ -38,7 +37,14 @@ _SHORT_ENDING = re.compile(r"(?:^|[^aeiou]|qu)[aeiou][^aeiouwxy]$")
 _ONE_SYLLABLE = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiou]")
 
 
-@lru_cache(maxsize=2**12)
+def lemmas_of(form: str) -> set[str]:
+    """Return all that may be the lemma of a form, which include the form itself."""
+    guesses = {form[: len(form) - cut] + end for cut in range(5) for end in ("", "e", "y", "ie")}
+    for lemma, forms in _IRREGULAR.items():
+        guesses.update(form.removesuffix(past) + lemma for past in forms if form.endswith(past))
+    return {lemma for lemma in guesses if form in verb_forms(lemma)}
+
+
 def verb_forms(lemma: str) -> frozenset[str]:
     """Return the lemma and its forms. Where spelling cannot decide, both spellings are there."""
     forms = {lemma, _third_person(lemma), *past_forms(lemma)}

@@ -1,6 +1,6 @@
 """How large a sentence may be. Each relation quotes its sentence, so the two sizes multiply."""
 
-from ..doc.syntax_trees import DocTree
+from ..doc.syntax_trees import DocTree, DocWords
 from ..errors import InputError
 from ..treebank.sentence import opening_words
 
@@ -18,13 +18,15 @@ class SentenceLimitError(InputError):
         self.offset = offset
 
 
-def check_lengths(doc_tree: DocTree) -> None:
-    if len(doc_tree.tokens) <= MOST_WORDS:
-        return
-    for root, length in doc_tree.tree.sentence_lengths.items():
-        if length > MOST_WORDS:
-            cause = f"has {length:,} words, and the limit for relations is {MOST_WORDS:,}"
-            raise _refusal(doc_tree, root, cause)
+def check_lengths(words: DocWords) -> None:
+    for first, stop in words.sentences:
+        if stop - first <= MOST_WORDS:
+            continue
+        doc_tree = words.tree(first, stop)
+        for root, length in doc_tree.tree.sentence_lengths.items():
+            if length > MOST_WORDS:
+                cause = f"has {length:,} words, and the limit for relations is {MOST_WORDS:,}"
+                raise _refusal(doc_tree, root, cause)
 
 
 def too_many_relations(doc_tree: DocTree, word: int) -> SentenceLimitError:

@@ -50,8 +50,6 @@ class PatternRules:
 
     def find_frames(self, doc: Doc, doc_tree: DocTree, graph: Graph) -> Iterator[Frame]:
         """Yield a frame for each match of each rule."""
-        if not doc_tree.tokens:
-            return
         word_of = doc_tree.top_words()
         follower = ArcFollower(doc, doc_tree.tree, word_of, graph.allowance)
         fitting: dict[int, set[int]] = defaultdict(set)

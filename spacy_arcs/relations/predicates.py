@@ -1,11 +1,12 @@
 """The predicates that a user has asked for, as lemmas or, in English, in any form."""
 
 import warnings
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
+from ..doc.syntax_trees import DocWords
 from ..errors import InputError
-from ..syntax.tree import Tree
-from .inflection import past_forms, verb_forms
+from .inflection import lemmas_of, past_forms, verb_forms
 
 _AUXILIARIES = verb_forms("be") | verb_forms("have") | {"to", "will"}
 
@@ -23,35 +24,33 @@ def read_predicates(predicates: Iterable[str]) -> frozenset[str]:
     return frozenset(names)
 
 
-class EnglishPredicates(Container[str]):
-    """This holds "base in" if "base in", "based in" or "is based in" was asked for."""
-
-    def __init__(self, asked: frozenset[str]) -> None:
-        self._phrases: set[tuple[str, ...]] = set()
-        for name in asked:
-            words = tuple(name.split())
-            self._phrases.add(words)
-            while len(words) > 1 and words[0] in _AUXILIARIES:
-                words = words[1:]
-                self._phrases.add(words)
-        self._verbs = frozenset(phrase[0] for phrase in self._phrases)
-
-    def __contains__(self, name: object) -> bool:
-        lemma, *rest = str(name).split() or [""]
-        for form in self._verbs & verb_forms(lemma):
-            if (form, *rest) in self._phrases:
-                return True
+@lru_cache(maxsize=2**6)
+def english_predicates(asked: frozenset[str]) -> frozenset[str]:
+    """Return names that hold "base in", if "base in", "based in" or "is based in" was asked for."""
+    names = set()
+    for form, *rest in _without_auxiliaries(asked):
+        for lemma in lemmas_of(form):
+            names.add(" ".join([lemma, *rest]))
             # A passive is turned round, so "bought by" asks for "buy".
-            if (form, *rest, "by") in self._phrases and form in past_forms(lemma):
-                return True
-        return False
+            if rest[-1:] == ["by"] and form in past_forms(lemma):
+                names.add(" ".join([lemma, *rest[:-1]]))
+    return frozenset(names)
 
 
-def warn_of_inflected(asked: frozenset[str], tree: Tree) -> None:
-    """Warn of each verb in the tree that was asked for by its form, and name its lemma."""
+def _without_auxiliaries(asked: frozenset[str]) -> Iterator[list[str]]:
+    """Yield the words of each name, and again after dropping each auxiliary that opens it."""
+    for name in asked:
+        words = name.split()
+        yield words
+        while len(words) > 1 and words[0] in _AUXILIARIES:
+            words = words[1:]
+            yield words
+
+
+def warn_of_inflected(asked: frozenset[str], words: DocWords) -> None:
+    """Warn of each verb among the words that was asked for by its form, and name its lemma."""
     verbs = {name.split()[0] for name in asked}
-    for word, upos in enumerate(tree.upos):
-        form = tree.forms[word].lower()
-        if upos in ("VERB", "AUX") and form in verbs and tree.lemma(word) not in verbs:
-            message = f"predicates are lemmas: to find {form!r}, ask for {tree.lemma(word)!r}"
+    for form, lemma, upos in zip(words.forms, words.lemmas, words.upos, strict=True):
+        if upos in ("VERB", "AUX") and form.lower() in verbs and lemma not in verbs:
+            message = f"predicates are lemmas: to find {form.lower()!r}, ask for {lemma!r}"
             warnings.warn(message, stacklevel=1)

@@ -1,6 +1,6 @@
 """Which relations a user's options ask for, out of all that a frame offers."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..syntax.enhanced import Graph, once_a_word
@@ -17,7 +17,7 @@ _DESCRIBING_RULES = frozenset({"apposition", "copula"})
 class Selection(NamedTuple):
     """These say which relations are wanted."""
 
-    predicates: Container[str] | None
+    predicates: frozenset[str] | None
     prepositional: bool
     clausal: bool
 

@@ -54,7 +54,8 @@ class Tree:
         starts: Sequence[int] = (),
     ) -> None:
         self.forms = forms
-        self.lemmas = lemmas
+        self.lemmas = lemmas  # as `plain_lemmas` gives them
+        self.lemma = lemmas.__getitem__
         self.upos = upos
         self.feats = feats
         self.heads = heads
@@ -84,7 +85,8 @@ class Tree:
     def from_rows(cls, rows: Sequence[Row]) -> "Tree":
         """Build the tree of a CoNLL-U sentence from the rows of its words."""
         _, forms, lemmas, upos, _, feats, heads, labels, _, _ = zip(*rows, strict=True)
-        return cls(forms, lemmas, upos, feats, list(map(head_index, heads)), labels)
+        indices = list(map(head_index, heads))
+        return cls(forms, plain_lemmas(forms, lemmas), upos, feats, indices, labels)
 
     def changed(
         self,
@@ -207,13 +209,16 @@ class Tree:
         shows_number = self.has(verb, "Tense", "Pres") or self.lemma(verb) == "be"
         return shows_number and self.has(verb, "Number", "Sing")
 
-    def lemma(self, word: int) -> str:
-        """Return the lemma in lower case, or the form if the word has no lemma."""
-        lemma = self.lemmas[word]
-        return (self.forms[word] if lemma in ("", "_") else lemma).lower()
-
     def has(self, word: int, feature: str, value: str) -> bool:
         return (feature, value) in _feature_values(self.feats[word])
+
+
+def plain_lemmas(forms: Sequence[str], lemmas: Sequence[str]) -> list[str]:
+    """Return each lemma in lower case, or the form where a word has no lemma."""
+    if "" in lemmas or "_" in lemmas:
+        pairs = zip(forms, lemmas, strict=True)
+        lemmas = [form if lemma in ("", "_") else lemma for form, lemma in pairs]
+    return list(map(str.lower, lemmas))
 
 
 @lru_cache(maxsize=2**12)

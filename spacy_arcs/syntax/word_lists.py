@@ -14,7 +14,7 @@ from ..files import PathLike, read_json
 UNKNOWN_LANGUAGE = "xx"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WordLists:
     """Each list holds lemmas, in lower case."""
 

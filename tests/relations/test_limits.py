@@ -82,7 +82,8 @@ def deps(doc):
 
 
 def unasked(doc):
-    assert extract_relations(doc, ["sell"]) == []
+    """Set the rules off, with a predicate that none of their frames has."""
+    assert extract_relations(doc, ["word up"]) == []
 
 
 @pytest.mark.parametrize("action", [deps, noun_chunks, unasked])
@@ -138,3 +139,11 @@ def test_a_pattern_matches_as_in_spacy(operator, heads, second):
     assert [(x.subject.text, x.object.text, x.predicate) for x in found] == [
         match for match in expected if match[0] != match[1]
     ]
+
+
+def test_a_sentence_that_cannot_hold_the_predicate_is_not_read():
+    def ask(doc):
+        assert extract_relations(doc, ["sell"]) == []
+
+    ask(three_lists(2))  # for what is done on first use
+    assert lines_run(ask, three_lists(100)) < lines_run(ask, three_lists(2)) + 5 * 300

@@ -1,15 +1,12 @@
 """The things that each sentence mentions, as candidates for what a later word refers to."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from functools import cached_property
 
 from ...doc.syntax_trees import DocTree
 from ...syntax.kinds import entity_type
-from ...syntax.mending import mend
-from ...syntax.tree import NOMINAL, Entity, Tree
-from ...syntax.whole_names import join_names
+from ...syntax.tree import NOMINAL, Tree
 from ...syntax.word_lists import WordLists
 from ...trees import ROOT
 from .names import PEOPLE, PLACES, VALUES, has_marker, is_name, naming_word, own_entity
@@ -31,75 +28,37 @@ class Kind(Enum):
     THING = auto()
 
 
-class Context:
-    """This is a tree with the text before it, which is read only if something refers back."""
+class LinkedSentence:
+    """This is a sentence with the text before it, which is read only if something refers back."""
 
     def __init__(
         self,
         place: Place,
         doc_tree: DocTree,
-        lang: str,
         lists: WordLists,
-        read_earlier: Callable[[], "Context | None"] | None = None,
+        read_previous: Callable[[], "LinkedSentence | None"],
     ) -> None:
         self.place = place
         self.doc_tree = doc_tree
-        self.lang = lang
+        self.tree = doc_tree.tree
         self.lists = lists
-        self._read_earlier = read_earlier
-        self._sentences: dict[int, Sentence] = {}
+        self.words = range(len(doc_tree.tokens))
+        self.is_readable = len(self.words) <= _LONGEST_SENTENCE
+        self._read_previous = read_previous
         self._mentions: dict[int, Mention] = {}
-
-    @cached_property
-    def tree(self) -> Tree:
-        """Give the tree as the rules read it, with its names whole and its usual faults mended."""
-        tree = join_names(self.doc_tree.tree, self.lists)
-        return mend(tree, self.lists) if self.lang == "en" else tree
-
-    @cached_property
-    def earlier(self) -> "Context | None":
-        return self._read_earlier() if self._read_earlier else None
-
-    @cached_property
-    def may_have_entities(self) -> bool:
-        """Say whether there can be any name to find, here or in the text before."""
-        return bool(self.tree.entities) or self._read_earlier is not None
-
-    @cached_property
-    def bounds(self) -> list[int]:
-        """Give the first word of each sentence, and lastly the number of words."""
-        roots = self.tree.roots
-        starts = [word for word in range(1, len(roots)) if roots[word] != roots[word - 1]]
-        return [0, *starts, len(roots)]
-
-    def sentence(self, word: int) -> "Sentence":
-        number = bisect_right(self.bounds, word)
-        if number not in self._sentences:
-            self._sentences[number] = Sentence(self, self.bounds[number - 1], self.bounds[number])
-        return self._sentences[number]
 
     def mention(self, word: int) -> "Mention":
         if word not in self._mentions:
             self._mentions[word] = Mention(self, word)
         return self._mentions[word]
 
-
-class Sentence:
-    def __init__(self, context: Context, first: int, stop: int) -> None:
-        self.context = context
-        self.words = range(first, stop)
-        self.is_readable = len(self.words) <= _LONGEST_SENTENCE
-
     @cached_property
-    def previous(self) -> "Sentence | None":
-        if self.words.start > 0:
-            return self.context.sentence(self.words.start - 1)
-        earlier = self.context.earlier
-        return earlier.sentence(len(earlier.tree.forms) - 1) if earlier else None
+    def previous(self) -> "LinkedSentence | None":
+        return self._read_previous()
 
-    def and_earlier(self, n_earlier: int) -> Iterator["Sentence"]:
+    def and_earlier(self, n_earlier: int) -> Iterator["LinkedSentence"]:
         """Yield this sentence and then those before it, as far as one that is too long."""
-        sentence: Sentence | None = self
+        sentence: LinkedSentence | None = self
         for distance in range(n_earlier + 1):
             if sentence and distance:
                 sentence = sentence.previous
@@ -110,27 +69,26 @@ class Sentence:
     @cached_property
     def mentions(self) -> list["Mention"]:
         """List a mention for the head of each noun phrase, apart from dates and amounts."""
-        tree = self.context.tree
-        return [self.context.mention(word) for word in self.words if _heads_mention(tree, word)]
+        tree = self.tree
+        return [self.mention(word) for word in self.words if _heads_mention(tree, word)]
 
     @cached_property
     def names(self) -> list["Mention"]:
         """List a mention for each entity that is a name, though it may only modify a word."""
-        tree = self.context.tree
+        tree = self.tree
         return [
-            self.context.mention(word)
-            for word in self.words
-            if word in tree.entity_of and is_name(tree, word) and not _is_inside_entity(tree, word)
+            self.mention(word)
+            for word in tree.entity_of
+            if is_name(tree, word) and not _is_inside_entity(tree, word)
         ]
 
     @cached_property
     def describing_nouns(self) -> dict[int, list[int]]:
         """Map a name's word to the nouns that describe it, as "giant" in "media giant Zenith"."""
-        tree, lists = self.context.tree, self.context.lists
+        tree, lists = self.tree, self.lists
         found: dict[int, list[int]] = {}
-        for word in self.words:
-            named = naming_word(tree, lists, word)
-            if named != word:
+        for word, upos in enumerate(tree.upos):
+            if upos in NOMINAL and (named := naming_word(tree, lists, word)) != word:
                 found.setdefault(named, []).append(word)
         return found
 
@@ -138,34 +96,24 @@ class Sentence:
 class Mention:
     """This is a name, a pronoun or a noun, with what its own sentence says of it."""
 
-    def __init__(self, context: Context, word: int) -> None:
-        self.context = context
+    def __init__(self, sentence: LinkedSentence, word: int) -> None:
+        self.sentence = sentence
+        self.tree = tree = sentence.tree
+        self.lists = sentence.lists
         self.word = word
-        tree = context.tree
         self.lemma = tree.lemma(word)
         self.form = tree.forms[word].lower()
         self.is_name = is_name(tree, word)
         self.is_pronoun = tree.upos[word] in ("PRON", "DET")
+        self.entity = own_entity(tree, word)
+        self.label = self.entity.label if self.entity else ""
+        self._name_words = self._find_name_words() if self.is_name else []
+        self.name = self._find_name() if self.is_name else ()
         self.referents: dict[int, Mention] = {}  # what it refers to, by the steps allowed
 
-    @cached_property
-    def sentence(self) -> Sentence:
-        return self.context.sentence(self.word)
-
-    @cached_property
-    def entity(self) -> Entity | None:
-        return own_entity(self.context.tree, self.word)
-
-    @cached_property
-    def label(self) -> str:
-        return self.entity.label if self.entity else ""
-
-    @cached_property
-    def name(self) -> tuple[str, ...]:
+    def _find_name(self) -> tuple[str, ...]:
         """Give the words of its name in lower case, without any "the", "'s" or "Inc."."""
-        if not self.is_name:
-            return ()
-        tree, lists = self.context.tree, self.context.lists
+        tree, lists = self.tree, self.lists
         words = [
             tree.forms[word].lower().rstrip(".")
             for word in self._name_words
@@ -173,9 +121,8 @@ class Mention:
         ]
         return tuple(word for word in words if word not in lists.company_suffixes) or (self.form,)
 
-    @cached_property
-    def _name_words(self) -> list[int]:
-        tree = self.context.tree
+    def _find_name_words(self) -> list[int]:
+        tree = self.tree
         if self.entity:
             return list(range(self.entity.first, self.entity.stop))
         parts = tree.dependents(self.word, ("compound", "flat"))
@@ -192,18 +139,17 @@ class Mention:
     @cached_property
     def description(self) -> set[str]:
         """Give the lemmas of its name and of all that describes it, with one word for a trade."""
-        tree, trades = self.context.tree, self.context.lists.trades
-        words = self._name_words if self.is_name else []
-        found = {_plain_lemma(tree, word) for word in [self.word, *words, *self._nouns]}
+        tree, trades = self.tree, self.lists.trades
+        found = {_plain_lemma(tree, word) for word in [self.word, *self._name_words, *self._nouns]}
         for noun in self.word, *self._nouns:
             found |= modifiers(tree, noun)
         return {trades.get(lemma, lemma) for lemma in found}
 
     @cached_property
     def is_plural(self) -> bool:
-        tree = self.context.tree
+        tree = self.tree
         if self.is_pronoun:
-            return self.form in self.context.lists.plural_pronouns
+            return self.form in self.lists.plural_pronouns
         is_joined = any(
             tree.upos[word] in NOMINAL and not _is_inside_entity(tree, word)
             for word in tree.dependents(self.word, ("conj",))
@@ -215,7 +161,7 @@ class Mention:
     def kind(self) -> Kind:
         """Say what it is. A name may be mistyped, so the text's own words count for more."""
         if self.is_pronoun:
-            return Kind.PERSON if self.form in self.context.lists.personal_pronouns else Kind.THING
+            return Kind.PERSON if self.form in self.lists.personal_pronouns else Kind.THING
         if not self.is_name:
             return self._kind_of_noun()
         if self._stated_kind:
@@ -223,7 +169,7 @@ class Mention:
         if self.label == "ORG":
             return Kind.ORGANISATION
         # "China" is no short form of "China Oil", though "Roy" is one of "Ann Roy".
-        others = [x for x in self.namesakes() if self.label not in PLACES or x.name == self.name]
+        others = [x for x in self.namesakes if self.label not in PLACES or x.name == self.name]
         for other in others:
             if other._stated_kind:
                 return other._stated_kind
@@ -237,7 +183,7 @@ class Mention:
         return Kind.THING if self.label in ("EVENT", "LAW", "LANGUAGE") else Kind.UNSURE
 
     def _kind_of_noun(self) -> Kind:
-        lists = self.context.lists
+        lists = self.lists
         if self.lemma in lists.public_bodies:
             return Kind.ORGANISATION
         if kind := _kind_of_nouns(lists, {self.lemma}):
@@ -250,13 +196,13 @@ class Mention:
     @cached_property
     def _verb(self) -> str:
         """Give the lemma of the active verb whose subject it is, or else ""."""
-        tree = self.context.tree
+        tree = self.tree
         return tree.lemma(tree.heads[self.word]) if tree.labels[self.word] == "nsubj" else ""
 
     @cached_property
     def _stated_kind(self) -> Kind | None:
         """Give what its sentence shows a name to be, as in "Mr Roy" or "Zenith's profits"."""
-        tree, lists = self.context.tree, self.context.lists
+        tree, lists = self.tree, self.lists
         if kind := _kind_of_nouns(lists, {_plain_lemma(tree, noun) for noun in self._nouns}):
             return kind
         lemmas = [_plain_lemma(tree, word) for word in self._name_words]
@@ -285,18 +231,25 @@ class Mention:
                 return Kind.ORGANISATION
         return None
 
-    def namesakes(self) -> Iterator["Mention"]:
-        """Yield the entities with the same name, in this sentence and then in earlier ones."""
-        for sentence in self.sentence.and_earlier(MEMORY):
-            for other in sentence.names:
-                if other is not self and self.is_same(other):
-                    yield other
+    @cached_property
+    def namesakes(self) -> list["Mention"]:
+        """List the entities with the same name, in this sentence and then in earlier ones."""
+        return [
+            other
+            for sentence in self.sentence.and_earlier(MEMORY)
+            for other in sentence.names
+            if other is not self and self.is_same(other)
+        ]
 
     def is_same(self, other: "Mention") -> bool:
         """Say whether two mentions are one, or have one name, which either may have shortened."""
-        short, long = sorted([self.name, other.name], key=len)
-        if not short:
+        short, long = self.name, other.name
+        if not (short and long):
             return self is other
+        if short[0] != long[0] and short[-1] != long[-1]:
+            return False
+        if len(short) > len(long):
+            short, long = long, short
         return short in (long[: len(short)], long[-len(short) :])
 
 

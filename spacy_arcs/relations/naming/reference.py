@@ -36,10 +36,8 @@ _QUOTATION_MARKS = frozenset('"“”')
 def referent(mention: Mention, steps: int = _MOST_STEPS) -> Mention:
     """Follow a mention back to the first one that it is known to stand for, which may be itself."""
     if steps not in mention.referents:
-        context = mention.context
-        other: Mention | None = context.mention(
-            naming_word(context.tree, context.lists, mention.word)
-        )
+        word = naming_word(mention.tree, mention.lists, mention.word)
+        other: Mention | None = mention.sentence.mention(word)
         if other is mention:
             other = Search(mention, steps - 1).antecedent() if steps and refers(mention) else None
         mention.referents[steps] = referent(other, steps - 1) if other and steps else mention
@@ -52,9 +50,9 @@ class Search:
     def __init__(self, mention: Mention, steps: int) -> None:
         self.mention = mention
         self.steps = steps
-        self.context = mention.context
-        self.tree = self.context.tree
-        self.lists = self.context.lists
+        self.sentence = mention.sentence
+        self.tree = mention.tree
+        self.lists = mention.lists
         self.head = self.tree.heads[mention.word]
         self.is_subject = self.tree.relations[mention.word] == "nsubj"
         self.is_possessor = self.tree.labels[mention.word].endswith(":poss")
@@ -86,12 +84,12 @@ class Search:
         for subject in self._subjects_above():
             if self._may_be(subject):
                 return self._bound_by(subject)
-        for sentence in self.mention.sentence.and_earlier(reach):
+        for sentence in self.sentence.and_earlier(reach):
             candidates = self._candidates(sentence.mentions)
             if not all(map(is_aside, candidates)):
                 return self._most_salient(candidates)
             # In "a refusal to rescue Zenith, forcing the firm to close", even an aside is too near.
-            is_near = sentence is self.mention.sentence and not self.is_subject
+            is_near = sentence is self.sentence and not self.is_subject
             if is_near and any(
                 other.is_name and relation_of(other) == "obj" for other in candidates
             ):
@@ -144,10 +142,10 @@ class Search:
             words += [x for noun in words for x in tree.dependents(noun, ("nmod",)) if x > noun]
             if tree.labels[self.head] == "acl:relcl":
                 words.append(tree.heads[self.head])
-            words = [x for x in words if x < word or not refers(self.context.mention(x))]
+            words = [x for x in words if x < word or not refers(self.sentence.mention(x))]
         else:
             words = [subject.word for subject in self._all_subjects_above()][:1]
-        mentions = [self.context.mention(other) for other in words if other != word]
+        mentions = [self.sentence.mention(other) for other in words if other != word]
         return [referent(other, self.steps) for other in mentions]
 
     def _all_subjects_above(self) -> Iterator[Mention]:
@@ -162,7 +160,7 @@ class Search:
                 is_relative = tree.labels[clause] == "acl:relcl" and tree.upos[word] == "PRON"
                 if is_relative and tree.lemma(word) in self.lists.relative_pronouns:
                     word = tree.heads[clause]
-                yield self.context.mention(word)
+                yield self.sentence.mention(word)
 
     def _subjects_above(self) -> Iterator[Mention]:
         """Yield the subjects that may bind it. One that follows does so only in "After it ..."."""
@@ -229,7 +227,7 @@ class Search:
             return target.kind is Kind.PERSON or may_be_person
         if may_be_person:
             # A lone word that comes again and again with no title is mostly a mistyped firm.
-            is_repeated = any(target.namesakes())
+            is_repeated = bool(target.namesakes)
             is_firm = is_repeated and (self._acts or self.is_possessor or not mention.is_pronoun)
             return is_firm and relation_of(other) == "nsubj" and not self._has_other_firm(other)
         if mention.is_pronoun:
@@ -246,7 +244,7 @@ class Search:
         known = [referent(chosen, self.steps), *self._others]
         return any(
             other.kind is Kind.ORGANISATION and not any(map(other.is_same, known))
-            for sentence in self.mention.sentence.and_earlier(_PRONOUN_REACH)
+            for sentence in self.sentence.and_earlier(_PRONOUN_REACH)
             for other in filter(self._precedes, sentence.names)
         )
 
@@ -273,7 +271,7 @@ class Search:
             return []
         return [
             other
-            for sentence in self.mention.sentence.and_earlier(MEMORY)
+            for sentence in self.sentence.and_earlier(MEMORY)
             for other in sentence.names
             if self._details <= other.description
             and other.kind is self.mention.kind
@@ -283,7 +281,7 @@ class Search:
 
     def _precedes(self, other: Mention) -> bool:
         """Say whether a mention comes earlier, and is neither around this one nor inside it."""
-        if other.sentence is not self.mention.sentence:
+        if other.sentence is not self.sentence:
             return True
         is_inside = self.tree.heads[other.word] == self.mention.word
         return other.word < self.mention.word and other.word != self.head and not is_inside
@@ -308,7 +306,7 @@ class Search:
         is_press = not subject.description.isdisjoint(self.lists.news_outlets)
         if is_complement and (is_press or tree.lemma(verb) in self.lists.alleging_verbs):
             return None  # it may well be speaking of another
-        candidates = self._candidates(self.mention.sentence.mentions)
+        candidates = self._candidates(self.sentence.mentions)
         objects = [
             other
             for other in candidates
@@ -366,7 +364,7 @@ class Search:
 
     def _speaks_again(self, subject: Mention) -> bool:
         """Recognise "Zenith said ... It added", whatever Zenith spoke of."""
-        its_tree = subject.context.tree
+        its_tree = subject.tree
         verbs = {self.tree.lemma(self.head), its_tree.lemma(its_tree.heads[subject.word])}
         are_subjects = self.is_subject and relation_of(subject) == "nsubj"
         return are_subjects and not self._details and verbs <= self.lists.speaking_verbs
@@ -381,7 +379,7 @@ class Search:
         adverbs = tree.dependents(self.head, ("advmod",))
         if any(tree.lemma(word) in lists.continuing_adverbs for word in adverbs):
             return True
-        its_tree = subject.context.tree
+        its_tree = subject.tree
         if its_tree.labels[subject.word] != "nsubj":
             return False
         verbs = {tree.lemma(self.head), its_tree.lemma(its_tree.heads[subject.word])}

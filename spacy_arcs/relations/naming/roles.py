@@ -12,7 +12,7 @@ OBJECTS = ("obj", "iobj")
 
 def refers(mention: Mention) -> bool:
     """Say whether a mention is of the sort that stands for an earlier one."""
-    tree, lists, word = mention.context.tree, mention.context.lists, mention.word
+    tree, lists, word = mention.tree, mention.lists, mention.word
     if mention.is_pronoun:
         pronouns = lists.neuter_pronouns, lists.plural_pronouns, lists.personal_pronouns
         return any(mention.form in forms for forms in pronouns) and not _is_empty(mention)
@@ -32,7 +32,7 @@ def refers(mention: Mention) -> bool:
 
 def _is_empty(pronoun: Mention) -> bool:
     """Recognise the "it" of "it is clear that" and "it seems", which stands for no thing."""
-    tree, lists = pronoun.context.tree, pronoun.context.lists
+    tree, lists = pronoun.tree, pronoun.lists
     head, relation = tree.heads[pronoun.word], tree.relations[pronoun.word]
     if relation == "expl" or head <= ROOT:
         return True
@@ -47,12 +47,12 @@ def _is_empty(pronoun: Mention) -> bool:
 
 
 def relation_of(mention: Mention) -> str:
-    return mention.context.tree.relations[mention.word]
+    return mention.tree.relations[mention.word]
 
 
 def ancestors(mention: Mention) -> Iterator[int]:
     """Yield the words above a mention. The count guards against a cycle."""
-    heads, word = mention.context.tree.heads, mention.word
+    heads, word = mention.tree.heads, mention.word
     for _ in mention.sentence.words:
         word = heads[word]
         if word <= ROOT:
@@ -66,7 +66,7 @@ def depth(mention: Mention) -> int:
 
 def is_topic(mention: Mention) -> bool:
     """Recognise a subject, and Zenith in "Zenith's profits rose" or "Shares in Zenith rose"."""
-    tree = mention.context.tree
+    tree = mention.tree
     word = mention.word
     if tree.relations[word] in ("nmod", "appos") and tree.heads[word] > ROOT:
         word = tree.heads[word]
@@ -75,13 +75,13 @@ def is_topic(mention: Mention) -> bool:
 
 def _is_in_description(mention: Mention) -> bool:
     """Say whether a mention is in an apposition or a relative clause."""
-    tree = mention.context.tree
+    tree = mention.tree
     return any(tree.relations[word] in ("acl", "appos") for word in ancestors(mention))
 
 
 def is_aside(mention: Mention) -> bool:
     """Say whether a mention is too far in the background for a reader to take it up."""
-    tree = mention.context.tree
+    tree = mention.tree
     if _is_in_description(mention) or relation_of(mention) == "appos":
         return True
     if mention.kind is Kind.THING and not mention.is_pronoun:
@@ -92,7 +92,7 @@ def is_aside(mention: Mention) -> bool:
 
 def is_source(mention: Mention) -> bool:
     """Recognise the news agency in "told Reuters" and "according to Reuters"."""
-    tree, lists = mention.context.tree, mention.context.lists
+    tree, lists = mention.tree, mention.lists
     if relation_of(mention) in OBJECTS:
         is_told = tree.lemma(tree.heads[mention.word]) in lists.telling_verbs
         return is_told and not mention.description.isdisjoint(lists.news_outlets)
@@ -100,7 +100,7 @@ def is_source(mention: Mention) -> bool:
 
 
 def gender(mention: Mention) -> str | None:
-    lists = mention.context.lists
+    lists = mention.lists
     if mention.is_pronoun:
         return lists.personal_pronouns.get(mention.form)
     titles = sorted(mention.description.intersection(lists.gendered_titles))
@@ -109,7 +109,7 @@ def gender(mention: Mention) -> str | None:
 
 def origins(mention: Mention) -> set[str]:
     """Return the nationalities and places among the words that describe a mention."""
-    tree = mention.context.tree
+    tree = mention.tree
     return {
         tree.lemma(word)
         for word in mention.sentence.words

@@ -2,5 +2,6 @@
 
 from .finder import find_frames
 from .frame import Frame
+from .triggers import find_triggers
 
-__all__ = ["Frame", "find_frames"]
+__all__ = ["Frame", "find_frames", "find_triggers"]
