@@ -26,9 +26,9 @@ CASES = Path(__file__).with_name("facts") / "cases.jsonl"
 def facts_in(doc: Doc) -> set[tuple[str, str, str]]:
     return {
         (
-            (getattr(relation, "subject_entity", None) or relation.subject).text,
+            (relation.subject_entity or relation.subject).text,
             relation.predicate,
-            (getattr(relation, "object_entity", None) or relation.object).text,
+            (relation.object_entity or relation.object).text,
         )
         for relation in spacy_arcs.extract_relations(doc, PREDICATES)
         if relation.asserted and not relation.negated

@@ -9,10 +9,10 @@ from ..syntax.phrases import find_clause, find_name, find_phrase
 from ..trees import NONE
 from .naming.entity_types import TypeFilter
 from .naming.namer import Namer
-from .naming.names import is_name
+from .naming.names import is_name_word
 from .naming.shares import Share, find_share
 from .relation import Argument, StoredEntity, StoredRelation
-from .selection import Choice, Target, preposition_of
+from .selection import Choice, Target
 from .stance import PLAIN, Stances
 
 
@@ -43,7 +43,7 @@ class Describer:
         involved = self._involved(choice)
         subjects = {word: self._nominal(word, involved) for word in acting}
         obliques = {
-            word: (preposition_of(self.graph, word) or None, self._nominal(word, involved))
+            word: (self.graph.preposition(word) or None, self._nominal(word, involved))
             for word in choice.obliques
         }
         for target in choice.targets:
@@ -103,7 +103,7 @@ class Describer:
             return None
         entity = self.namer.entity(word)
         # To give "Veltrix is a chipmaker" the same name twice would say nothing.
-        if entity == self.namer.entity(subject) and not is_name(self.tree, word):
+        if entity == self.namer.entity(subject) and not is_name_word(self.tree, word):
             return None
         return entity
 

@@ -262,14 +262,13 @@ class RelationExtractor:
         if self.patterns.rules:
             unmended = passage.words.tree(*passage.words.sentences[number])
             frames = chain(frames, self.patterns.find_frames(passage.place.doc, unmended, graph))
-        stances = Stances(graph)
-        selector = Selector(graph, stances, selection)
+        selector = Selector(graph, selection)
         # All are counted before any is described, so that a refusal is quick.
         choices = [choice for choice in map(selector.choose, frames) if choice]
         if not choices:
             return []
         namer = Namer(sentence, passage.may_have_entities())
-        describer = Describer(sentence.doc_tree, graph, stances, namer, self._types)
+        describer = Describer(sentence.doc_tree, graph, Stances(graph), namer, self._types)
         found: list[StoredRelation] = []
         for choice in choices:
             found += describer.describe(choice)

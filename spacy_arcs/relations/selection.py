@@ -8,7 +8,7 @@ from ..syntax.kinds import is_percentage
 from ..syntax.phrases import is_name_part
 from ..trees import NONE
 from .rules import Frame
-from .stance import Stances
+from .stance import is_negator
 
 _PREDICATE_PARTS = frozenset({"aux", "aux:pass", "cop", "compound:prt", "neg"})
 _DESCRIBING_RULES = frozenset({"apposition", "copula"})
@@ -89,10 +89,9 @@ class Selector:
     `prepositional`, or with the predicate "merge with", its oblique "Dravik" becomes a target.
     """
 
-    def __init__(self, graph: Graph, stances: Stances, selection: Selection) -> None:
+    def __init__(self, graph: Graph, selection: Selection) -> None:
         self.graph = graph
         self.tree = graph.tree
-        self.stances = stances
         self.selection = selection
         self._helpers: dict[int, list[int]] = {}  # a copula's are asked for by each conjunct
 
@@ -140,7 +139,7 @@ class Selector:
                 word
                 for word in self.tree.children[head]
                 if labels[word] in _PREDICATE_PARTS
-                or (labels[word] == "advmod" and self.stances.is_negator(word))
+                or (labels[word] == "advmod" and is_negator(self.graph, word))
             ]
         return self._helpers[head]
 
@@ -157,7 +156,7 @@ class Selector:
         if not takes_any_oblique and not selection.predicates:
             return targets
         for word in obliques:
-            preposition = preposition_of(self.graph, word)
+            preposition = self.graph.preposition(word)
             if not preposition and not takes_any_oblique:
                 continue
             name = self._asked_name(lemma, particle, preposition)
@@ -214,11 +213,6 @@ class Selector:
             for word in dict.fromkeys(found)
             if tree.relations[word] != "conj" or not is_name_part(tree, word, self.graph.lists)
         ]
-
-
-def preposition_of(graph: Graph, word: int) -> str:
-    """Return a word's preposition, such as "in" or "because of", or "" if it has none."""
-    return " ".join(map(graph.marker_name, graph.markers(word)))
 
 
 def _join(lemma: str, preposition: str) -> str:

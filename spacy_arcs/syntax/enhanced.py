@@ -123,6 +123,10 @@ class Graph:
             found = tree.dependents(self.first_conjunct(word), relations)
         return [found[-1], *tree.dependents(found[-1], ("fixed",))] if found else []
 
+    def preposition(self, word: int) -> str:
+        """Return a word's preposition, such as "in" or "because of", or "" if it has none."""
+        return " ".join(map(self.marker_name, self.markers(word)))
+
     def marker_lemmas(self, word: int) -> set[str]:
         """Return the lemmas of all a word's own prepositions and subordinators."""
         return set(map(self.tree.lemma, self.tree.dependents(word, ("mark", "case"))))

@@ -7,18 +7,10 @@ from .word_lists import WordLists
 
 # These are the types of OntoNotes and CoNLL. Any other type is taken for a kind of name.
 _TIMES = frozenset({"DATE", "TIME"})
-_PLACES = frozenset({"GPE", "LOC"})
-_PEOPLE = frozenset({"PERSON", "PER"})
-NOT_NAMES = _TIMES | {
-    "CARDINAL",
-    "LANGUAGE",
-    "MISC",
-    "MONEY",
-    "NORP",
-    "ORDINAL",
-    "PERCENT",
-    "QUANTITY",
-}
+PLACES = frozenset({"GPE", "LOC"})
+PEOPLE = frozenset({"PERSON", "PER"})
+VALUES = _TIMES | {"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"}
+NOT_NAMES = VALUES | {"LANGUAGE", "MISC", "NORP"}
 
 
 def entity_type(tree: Tree, word: int) -> str:
@@ -34,12 +26,23 @@ def is_name(tree: Tree, word: int, lists: WordLists) -> bool:
     return not is_time(tree, word, lists)
 
 
+def proper_nouns(tree: Tree, word: int) -> list[int]:
+    """Return the word and the first in apposition with it, as far as they are proper nouns."""
+    words = [word, *tree.dependents(word, ("appos",))[:1]]
+    return [name for name in words if tree.upos[name] == "PROPN"]
+
+
+def is_named(tree: Tree, word: int, lists: WordLists) -> bool:
+    """Recognise "Veltrix" and "the chipmaker Veltrix"."""
+    return any(is_name(tree, name, lists) for name in proper_nouns(tree, word))
+
+
 def is_place(tree: Tree, word: int) -> bool:
-    return entity_type(tree, word) in _PLACES
+    return entity_type(tree, word) in PLACES
 
 
 def is_person(tree: Tree, word: int) -> bool:
-    return entity_type(tree, word) in _PEOPLE
+    return entity_type(tree, word) in PEOPLE
 
 
 def is_organisation(tree: Tree, word: int) -> bool:

@@ -163,6 +163,8 @@ class Tree:
     def dependents(self, head: int, relations: Relations) -> list[int]:
         """Return the children that one of `relations` attaches. Do not change the list."""
         children = self.children[head]
+        if not children:
+            return children
         is_wide = len(children) > WIDE
         if is_wide and (head, relations) in self._dependents:
             return self._dependents[head, relations]

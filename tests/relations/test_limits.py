@@ -143,7 +143,7 @@ def test_a_pattern_matches_as_in_spacy(operator, heads, second):
 
 def test_a_sentence_that_cannot_hold_the_predicate_is_not_read():
     def ask(doc):
-        assert extract_relations(doc, ["sell"]) == []
+        assert extract_relations(doc, ["own"]) == []
 
     ask(three_lists(2))  # for what is done on first use
     assert lines_run(ask, three_lists(100)) < lines_run(ask, three_lists(2)) + 5 * 300

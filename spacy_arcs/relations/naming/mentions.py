@@ -5,11 +5,11 @@ from enum import Enum, auto
 from functools import cached_property
 
 from ...doc.syntax_trees import DocTree
-from ...syntax.kinds import entity_type
+from ...syntax.kinds import PEOPLE, VALUES, entity_type
 from ...syntax.tree import NOMINAL, Tree
 from ...syntax.word_lists import WordLists
 from ...trees import ROOT
-from .names import PEOPLE, PLACES, VALUES, has_marker, is_name, naming_word, own_entity
+from .names import SITES, has_marker, is_name_word, naming_word, own_entity
 from .places import Place
 
 # How many sentences back a name or a description is remembered.
@@ -79,7 +79,7 @@ class LinkedSentence:
         return [
             self.mention(word)
             for word in tree.entity_of
-            if is_name(tree, word) and not _is_inside_entity(tree, word)
+            if is_name_word(tree, word) and not _is_inside_entity(tree, word)
         ]
 
     @cached_property
@@ -103,7 +103,7 @@ class Mention:
         self.word = word
         self.lemma = tree.lemma(word)
         self.form = tree.forms[word].lower()
-        self.is_name = is_name(tree, word)
+        self.is_name = is_name_word(tree, word)
         self.is_pronoun = tree.upos[word] in ("PRON", "DET")
         self.entity = own_entity(tree, word)
         self.label = self.entity.label if self.entity else ""
@@ -169,7 +169,7 @@ class Mention:
         if self.label == "ORG":
             return Kind.ORGANISATION
         # "China" is no short form of "China Oil", though "Roy" is one of "Ann Roy".
-        others = [x for x in self.namesakes if self.label not in PLACES or x.name == self.name]
+        others = [x for x in self.namesakes if self.label not in SITES or x.name == self.name]
         for other in others:
             if other._stated_kind:
                 return other._stated_kind
@@ -178,7 +178,7 @@ class Mention:
             return Kind.ORGANISATION
         if any(other.label in PEOPLE and len(other.name) > 1 for other in mentions):
             return Kind.PERSON
-        if self.label in PLACES:
+        if self.label in SITES:
             return Kind.PLACE
         return Kind.THING if self.label in ("EVENT", "LAW", "LANGUAGE") else Kind.UNSURE
 
@@ -216,14 +216,14 @@ class Mention:
                 return Kind.PERSON
             if self._verb in lists.personal_verbs:
                 return Kind.PERSON
-        elif self.label and self.label not in PLACES and self._verb in lists.speaking_verbs:
+        elif self.label and self.label not in SITES and self._verb in lists.speaking_verbs:
             return Kind.ORGANISATION  # products do not speak
         first = self._name_words[0]
         is_modified = first > 0 and tree.heads[first - 1] in self._name_words
         if is_modified and tree.forms[first - 1] in lists.organisation_nouns:
             return Kind.ORGANISATION
         head = tree.heads[self.word]
-        is_single = len(self.name) == 1 and self.label not in PLACES
+        is_single = len(self.name) == 1 and self.label not in SITES
         if is_single and tree.relations[self.word] in ("compound", "nmod") and head > ROOT:
             is_marked = has_marker(tree, self.word, lists.stake_prepositions)
             is_held = tree.lemma(head) in lists.stake_nouns or tree.lemma(head) in lists.stock_nouns

@@ -3,7 +3,7 @@
 from ...syntax.kinds import entity_type
 from ..relation import StoredEntity
 from .mentions import Kind, LinkedSentence, Mention
-from .names import PLACES
+from .names import SITES
 from .reference import referent
 
 # "Two" and "first" name nothing, in "bought two of them" or "bought the first".
@@ -37,7 +37,7 @@ class Namer:
             return None  # "30% of the staff" stands for people
         if entity.label == "NORP" and mention.tree.upos[mention.word] == "ADJ":
             return None
-        if entity.label in PLACES and _ends_longer_name(mention):
+        if entity.label in SITES and _ends_longer_name(mention):
             return None
         tokens = sentence.doc_tree.tokens
         span = sentence.place.doc[tokens[entity.first] : tokens[entity.stop - 1] + 1]

@@ -1,13 +1,11 @@
 """The name that a word has in its own sentence: its own, or one that the word describes."""
 
-from ...syntax.kinds import entity_type
+from ...syntax.kinds import PEOPLE, PLACES, VALUES, entity_type
 from ...syntax.tree import Entity, Tree
 from ...syntax.word_lists import WordLists
 from ...trees import NONE, ROOT
 
-PEOPLE = frozenset({"PERSON", "PER"})
-PLACES = frozenset({"GPE", "LOC", "FAC"})
-VALUES = frozenset({"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"})
+SITES = PLACES | {"FAC"}
 
 # A name of another type before a noun only describes it, as in "the Texas firm". Firms are often
 # mistaken for people.
@@ -15,7 +13,7 @@ _NAMES_BEFORE_NOUNS = frozenset({"ORG", "PRODUCT", "WORK_OF_ART", *PEOPLE})
 _BESIDE = ("appos", "flat", "nmod", "compound", "dep")
 
 
-def is_name(tree: Tree, word: int) -> bool:
+def is_name_word(tree: Tree, word: int) -> bool:
     """Say whether a word is part of a name, whether or not that is marked as an entity."""
     label = entity_type(tree, word)
     if label in VALUES or tree.upos[word] == "PRON":
@@ -66,9 +64,9 @@ def naming_word(tree: Tree, lists: WordLists, word: int) -> int:
 def _name_after(tree: Tree, lists: WordLists, noun: int) -> int:
     """Find Zenith in "its rival, Zenith" and in "search engine Zenith"."""
     for word in tree.dependents(noun, _BESIDE):
-        if word < noun or not is_name(tree, word) or tree.dependents(word, ("case",)):
+        if word < noun or not is_name_word(tree, word) or tree.dependents(word, ("case",)):
             continue
-        is_address = tree.upos[noun] == "PROPN" and entity_type(tree, word) in PLACES
+        is_address = tree.upos[noun] == "PROPN" and entity_type(tree, word) in SITES
         is_close = tree.relations[word] in ("appos", "flat") or _opens_at(tree, word) == noun + 1
         if is_close and not is_address:
             return word
@@ -81,7 +79,9 @@ def _name_given(tree: Tree, lists: WordLists, noun: int) -> int:
         if tree.lemma(verb) in lists.naming_verbs and tree.has(verb, "VerbForm", "Part"):
             for word in tree.dependents(verb, ("xcomp", "obj", "obl")):
                 is_bare = not tree.dependents(word, ("case",))
-                if is_name(tree, word) and (is_bare or has_marker(tree, word, lists.role_markers)):
+                if is_name_word(tree, word) and (
+                    is_bare or has_marker(tree, word, lists.role_markers)
+                ):
                     return word
     return NONE
 
@@ -91,7 +91,7 @@ def _name_described(tree: Tree, lists: WordLists, noun: int) -> int:
     head, relation = tree.heads[noun], tree.relations[noun]
     if tree.upos[noun] == "PROPN" and not lists.is_nominalisation(tree.lemma(noun)):
         return NONE
-    if head > ROOT and is_name(tree, head):
+    if head > ROOT and is_name_word(tree, head):
         is_title = noun < head and (relation == "compound" or tree.labels[noun] == "nmod:desc")
         if relation == "appos" or is_title or (relation == "nsubj" and _equates(tree, lists, head)):
             return head

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...syntax.kinds import entity_type
 from ...trees import ROOT
 from .mentions import Kind, Mention, modifiers
-from .names import PLACES, has_marker, is_definite, possessors
+from .names import SITES, has_marker, is_definite, possessors
 
 OBJECTS = ("obj", "iobj")
 
@@ -113,5 +113,5 @@ def origins(mention: Mention) -> set[str]:
     return {
         tree.lemma(word)
         for word in mention.sentence.words
-        if entity_type(tree, word) in ("NORP", *PLACES) and tree.lemma(word) in mention.description
+        if entity_type(tree, word) in ("NORP", *SITES) and tree.lemma(word) in mention.description
     }

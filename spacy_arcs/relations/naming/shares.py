@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from ...syntax.brackets import Stretch
 from ...syntax.enhanced import Graph
-from ...syntax.kinds import entity_type, is_percentage, is_time
+from ...syntax.kinds import PEOPLE, VALUES, entity_type, is_percentage, is_time
 from ...syntax.tree import Tree
 from ...trees import NONE
-from .names import PEOPLE, PLACES, VALUES, has_marker, is_name, naming_word, possessors
+from .names import SITES, has_marker, is_name_word, naming_word, possessors
 
 _MODIFIERS = ("advmod", "amod", "compound", "det", "flat", "nmod", "nummod")
 _DEEPEST = 3  # "half of the rest of its shares"
@@ -43,7 +43,7 @@ def find_share(graph: Graph, lemma: str, verb: int, object_: int) -> Share | Non
     elif is_percentage(tree, last):  # sales may also "rise 5%"
         is_share = is_holding or whole != NONE
     else:
-        is_share = whole != NONE and (is_holding or is_name(tree, whole))
+        is_share = whole != NONE and (is_holding or is_name_word(tree, whole))
     if not is_share:
         return None
     first = _opening(tree, object_)
@@ -82,7 +82,7 @@ def _whole_of(graph: Graph, part: int) -> int:
             return word
     if is_equity:
         for word in tree.dependents(part, ("compound",)):
-            if is_name(tree, word) and entity_type(tree, word) not in ("NORP", *PLACES):
+            if is_name_word(tree, word) and entity_type(tree, word) not in ("NORP", *SITES):
                 return word
     if lemma in lists.stock_nouns:  # but "Acme's stake" is what Acme holds
         for word in possessors(tree, part):
@@ -104,7 +104,7 @@ def _is_whole(graph: Graph, part: int, word: int) -> bool:
     if tree.lemma(part) in lists.stake_nouns:
         return True
     is_firm = tree.lemma(word) in lists.organisation_nouns or tree.upos[word] == "PRON"
-    return is_firm or (is_name(tree, naming_word(tree, lists, word)) and label not in PLACES)
+    return is_firm or (is_name_word(tree, naming_word(tree, lists, word)) and label not in SITES)
 
 
 def _whole_beside(graph: Graph, verb: int, part: int) -> int:
@@ -115,7 +115,7 @@ def _whole_beside(graph: Graph, verb: int, part: int) -> int:
             if has_marker(tree, word, lists.stake_prepositions | lists.of_prepositions):
                 return graph.antecedents[word]
         elif _end(tree, part) in tree.dependents(word, ("case",)):
-            is_of = has_marker(tree, word, lists.of_prepositions) and is_name(tree, word)
+            is_of = has_marker(tree, word, lists.of_prepositions) and is_name_word(tree, word)
             if is_of or _is_whole(graph, part, word):
                 return word
     return NONE

@@ -76,8 +76,7 @@ def converse_frames(
     """Tell a deal from the other side: Veltrix buys in "Quorna was sold to Veltrix"."""
     parties: dict[str, list[int]] = {}
     for party in obliques:
-        preposition = " ".join(map(graph.tree.lemma, graph.markers(party)))
-        predicate = graph.lists.converses.get(f"{verb} {preposition}")
+        predicate = graph.lists.converses.get(f"{verb} {graph.preposition(party)}")
         if predicate and can_act(graph, party):
             parties.setdefault(predicate, []).append(party)
     for predicate, subjects in parties.items():

@@ -6,11 +6,12 @@ from ...syntax.enhanced import SUBJECTS, Graph
 from ...syntax.kinds import (
     is_measure,
     is_money,
-    is_name,
+    is_named,
     is_organisation,
     is_person,
     is_place,
     is_time,
+    proper_nouns,
 )
 from ...syntax.tree import NOMINAL
 from ...trees import NONE, ROOT
@@ -72,17 +73,11 @@ def possessive(graph: Graph, owner: int) -> Iterator[Frame]:
     thing = tree.heads[owner]
     if thing <= ROOT or lists.is_nominalisation(tree.lemma(thing)) or is_time(tree, owner, lists):
         return
-    names = _names_of(graph, thing)
+    names = proper_nouns(tree, thing)
     if names and (is_place(tree, owner) or is_person(tree, names[0])):
         return
     predicate = lists.implied_predicates["possessive"]
     yield Frame("possessive", predicate, NONE, graph.with_conjuncts(owner), [thing])
-
-
-def _names_of(graph: Graph, noun: int) -> list[int]:
-    tree = graph.tree
-    words = [noun, *tree.dependents(noun, ("appos",))[:1]]
-    return [word for word in words if tree.upos[word] == "PROPN"]
 
 
 def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
@@ -220,8 +215,7 @@ def _can_be_parent(graph: Graph, word: int) -> bool:
     tree = graph.tree
     if tree.upos[word] == "PRON":
         return tree.has(word, "Gender", "Neut")
-    names = _names_of(graph, word)
-    return any(is_name(tree, name, graph.lists) for name in names)
+    return is_named(tree, word, graph.lists)
 
 
 def _stake(graph: Graph, noun: int) -> Iterator[Frame]:
@@ -229,7 +223,7 @@ def _stake(graph: Graph, noun: int) -> Iterator[Frame]:
     tree = graph.tree
     owners, _, _, others = noun_arguments(graph, noun)
     holders = [word for word in owners if tree.upos[word] != "PRON"]
-    if tree.upos[noun] == "NOUN" and any(_names_of(graph, word) for word in others):
+    if tree.upos[noun] == "NOUN" and any(proper_nouns(tree, word) for word in others):
         predicate = graph.lists.implied_predicates["ownership"]
         yield Frame("holding", predicate, NONE, holders, [noun], clause=noun, by_name_only=True)
 

@@ -7,10 +7,12 @@ from ...syntax.kinds import (
     is_measure,
     is_money,
     is_name,
+    is_named,
     is_organisation,
     is_person,
     is_place,
     is_time,
+    proper_nouns,
 )
 from ...syntax.tree import NOMINAL, without_subtype
 from ...trees import ROOT
@@ -43,7 +45,7 @@ def _own_frame(graph: Graph, verb: int) -> Frame:
         relation = without_subtype(label)
         if relation in SUBJECTS:
             # "Veltrix is to buy" has an actor, and "the plan is to buy" has none.
-            if label != "nsubj:outer" or _is_named(graph, word):
+            if label != "nsubj:outer" or proper_nouns(tree, word):
                 subjects.append(word)
         elif relation == "obj" and not _measures(graph, verb, word):
             objects.append(word)
@@ -82,11 +84,6 @@ def _own_frame(graph: Graph, verb: int) -> Frame:
     elif not objects and not obliques:
         objects = _shared_from_the_right(graph, verb, "obj")
     return Frame(rule, tree.lemma(verb), verb, subjects, objects, obliques, clauses, clause=verb)
-
-
-def _is_named(graph: Graph, word: int) -> bool:
-    tree = graph.tree
-    return any(tree.upos[name] == "PROPN" for name in (word, *tree.dependents(word, ("appos",))))
 
 
 def _measures(graph: Graph, verb: int, word: int) -> bool:
@@ -149,9 +146,8 @@ def _paraphrases(graph: Graph, frame: Frame) -> Iterator[Frame]:
     # "Paid $5m for Quorna" bought it, but "paid for lunch" and "paid a price for it" did not.
     if all(is_money(tree, word, lists) for word in frame.objects):
         for word in [*frame.obliques, *graph.arguments(frame.objects[0], ("nmod",))]:
-            prepositions = " ".join(map(tree.lemma, graph.markers(word)))
-            predicate = lists.paraphrases.get(f"{name} {prepositions}")
-            if predicate and _is_company_or_stake(graph, word):
+            predicate = lists.paraphrases.get(f"{name} {graph.preposition(word)}")
+            if predicate and (is_named(tree, word, lists) or tree.lemma(word) in lists.stake_nouns):
                 found.setdefault(predicate, []).append(word)
     for predicate, objects in found.items():
         obliques = without([*frame.obliques], objects)
@@ -163,13 +159,6 @@ def _paraphrases(graph: Graph, frame: Frame) -> Iterator[Frame]:
             clauses=(),
             by_name_only=True,
         )
-
-
-def _is_company_or_stake(graph: Graph, word: int) -> bool:
-    tree, lists = graph.tree, graph.lists
-    names = [word, *tree.dependents(word, ("appos",))]
-    is_company = any(is_name(tree, name, lists) for name in names)
-    return is_company or tree.lemma(word) in lists.stake_nouns
 
 
 def _unlabelled_agents(graph: Graph, verb: int, obliques: list[int]) -> list[int]:

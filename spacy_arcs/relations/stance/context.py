@@ -3,10 +3,7 @@
 from typing import NamedTuple
 
 from ...syntax.enhanced import Graph
-from .cues import (
-    MODAL,
-    REPORTED,
-)
+from .cues import MODAL, REPORTED
 from .negation import has_negative_subject
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...syntax.enhanced import Graph
 from ...trees import ROOT
 from . import grammar
-from .grammar import names_of
+from .grammar import entries_for
 from .negation import has_negator
 
 MODAL, QUESTION, CONDITIONAL, REPORTED = "modal", "question", "conditional", "reported"
@@ -30,15 +30,15 @@ def own_modality(graph: Graph, word: int) -> str | None:
             if "?" in tree.forms[child] or tree.forms[child] in "？؟":
                 return QUESTION
         elif relation in ("aux", "advmod", "cop", "mark"):
-            names = names_of(graph, child)
-            if names & lists.conditionals:
+            entries = entries_for(graph, child)
+            if entries & lists.conditionals:
                 return CONDITIONAL
-            is_hearsay |= bool(names & lists.hearsay)
-            is_modal |= bool(names & lists.modals) or grammar.is_unreal(tree, child)
+            is_hearsay |= bool(entries & lists.hearsay)
+            is_modal |= bool(entries & lists.modals) or grammar.is_unreal(tree, child)
         elif relation in ("amod", "compound"):
             is_modal |= _hedges(graph, child)
         elif relation in ("advcl", "obl"):
-            if _is_condition(graph, child) or names_of(graph, child) & lists.conditionals:
+            if _is_condition(graph, child) or entries_for(graph, child) & lists.conditionals:
                 return CONDITIONAL
             is_hearsay |= bool(graph.marker_lemmas(child) & lists.hearsay)
         elif relation == "nsubj" and tree.dependents(word, ("cop",)):
@@ -52,7 +52,7 @@ def own_modality(graph: Graph, word: int) -> str | None:
 
 def is_tentative(graph: Graph, word: int) -> bool:
     """Recognise a word for planning an event, or for giving it up: "bid", "hope", "collapse"."""
-    return not graph.lists.tentative_words.isdisjoint(names_of(graph, word))
+    return not graph.lists.tentative_words.isdisjoint(entries_for(graph, word))
 
 
 def casts_doubt(graph: Graph, word: int) -> bool:
@@ -88,7 +88,7 @@ def is_completed(graph: Graph, noun: int) -> bool:
 
 
 def completes(graph: Graph, word: int) -> bool:
-    is_listed = not graph.lists.completing_verbs.isdisjoint(names_of(graph, word))
+    is_listed = not graph.lists.completing_verbs.isdisjoint(entries_for(graph, word))
     return is_listed and not is_tentative(graph, word)  # "close to"
 
 

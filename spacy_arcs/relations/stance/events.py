@@ -13,7 +13,7 @@ from .cues import (
     is_dated,
     is_tentative,
 )
-from .grammar import names_of
+from .grammar import entries_for
 from .negation import is_negative
 
 
@@ -29,10 +29,10 @@ def is_event_noun(graph: Graph, word: int) -> bool:
 def of_event_noun(graph: Graph, noun: int, context: Context) -> Stance:
     """Judge "the purchase of Quorna", which names a deal whether or not that is ever done."""
     tree, lists, above = graph.tree, graph.lists, context.of_head
-    names = names_of(graph, context.head)
+    entries = entries_for(graph, context.head)
     is_argument = tree.relations[context.place] in ("obj", "nsubj")
     unsettled = Stance(False, context.unreality or MODAL)
-    if names & lists.negating_verbs and tree.labels[context.place] in ("obj", "nsubj:pass"):
+    if entries & lists.negating_verbs and tree.labels[context.place] in ("obj", "nsubj:pass"):
         return Stance(not above.negated, unsettled.modality)  # "blocked the sale"
     if is_called_off(graph, noun):
         return unsettled
@@ -47,7 +47,7 @@ def of_event_noun(graph: Graph, noun: int, context: Context) -> Stance:
     is_real = not context.unreality
     if is_dated(graph, noun, is_real) or (is_real and tree.lemma(noun) in lists.factual_nouns):
         return PLAIN
-    if is_argument and names & lists.reporting_verbs:  # "announced the sale"
+    if is_argument and entries & lists.reporting_verbs:  # "announced the sale"
         return Stance(False, context.unreality or REPORTED)
     return unsettled
 
@@ -87,7 +87,7 @@ def _comes_with_its_clause(graph: Graph, context: Context) -> bool:
     is_past = grammar.is_past(graph, context.clause)
     # "The sale boosted profits" has happened. "The sale worries unions" may not have.
     if tree.labels[place] in ("nsubj", "csubj", "obl:agent"):
-        has_outcome = is_past and bool(names_of(graph, head) & lists.outcome_words)
+        has_outcome = is_past and bool(entries_for(graph, head) & lists.outcome_words)
         return has_outcome and not _comes_to_nothing(graph, context)
     if markers & lists.entailing_markers:  # "by buying"
         return True
@@ -102,7 +102,7 @@ def _governors(graph: Graph, context: Context) -> set[str]:
     """Return the entries by which a list may hold the head with its preposition: "blame for"."""
     lemma = graph.tree.lemma(context.head)
     markers = grammar.markers_of(graph, context.place)
-    return {f"{lemma} {marker}" for marker in markers} or names_of(graph, context.head)
+    return {f"{lemma} {marker}" for marker in markers} or entries_for(graph, context.head)
 
 
 def _is_plan(graph: Graph, context: Context) -> bool:

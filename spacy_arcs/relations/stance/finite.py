@@ -5,7 +5,7 @@ from . import grammar
 from .context import PLAIN, UNSETTLED, Context, Stance, is_denied
 from .cues import CONDITIONAL, MODAL, REPORTED, casts_doubt, is_dated, is_tentative
 from .events import is_event_noun
-from .grammar import names_of
+from .grammar import entries_for
 from .negation import is_negative
 
 
@@ -22,7 +22,7 @@ def of_main_clause(graph: Graph, word: int) -> Stance:
 def of_loose_clause(graph: Graph, word: int, context: Context) -> Stance:
     """Judge a finite clause that merely stands beside another, as in "Rumour: it bought Quorna"."""
     tree, head = graph.tree, context.head
-    is_news = not graph.lists.reporting_verbs.isdisjoint(names_of(graph, head))
+    is_news = not graph.lists.reporting_verbs.isdisjoint(entries_for(graph, head))
     if tree.upos[head] != "VERB":
         is_complement = is_news or casts_doubt(graph, head)
     else:  # a parser may miss the complement in "denies it bought Quorna"
@@ -37,13 +37,13 @@ def of_loose_clause(graph: Graph, word: int, context: Context) -> Stance:
 def of_complement_clause(graph: Graph, word: int, context: Context) -> Stance:
     """Judge the clause in "said that it bought Quorna" or "the rumour that it bought Quorna"."""
     lists, above = graph.lists, context.of_head
-    names = names_of(graph, context.head)
-    if names & lists.factive_verbs:  # "knew that", "did not know that"
+    entries = entries_for(graph, context.head)
+    if entries & lists.factive_verbs:  # "knew that", "did not know that"
         return PLAIN
-    if names & lists.confirming_verbs and not is_denied(graph, context):
+    if entries & lists.confirming_verbs and not is_denied(graph, context):
         return Stance(False, above.modality)
-    negated = bool(names & lists.negating_verbs) and not above.negated
-    is_wish = is_tentative(graph, context.head) and not names & lists.reporting_verbs
+    negated = bool(entries & lists.negating_verbs) and not above.negated
+    is_wish = is_tentative(graph, context.head) and not entries & lists.reporting_verbs
     return Stance(negated, MODAL if is_wish else REPORTED)
 
 

@@ -132,13 +132,13 @@ def is_one_deal(graph: Graph, verb: int) -> bool:
     parts = [*tree.dependents(verb, ("compound", "obj"))]  # "take over", "take a stake"
     for phrase in tree.dependents(verb, ("obl",)):
         parts += tree.dependents(phrase, ("case",))  # "pay for"
-    names = {lemma, *(f"{lemma} {tree.lemma(part)}" for part in parts)}
-    if names.isdisjoint(graph.lists.deal_verbs):
+    entries = {lemma, *(f"{lemma} {tree.lemma(part)}" for part in parts)}
+    if entries.isdisjoint(graph.lists.deal_verbs):
         return False
     return not any(is_bare_plural(tree, word) for word in tree.dependents(verb, ("obj",)))
 
 
-def names_of(graph: Graph, word: int) -> set[str]:
+def entries_for(graph: Graph, word: int) -> set[str]:
     """Return the entries by which a list may hold a word: "go", and with the next word "go on"."""
     tree = graph.tree
     lemma = tree.lemma(word)

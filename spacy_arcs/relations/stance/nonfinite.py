@@ -5,25 +5,25 @@ from . import grammar
 from .context import PLAIN, Context, Stance, is_denied
 from .cues import MODAL, REPORTED, is_tentative
 from .events import of_event
-from .grammar import names_of
+from .grammar import entries_for
 
 
 def of_open_complement(graph: Graph, word: int, context: Context) -> Stance:
     """Judge "buy" in "managed to buy", "failed to buy", "regrets buying" and "hopes to buy"."""
     lists, above = graph.lists, context.of_head
-    names = names_of(graph, context.head)
-    if names & lists.negating_verbs:
+    entries = entries_for(graph, context.head)
+    if entries & lists.negating_verbs:
         return _of_prevented(graph, context)
     if not grammar.is_infinitive(graph, word):
-        if names & lists.factive_verbs:
+        if entries & lists.factive_verbs:
             return PLAIN
-        if names & lists.confirming_verbs:
+        if entries & lists.confirming_verbs:
             return Stance(False, REPORTED if is_denied(graph, context) else above.modality)
     is_under_way = grammar.is_progressive(graph, context.head) and grammar.is_one_deal(graph, word)
-    is_entailed = names & lists.entailing_verbs and not _has_plan_as_object(graph, context.head)
+    is_entailed = entries & lists.entailing_verbs and not _has_plan_as_object(graph, context.head)
     if (is_entailed and not is_under_way) or _has_achieved(graph, context):
         return above
-    if names & lists.reporting_verbs:  # "is said to own"
+    if entries & lists.reporting_verbs:  # "is said to own"
         return Stance(above.negated, above.modality or REPORTED)
     return Stance(above.negated, context.unreality or MODAL)
 
@@ -35,8 +35,8 @@ def of_nonfinite_clause(graph: Graph, word: int, context: Context) -> Stance:
     unsettled = Stance(False, context.unreality or MODAL)
     if grammar.is_infinitive(graph, word):  # a purpose, or "a plan to buy"
         return context.of_head if _has_achieved(graph, context) else unsettled
-    names = names_of(graph, context.head)
-    if markers & lists.prevention_markers and names & lists.negating_verbs:
+    entries = entries_for(graph, context.head)
+    if markers & lists.prevention_markers and entries & lists.negating_verbs:
         return _of_prevented(graph, context)
     if not markers and tree.relations[context.place] in ("advcl", "ccomp", "obj"):
         is_adverbial = tree.relations[context.place] == "advcl"
@@ -53,7 +53,7 @@ def of_nonfinite_clause(graph: Graph, word: int, context: Context) -> Stance:
     is_complement = tree.relations[context.place] == "ccomp"
     if not is_complement and (stance := of_event(graph, word, context)):
         return stance
-    if is_complement or names & lists.reporting_verbs:  # "accused of selling"
+    if is_complement or entries & lists.reporting_verbs:  # "accused of selling"
         return Stance(False, context.unreality or REPORTED)
     return unsettled
 
@@ -61,9 +61,9 @@ def of_nonfinite_clause(graph: Graph, word: int, context: Context) -> Stance:
 def _of_prevented(graph: Graph, context: Context) -> Stance:
     """Negate the "buy" of "failed to buy". A refusal or a ban may not last, so it is modal too."""
     lists, above = graph.lists, context.of_head
-    names = names_of(graph, context.head)
+    entries = entries_for(graph, context.head)
     modality = above.modality
-    if names & lists.reporting_verbs:  # "denied buying"
+    if entries & lists.reporting_verbs:  # "denied buying"
         modality = modality or REPORTED
     elif is_tentative(graph, context.head):
         modality = context.unreality or MODAL
@@ -80,7 +80,7 @@ def _is_free_adjunct(graph: Graph, word: int) -> bool:
 def _has_achieved(graph: Graph, context: Context) -> bool:
     """Recognise "paid $5m to buy" and "was able to buy", which in the present entail nothing."""
     head = context.head
-    is_listed = not graph.lists.achieving_verbs.isdisjoint(names_of(graph, head))
+    is_listed = not graph.lists.achieving_verbs.isdisjoint(entries_for(graph, head))
     is_done = grammar.is_past(graph, head) and not context.of_head.negated
     return is_listed and is_done and not _has_plan_as_object(graph, head)
 

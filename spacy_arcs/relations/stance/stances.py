@@ -57,9 +57,6 @@ class Stances:
             or (first != argument and has_negator(graph, first))
         )
 
-    def is_negator(self, word: int) -> bool:
-        return is_negator(self.graph, word)
-
     def _derive(self, word: int) -> Stance:
         graph, tree = self.graph, self.tree
         negated = tree.has(word, "Polarity", "Neg") or has_negator(graph, word)

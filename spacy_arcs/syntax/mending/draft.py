@@ -1,0 +1,51 @@
+"""A tree that is being mended."""
+
+from ...trees import NONE, ROOT
+from ..kinds import is_name
+from ..tree import Tree
+from ..word_lists import WordLists
+
+# A word is not moved under one that lies deeper than this, since each move checks for a cycle.
+_DEEPEST = 50
+
+
+class Draft:
+    """Each repair looks at the tree as it was given, and writes to these copies of its lists."""
+
+    def __init__(self, tree: Tree, lists: WordLists) -> None:
+        self.tree = tree
+        self.lists = lists
+        self.heads = list(tree.heads)
+        self.labels = list(tree.labels)
+        self.upos = list(tree.upos)
+
+    def move(self, word: int, head: int, label: str) -> None:
+        """Hang a word from a new head, unless that head is below it."""
+        above = head
+        for _ in range(_DEEPEST):
+            if above == word:
+                return
+            if above <= ROOT:
+                self.heads[word], self.labels[word] = head, label
+                return
+            above = self.heads[above]
+
+    def name_before(self, word: int) -> int:
+        """Return the head of the name that ends just before a word, or before its comma."""
+        tree = self.tree
+        last = word - 2 if tree.forms[word - 1] == "," else word - 1
+        if last < 0 or tree.roots[last] != tree.roots[word] or not is_name(tree, last, self.lists):
+            return NONE
+        return tree.heads[last] if tree.relations[last] == "flat" else last
+
+    def name_before_comma(self, word: int) -> int:
+        """Return the head of the name from which a comma sets off this word's phrase."""
+        tree = self.tree
+        first = word
+        for _ in range(_DEEPEST):
+            if not tree.children[first] or tree.children[first][0] > first:
+                break
+            first = tree.children[first][0]
+        comma = first if tree.forms[first] == "," else first - 1
+        is_set_off = 0 < comma < word and tree.forms[comma] == ","
+        return self.name_before(comma + 1) if is_set_off else NONE
