@@ -12,7 +12,7 @@ vars:
   mirror: "https://github.com/UniversalDependencies"
   # Empty for the prefix of the treebank's file names.
   lang: ""
-  # default, accurate, transformer, a classic parser such as biaffine, or a file.
+  # default, accurate, english, transformer, a classic parser such as biaffine, or a file.
   config: "default"
   # A spaCy pipeline whose static vectors to use.
   vectors: ""
@@ -21,10 +21,18 @@ vars:
   # 0 leaves it to the config.
   max_steps: 0
   gpu_id: -1
-  # For `distill`: a text file or a folder of .txt files, and the teacher that will label it.
+  # The next six are for `distill`. This one is a text file, or a folder of .txt files.
   raw_text: "raw"
-  teacher: "transformer"
-  transformer: "FacebookAI/xlm-roberta-base"
+  # The teacher's config. Empty for small-transformer, or with a GPU, for transformer.
+  teacher: ""
+  # The teacher's pretrained model. Empty for that of its config.
+  transformer: ""
+  # A spaCy pipeline, such as en_core_web_trf, that adds entities to the labelled text.
+  entities: ""
+  # A CoNLL-U file, or a folder of them, whose sentences are kept out of the labelled text.
+  exclude: ""
+  # The processes that label. 0 for one a core, as far as memory allows.
+  jobs: 0
   # The package is called LANG_NAME.
   name: "arcs"
   version: "0.0.1"
@@ -58,12 +66,13 @@ commands:
     outputs: [training/model-best, training/history.json]
 
   - name: prepare-teacher
-    help: "Check that there is raw text, and put the teacher's config in assets/teacher.cfg."
+    help: "Check what labelling needs, and put the teacher's config in assets/teacher.cfg."
     script:
       - >-
         python -m spacy_arcs step prepare-teacher --config "${vars.teacher}" --lang "${vars.lang}"
         --transformer "${vars.transformer}" --max-steps=${vars.max_steps}
-        --raw-text "${vars.raw_text}"
+        --raw-text "${vars.raw_text}" --entities "${vars.entities}" --exclude "${vars.exclude}"
+        --gpu-id=${vars.gpu_id}
     deps: [assets/treebank]
 
   - name: train-teacher
@@ -73,10 +82,14 @@ commands:
     deps: [corpus, assets/teacher.cfg]
     outputs: [teacher/model-best]
 
+  # Its shards are no outputs. They outlast a run that is stopped, and the next run goes on from them.
   - name: label
-    help: "Have the teacher parse the raw text."
-    script: ['python -m spacy_arcs step label --raw-text "${vars.raw_text}" --gpu-id=${vars.gpu_id}']
-    deps: [corpus, teacher/model-best, "${vars.raw_text}"]
+    help: "Have the teacher parse the raw text, and add any entities."
+    script:
+      - >-
+        python -m spacy_arcs step label --raw-text "${vars.raw_text}" --entities "${vars.entities}"
+        --exclude "${vars.exclude}" --jobs=${vars.jobs} --gpu-id=${vars.gpu_id}
+    deps: [corpus, teacher/model-best, assets/labelling.json, "${vars.raw_text}"]
     outputs: [teacher/silver.conllu]
 
   - name: train-student

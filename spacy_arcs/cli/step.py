@@ -42,19 +42,29 @@ def prepare_teacher(
     transformer: Quoted = "",
     max_steps: int = 0,
     raw_text: Quoted = "",
+    entities: Quoted = "",
+    exclude: Quoted = "",
+    gpu_id: int = -1,
 ) -> None:
     from ..workflow import steps
 
+    steps.check_labelling(raw_text, entities, exclude)
     steps.write_teacher_config(
-        config, lang=lang, transformer=transformer, max_steps=max_steps, raw_text=raw_text
+        config, lang=lang, transformer=transformer, max_steps=max_steps, gpu_id=gpu_id
     )
 
 
 @app.command()
-def label(raw_text: Quoted = "", gpu_id: int = -1) -> None:
+def label(
+    raw_text: Quoted = "",
+    entities: Quoted = "",
+    exclude: Quoted = "",
+    jobs: int = 0,
+    gpu_id: int = -1,
+) -> None:
     from ..workflow import steps
 
-    steps.label_text(raw_text, gpu_id)
+    steps.label_text(raw_text, gpu_id, entities=entities, exclude=exclude, jobs=jobs)
 
 
 @app.command()

@@ -83,7 +83,7 @@ def write_output(
         batches = inputs.batches(on_fault)
     else:
         batches = read_for_one_file(inputs, on_fault, id_prefix=id_prefix, taken_ids=taken_ids)
-    results = workers.stream(Job.run, batches, inputs.is_waiting)
+    results = workers.stream(type(job).run, batches, inputs.is_waiting)
     job.output.write(_in_order(results, on_fault, on_progress), path)
 
 

@@ -26,13 +26,16 @@ class PortableModel:
         self._name: str | None = None
         self._expected_digest: str | None = None
         if not isinstance(model, Language):
-            self.nlp = load_parser(os.fspath(model), beam_width=beam_width)
+            self.nlp = self.load(os.fspath(model))
             self._name = _portable_name(os.fspath(model))
         elif beam_width is not None:
             raise InputError("a loaded pipeline has its own beam_width: set that on its arc_parser")
         else:
             check_has_parser(model, "given")
             self.nlp = model
+
+    def load(self, name: str) -> Language:
+        return load_parser(name, beam_width=self.beam_width)
 
     def __getstate__(self) -> dict[str, Any]:
         if self._name is None:
@@ -44,7 +47,7 @@ class PortableModel:
     def nlp(self) -> Language:
         """Load it in a worker, where the same name must stand for the same model."""
         assert self._name
-        nlp = load_parser(self._name, beam_width=self.beam_width)
+        nlp = self.load(self._name)
         if _digest_files(nlp) != self._expected_digest:
             raise InputError(
                 f"a worker has another {self._name!r}, or another version of spaCy or "

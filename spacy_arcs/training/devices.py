@@ -42,14 +42,20 @@ def mixed_precision(nlp: Language) -> Iterator[None]:
                 if isinstance(value, torch.Tensor):
                     output[key] = value.float()
 
-    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
     with ExitStack() as stack:
         stack.enter_context(
-            torch.autocast("cpu", torch.bfloat16, enabled=native, cache_enabled=False)
+            torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(), cache_enabled=False)
         )
         for module in torch_modules(nlp):
             stack.enter_context(module.register_forward_hook(to_float32))
         yield
+
+
+def has_bfloat16() -> bool:
+    """Say whether the CPU multiplies in bfloat16. Others emulate that, far slower than floats."""
+    import torch
+
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 def layers_of(nlp: Language) -> list[Model]:

@@ -31,6 +31,14 @@ from .devices import choose_device, mixed_precision
 from .global_state import restoring_global_state
 from .loop import run_loop
 from .run_folder import BEST, running_in
+from .saving import read_calibration
+
+# The keys of [paths] that may name a folder of CoNLL-U files.
+_FURTHER_DATA = {
+    "silver": "silver data",
+    "documents": "documents",
+    "calibration": "calibration data",
+}
 
 logger = logging.getLogger("spacy_arcs")
 
@@ -114,6 +122,8 @@ def train(
         if donor:
             configs.fit_vectors_to_language(settings, donor, run.scratch)
         nlp = init_nlp(settings, use_gpu=gpu_id)
+        # A fault in these files would otherwise end the run when it first saves a model.
+        read_calibration(nlp, nlp.config.interpolate()["paths"].get("calibration"))
         if entries:
             _add_lexicon(nlp, entries)
         if not has_own_recognizer(nlp):
@@ -146,7 +156,7 @@ def _data_files(
     """List what training reads. A folder's files count one by one, since any may be a link."""
     found: list[PathLike] = [path for paths in files.values() for path in paths]
     paths = settings.get("paths", {})
-    for name, description in ("silver", "silver data"), ("documents", "documents"):
+    for name, description in _FURTHER_DATA.items():
         if data := paths.get(name):
             if is_within(output, Path(data)):
                 raise InputError(f"{output} would be read as {description}: keep it outside {data}")

@@ -13,6 +13,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab, create_vocab
 from thinc.api import Config
 
+from ..files import PathLike
 from ..pipeline.loading import SplitPipeline
 from ..pipeline.parser import ArcParser
 from ..text.private import is_private
@@ -23,13 +24,14 @@ _TRAINING_SECTIONS = ("by_size", "corpora", "training", "pretraining", "initiali
 
 
 def prepare_to_save(nlp: Language) -> Language:
-    """Calibrate on the config's dev corpus, and return a copy that is only for `to_disk`.
+    """Calibrate on the dev corpus and `paths.calibration`, and return a copy only for `to_disk`.
 
     The copy shares its components with `nlp`, which can go on training.
     """
     config = nlp.config.interpolate()
     (dev_corpus,) = util.resolve_dot_names(config, [config["training"]["dev_corpus"]])
-    calibrate(nlp, list(dev_corpus(nlp)), skip=config["training"]["frozen_components"])
+    further = read_calibration(nlp, config["paths"].get("calibration"))
+    calibrate(nlp, [*dev_corpus(nlp), *further], skip=config["training"]["frozen_components"])
     _forget_transformer_paths(nlp)
     saved = copy.copy(nlp)
     saved.vocab = _needed_vocab(nlp)
@@ -40,6 +42,11 @@ def prepare_to_save(nlp: Language) -> Language:
         "requirements": [_requirement(config)],
     }
     return saved
+
+
+def read_calibration(nlp: Language, path: PathLike | None) -> list[Example]:
+    """Read a file or a folder of held-out trees, if there is one, with their sentences given."""
+    return list(ConlluCorpus(Path(path), known_starts=1.0)(nlp)) if path else []
 
 
 def calibrate(nlp: Language, examples: list[Example], skip: Sequence[str] = ()) -> None:

@@ -1,14 +1,10 @@
-"""Silver data: raw text as a teacher parses it."""
+"""Silver data: the sentences of labelled text that are fit to train on."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from spacy.language import Language
-from tqdm import tqdm
-
-from ..corpus.commands import parse_corpus
 from ..errors import InputError
-from ..files import PathLike, writing
+from ..files import PathLike, files_in, types_of, writing
 from ..treebank.reader import read_sentences
 from ..treebank.sentence import FORM, Sentence
 
@@ -16,28 +12,30 @@ from ..treebank.sentence import FORM, Sentence
 _MOST_WORDS = 150
 
 
-def write_silver(teacher: Language, raw_text: PathLike, treebank: list[Path], target: Path) -> int:
-    """Write the teacher's parses of the raw text, and return the number of sentences written.
+def write_silver(labelled: Path, excluded: Iterable[PathLike], target: Path) -> int:
+    """Gather a folder of shards in one file, and return the number of sentences written.
 
-    Repeats are left out, and so is any sentence of the treebank: its dev and test sets must not
-    find their way into training.
+    Repeats are left out, and so is any sentence of the `excluded` files and folders: dev and test
+    sets must not find their way into training.
     """
-    seen = {_fingerprint(sentence) for path in treebank for sentence in read_sentences(path)}
+    seen = set(map(_fingerprint, read_all(excluded)))
     n_known = len(seen)
-    with TemporaryDirectory(dir=target.parent) as scratch, writing(target) as file:
-        parsed = Path(scratch, "parsed.conllu")
-        with tqdm(unit=" tokens", unit_scale=True, disable=None) as bar:
-            parse_corpus(
-                raw_text, parsed, model=teacher, input_format="text", on_progress=bar.update
-            )
-        for sentence in read_sentences(parsed):
+    with writing(target) as file:
+        for sentence in read_all([labelled]):
             key = _fingerprint(sentence)
             if len(sentence.rows) <= _MOST_WORDS and key not in seen:
                 seen.add(key)
                 file.write(sentence.to_text())
         if len(seen) == n_known:
-            raise InputError(f"{raw_text} holds no new sentence of up to {_MOST_WORDS} words")
+            raise InputError(f"the raw text holds no new sentence of up to {_MOST_WORDS} words")
     return len(seen) - n_known
+
+
+def read_all(sources: Iterable[PathLike]) -> Iterator[Sentence]:
+    """Read these CoNLL-U files, and those in these folders."""
+    for source in sources:
+        for path in files_in(source, types_of("conllu")):
+            yield from read_sentences(path)
 
 
 def _fingerprint(sentence: Sentence) -> int:

@@ -16,10 +16,10 @@ from ..about import __version__
 from ..corpus.commands import parse_corpus
 from ..errors import InputError
 from ..files import compression_of, files_in, replacing, types_of, writing
-from ..files.generated import check_folder, generating_file, generating_folder
+from ..files.generated import check_file, check_folder, generating_file, generating_folder
 from ..formats.conversion import convert
 from ..formats.lexicon_files import read_lexicon
-from ..pipeline.loading import load_parser
+from ..pipeline.loading import load_parser, model_files
 from ..render.learning_curve import plot_learning_curve
 from ..training import configs
 from ..training.devices import choose_device
@@ -28,16 +28,21 @@ from ..treebank.reader import read_sentences
 from ..treebank.spacing import raw_text
 from ..treebank.splits import find_files, named_split, prepare_splits
 from .download import download_treebank
+from .labelling import label_entities, label_trees
 from .scores import score_input
-from .silver import write_silver
+from .silver import read_all, write_silver
+from .silver_entities import load_recognizer
 
 _HERE = Path(__file__).parent
 _DOWNLOADS = Path("assets/ud")
 _TREEBANK = Path("assets/treebank")
 _CONFIG = Path("assets/config.cfg")
 _TEACHER_CONFIG = Path("assets/teacher.cfg")
+_LABELLING = Path("assets/labelling.json")
 _CORPUS = Path("corpus")
 _TEACHER = Path("teacher/model-best")
+_TREE_SHARDS = Path("teacher/trees")
+_ENTITY_SHARDS = Path("teacher/entities")
 _SILVER = Path("teacher/silver.conllu")
 _MODEL = Path("training/model-best")
 _HISTORY = Path("training/history.json")
@@ -108,22 +113,46 @@ def write_config(name: str, *, lang: str, vectors: str, max_steps: int, lexicon:
 
 
 def write_teacher_config(
-    name: str, *, lang: str, transformer: str, max_steps: int, raw_text: str
+    name: str, *, lang: str, transformer: str, max_steps: int, gpu_id: int = -1
 ) -> None:
-    # Checked here, or it would come to light only after the teacher's training.
-    if not Path(raw_text).exists():
-        raise InputError(f"there is no raw text at {raw_text!r}: set vars.raw_text")
-    files_in(raw_text, types_of("text"))
+    """Write the named config, or with no name, the one that suits the device."""
+    name = name or ("transformer" if gpu_id >= 0 else "small-transformer")
     config = _read_config(name, lang, max_steps)
-    if "transformer" in config["paths"]:
+    if transformer and "transformer" in config["paths"]:
         config["paths"]["transformer"] = transformer
     _save_config(config, _TEACHER_CONFIG, name)
 
 
-def label_text(raw_text: str, gpu_id: int) -> None:
-    teacher = _load_model(_TEACHER, gpu_id)
-    with generating_file(_SILVER, [raw_text]) as draft:
-        count = write_silver(teacher, raw_text, list(_CORPUS.glob("*.conllu")), draft)
+def check_labelling(raw_text: str, entities: str, exclude: str) -> None:
+    """Check now what would otherwise fail only after the teacher's training.
+
+    The checksums that this writes make the silver data out of date when their files change.
+    """
+    if not Path(raw_text).exists():
+        raise InputError(f"there is no raw text at {raw_text!r}: set vars.raw_text")
+    files_in(raw_text, types_of("text"))
+    checksums = {"entities": 0, "exclude": 0}
+    if entities:
+        for path in model_files(load_recognizer(entities)):
+            checksums["entities"] = zlib.crc32(path.read_bytes(), checksums["entities"])
+    for sentence in read_all(_excluded(exclude)):
+        checksums["exclude"] = zlib.crc32(sentence.to_text().encode(), checksums["exclude"])
+    with generating_file(_LABELLING) as draft:
+        srsly.write_json(draft, checksums)
+
+
+def label_text(
+    raw_text: str, gpu_id: int, *, entities: str = "", exclude: str = "", jobs: int = 0
+) -> None:
+    inputs = [Path(raw_text), *_excluded(exclude)]
+    check_file(_SILVER, inputs)
+    choose_device(configs.read_config(_TEACHER / "config.cfg", {}), gpu_id)
+    label_trees(_TEACHER, raw_text, _TREE_SHARDS, jobs)
+    if entities:
+        label_entities(entities, _TREE_SHARDS, _ENTITY_SHARDS, jobs)
+    labelled = _ENTITY_SHARDS if entities else _TREE_SHARDS
+    with generating_file(_SILVER, inputs) as draft:
+        count = write_silver(labelled, [*_CORPUS.glob("*.conllu"), *_excluded(exclude)], draft)
     logger.info(f"The teacher has labelled {count:,} sentences.")
 
 
@@ -151,6 +180,10 @@ def package_model(name: str, version: str, gpu_id: int = -1) -> Path:
         with generating_file(_PACKAGES / wheel.name) as draft:
             shutil.copyfile(wheel, draft)
     return _PACKAGES / wheel.name
+
+
+def _excluded(exclude: str) -> list[Path]:
+    return [Path(exclude).expanduser()] if exclude else []
 
 
 def _score_model(gpu_id: int) -> dict[str, Any]:

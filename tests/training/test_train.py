@@ -463,3 +463,18 @@ def test_a_stray_file_among_the_silver_data_is_named_once(write, tmp_path, caplo
     train(treebank, tmp_path / "out", overrides={**BRIEF, "paths.silver": str(silver)})
     assert sum("notes.txt" in message for message in caplog.messages) == 1
     assert not logging.getLogger("spacy_arcs").filters
+
+
+def test_further_files_are_calibrated_on(write, tmp_path):
+    treebank = write(FRENCH * 15, "fr_toy.conllu")
+    disputed = write(FRENCH.replace("nsubj", "expl") * 200, "further/a.conllu").parent
+    confidences = []
+    for name, further in ("plain", None), ("disputed", str(disputed)):
+        overrides = {"training.max_steps": 30, "paths.calibration": further}
+        nlp = spacy.load(train(treebank, tmp_path / name, overrides=overrides))
+        confidences.append(nlp("Il va au port.")[0]._.arc_confidence)
+    assert confidences[0] > 0.5 > confidences[1]
+
+    write("1\tbad", "further/b.conllu")
+    with pytest.raises(InputError, match=r"b\.conllu, line 1"):
+        train(treebank, tmp_path / "out", overrides={"paths.calibration": str(disputed)})

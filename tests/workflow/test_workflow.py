@@ -246,6 +246,7 @@ def test_a_misspelt_var_does_not_pass_in_silence(project):
 def test_distillation(project, write):
     treebank = write(FRENCH * 15, "bank/fr_toy-train.conllu").parent
     options = {"treebank": treebank, "teacher": "default", "max_steps": 60}
+    options |= {"config": "english", "lang": "fr"}
     result = run_all(project, "distill", **options)
     assert result.returncode and "no raw text" in result.stdout
     assert not (project / "teacher").exists()

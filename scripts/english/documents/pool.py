@@ -3,10 +3,10 @@
 import random
 from collections.abc import Iterable
 
-from headlines import make_headline
-from words import FEATURES, Words, capitalize, copy, from_sentence, subtree
-
 from spacy_arcs.treebank.sentence import Sentence
+
+from .headlines import make_headline
+from .words import FEATURES, Words, capitalize, copy, from_sentence, subtree
 
 _STOPS = (".", "?", "!")
 _QUOTES = ('"', "“", "”", "'", "``", "''")

@@ -1,43 +1,46 @@
-"""Learn the bundled pipeline's lemma table anew, and leave its weights as they are.
-
-pip install --no-deps --target lookups spacy-lookups-data
-python scripts/rebuild_lemmas.py en_ewt-ud-train.conllu lookups labelled.conllu.xz
+"""The bundled pipeline's lemma table.
 
 WordNet, from spacy-lookups-data, adds words and irregular forms. The model-labelled text adds newer
 words and common names. Word frequencies from both settle capitals, and which of two words a form
 belongs to. The treebank's lemmas win, unless one occurs once and both sources contradict it.
 """
 
-import argparse
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import spacy
 import srsly
 
+from spacy_arcs import InputError
 from spacy_arcs.parser.heads.lemmas import Lemmas
 from spacy_arcs.parser.inventory import Inventory
 from spacy_arcs.parser.labels import GoldWord
-from spacy_arcs.parser.survey import survey_examples
 from spacy_arcs.text.lemmatizer import Lemmatizer
 from spacy_arcs.text.lexicon import LexiconEntry
-from spacy_arcs.training.examples import ConlluCorpus
-from spacy_arcs.treebank.reader import read_sentences
 from spacy_arcs.treebank.sentence import FORM, LEMMA, UPOS, XPOS
+from spacy_arcs.workflow.silver import read_all
 
-BUNDLE = Path(__file__).parent.parent / "spacy_arcs" / "pretrained" / "en"
 BASE_TAGS = {"NN": "NOUN", "VB": "VERB", "VBP": "VERB", "JJ": "ADJ", "RB": "ADV"}
 LEAST_NAME_COUNT = 3
 LEAST_TAGS_COUNT = 5
 UNSEEN = -25.0  # below the log probability of any word
+_LOOKUPS_LICENCE = "spacy_lookups_data-*/**/LICENSE"
 
 
 class Sources:
     """This holds the words of WordNet and of the labelled text, with their frequencies."""
 
-    def __init__(self, folder: Path, labelled: Path) -> None:
+    def __init__(self, lookups: Path, labelled: Path | None) -> None:
+        folder = lookups / "spacy_lookups_data" / "data"
+        licences = {
+            "WordNet 3.0": folder / "en_license.txt",
+            "spacy-lookups-data": next(lookups.glob(_LOOKUPS_LICENCE)),
+        }
+        self.licences = "\n".join(
+            f"# {name}\n\n{path.read_text('utf-8').strip()}\n" for name, path in licences.items()
+        )
         index = srsly.read_gzip_json(folder / "en_lemma_index.json.gz")
         exceptions = srsly.read_gzip_json(folder / "en_lemma_exc.json.gz")
         self.log_probability = srsly.read_gzip_json(folder / "en_lexeme_prob.json.gz")
@@ -47,7 +50,8 @@ class Sources:
         self.names: Counter[str] = Counter()
         self.counts: Counter[tuple[str, str]] = Counter()
         self.labelled: set[LexiconEntry] = set()
-        self.read_labelled(labelled)
+        if labelled:
+            self.read_labelled(labelled)
         self.irregular = []
         for part in index:
             for form, lemmas in exceptions[part].items():
@@ -67,7 +71,7 @@ class Sources:
     def read_labelled(self, path: Path) -> None:
         """Take a lemma as a word only if it is met as it stands too, as the labels are noisy."""
         forms_of = defaultdict(set)
-        for sentence in read_sentences(path):
+        for sentence in read_all([path]):
             for row in sentence.words():
                 form, word = row[FORM], (row[LEMMA], row[UPOS])
                 if not form.isalpha():
@@ -181,39 +185,25 @@ def find_missed(
     ]
 
 
-def main() -> None:
-    arguments = argparse.ArgumentParser(description="Rebuild the bundled lemma table.")
-    arguments.add_argument("treebank", type=Path, help="the training file of UD English-EWT")
-    arguments.add_argument("lookups", type=Path, help="the folder that holds spacy_lookups_data")
-    arguments.add_argument("labelled", type=Path, help="CoNLL-U with Penn tags and lemmas")
-    arguments.add_argument("--pipeline", type=Path, default=BUNDLE, help="the folder to change")
-    given = arguments.parse_args()
+def find_lookups(folder: Path | None) -> Path:
+    """Find the folder that holds spacy-lookups-data: this one, or else where it is installed."""
+    for place in [folder] if folder else map(Path, sys.path):
+        if any(place.glob(_LOOKUPS_LICENCE)):
+            return place
+    raise InputError(
+        "the lemmas need spacy-lookups-data: install it, or give the folder that it is in as "
+        "--lookups"
+    )
 
-    wordnet = given.lookups / "spacy_lookups_data" / "data"
-    sources = Sources(wordnet, given.labelled)
-    nlp = spacy.load(given.pipeline)
-    survey = survey_examples(ConlluCorpus(given.treebank)(nlp), count_lifted=False)
-    learned = Inventory()
-    words = survey.words.take()
+
+def learn_lemmas(words: Mapping[GoldWord, int], sources: Sources) -> Lemmas:
+    """Learn from the treebank's words, with their counts, and from the other sources."""
     slips = [word for word, count in words.items() if count == 1 and sources.is_slip(word)]
-    print("Left out:", ", ".join(f"{word.form} as {word.lemma}" for word in slips))
+    print("Lemmas left out:", ", ".join(f"{word.form} as {word.lemma}" for word in slips))
     treebank = {word: count for word, count in words.items() if word not in slips}
+    learned = Inventory()
     learned.add_words(treebank)
     lemmas = learned.head(Lemmas)
     lemmas.add_lexicon(sources.entries())
     lemmas.add_lexicon(find_missed(lemmas.lemmatizer, sources, treebank))
-
-    parser = nlp.get_pipe("arc_parser")
-    parser.inventory.heads[Lemmas.name] = lemmas
-    parser.to_disk(given.pipeline / "arc_parser", exclude=["vocab"])
-    # A pipeline that is trained from this one inherits the texts in this file.
-    licences = {
-        "WordNet 3.0": wordnet / "en_license.txt",
-        "spacy-lookups-data": next(given.lookups.glob("spacy_lookups_data-*/**/LICENSE")),
-    }
-    texts = [f"# {name}\n\n{path.read_text('utf-8').strip()}\n" for name, path in licences.items()]
-    (given.pipeline / "LICENSES_SOURCES").write_text("\n".join(texts), "utf-8")
-
-
-if __name__ == "__main__":
-    main()
+    return lemmas

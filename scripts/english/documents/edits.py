@@ -2,7 +2,7 @@
 
 import random
 
-from words import Word, Words, glue, mark, subtree, top_of, word
+from .words import Word, Words, glue, mark, subtree, top_of, word
 
 _ARGUMENTS = ("nsubj", "nsubj:pass", "obj", "obl", "nmod", "conj", "obl:agent")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -3,16 +3,13 @@
 import random
 import re
 import string
-from pathlib import Path
 
-from pool import Pool
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
-from words import Word, Words, mark, word
 
 from spacy_arcs.pipeline.tokenizer import ArcTokenizer
 
-_BUNDLE = Path(__file__).parents[2] / "spacy_arcs" / "pretrained" / "en"
+from .pool import Pool
+from .words import Word, Words, mark, word
 
 # A grammar. Each name in braces is replaced by one of the choices, which bars divide.
 _GRAMMAR = {
@@ -125,10 +122,10 @@ _OPENERS, _CLOSERS, _DIVIDERS = ("(", "["), (")", "]"), (",", ";", ":")
 
 
 class Citations:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, tokenizer: ArcTokenizer) -> None:
         self._pool = pool
         # The parser is to learn from the tokens that it will be given.
-        self._tokenizer = ArcTokenizer(Vocab()).from_disk(_BUNDLE / "tokenizer")
+        self._tokenizer = tokenizer
 
     def draw(self, kind: str) -> Words:
         """Make a string of one of the grammar's kinds, with its tree."""

@@ -4,10 +4,12 @@ import random
 from collections.abc import Callable
 from itertools import pairwise
 
-import edits
-from citations import Citations
-from pool import Pool
-from words import FEATURES, Word, Words, capitalize, glue, mark, top_of, word
+from spacy_arcs.pipeline.tokenizer import ArcTokenizer
+
+from . import edits
+from .citations import Citations
+from .pool import Pool
+from .words import FEATURES, Word, Words, capitalize, glue, mark, top_of, word
 
 Paragraph = list[Words]
 
@@ -21,9 +23,9 @@ def chance(probability: float) -> bool:
 
 
 class Writer:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, tokenizer: ArcTokenizer) -> None:
         self.pool = pool
-        self.citations = Citations(pool)
+        self.citations = Citations(pool, tokenizer)
 
     def paragraph(self) -> Paragraph:
         shares = {

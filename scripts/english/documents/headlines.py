@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from words import Word, Words, capitalize, copy, subtree, top_of
+from .words import Word, Words, capitalize, copy, subtree, top_of
 
 _ARGUMENTS = ("nsubj", "obj", "iobj", "obl", "xcomp", "compound:prt")
 _ASIDES = ("appos", "acl", "acl:relcl", "advcl", "parataxis", "conj")

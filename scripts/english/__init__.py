@@ -1,0 +1,1 @@
+"""The stages by which the bundled English pipeline is made."""
