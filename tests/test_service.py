@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import spacy
 
 import spacy_arcs
 
@@ -78,3 +79,14 @@ def test_odd_input_leaves_the_pipeline_fit_for_use(expected):
         with nlp.memory_zone():
             assert nlp(text).text == text
     assert analyse(nlp, TEXTS[3]) == expected[3]
+
+
+def test_a_lemma_is_there_after_a_memory_zone_and_in_another_vocabulary():
+    nlp = spacy_arcs.load()
+    text = "Two quorbles grazed."
+    with nlp.memory_zone():
+        assert nlp(text)[1].lemma_ == "quorble"
+    assert nlp(text)[1].lemma_ == nlp(text)[1].lemma_ == "quorble"
+    other = spacy.blank("en")
+    other.add_pipe("arc_parser", source=nlp)
+    assert other(text)[1].lemma_ == "quorble"

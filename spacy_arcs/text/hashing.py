@@ -1,4 +1,6 @@
-"""The one hash function behind every hashed feature."""
+"""The one hash function behind every hashed feature, and two tables that use it."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,3 +46,43 @@ def _number(keys: Ints, slots: Ints, firsts: Ints, numbers: Ints) -> int:
             slots[slot] = count
         numbers[i] = slots[slot] - 1
     return count
+
+
+class Memo(NamedTuple):
+    """A map between uint64 numbers, of a fixed size: a key pushes out any other in its slot.
+
+    A slot holds a value, and its key XOR that value. So a slot that another thread has half
+    written matches no key (Hyatt and Mann 2002), and no lock is needed.
+    """
+
+    slots: Ints
+
+    @classmethod
+    def empty(cls, size: int = 2**17) -> "Memo":
+        return cls(np.zeros((size, 2), np.uint64))
+
+    def recall(self, keys: Ints) -> tuple[Ints, Ints]:
+        """Return a value for each key, and the indices of the keys whose value is not known."""
+        values, missed = np.empty(len(keys), np.uint64), np.empty(len(keys), np.int64)
+        return values, missed[: _recall(self.slots, keys, values, missed)]
+
+    def remember(self, keys: Ints, values: Ints) -> None:
+        _remember(self.slots, keys, values)
+
+
+@kernel
+def _recall(slots: Ints, keys: Ints, values: Ints, missed: Ints) -> int:
+    n_missed = 0
+    for i in range(len(keys)):
+        slot = bucket(mix(keys[i], np.uint64(0)), len(slots))
+        value = values[i] = slots[slot, 0]
+        missed[n_missed] = i
+        n_missed += value == 0 or slots[slot, 1] ^ value != keys[i]
+    return n_missed
+
+
+@kernel
+def _remember(slots: Ints, keys: Ints, values: Ints) -> None:
+    for i in range(len(keys)):
+        slot = bucket(mix(keys[i], np.uint64(0)), len(slots))
+        slots[slot, 0], slots[slot, 1] = values[i], keys[i] ^ values[i]

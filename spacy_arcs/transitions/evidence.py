@@ -7,7 +7,7 @@ the move that attached it, and the least margin of the other moves at which it w
 import numpy as np
 
 from ..arrays import Floats
-from ..jit import kernel
+from ..jit import borrowing_kernel
 from .scoring import best_move
 from .state import SHIFT, State, buffer, stack
 from .systems import apply
@@ -24,7 +24,7 @@ def no_evidence(n_words: int) -> Floats:
     return np.full((n_words, N_EVIDENCE), SURE, np.float32)
 
 
-@kernel
+@borrowing_kernel
 def apply_and_note(
     state: State, move: int, rivals: int, scores: Floats, step: int, evidence: Floats, first: int
 ) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..jit import kernel
+from ..jit import borrowing_kernel
 from .evidence import apply_and_note, no_evidence
 from .scoring import MoveWeights, activate, best_move, find_rows, is_forced, score_moves
 from .state import N_MOVES, N_SLOTS, State, is_final, new_state
@@ -13,13 +13,20 @@ from .systems import System, start, swap_budget, valid_moves
 def greedy_search(system: System, weights: MoveWeights, bounds: Ints) -> tuple[Ints, Floats]:
     """The heads of one tree for each sentence in `bounds`, and each word's `evidence`."""
     heads, evidence = np.empty(bounds[-1], np.int64), no_evidence(bounds[-1])
-    _search(new_state(), system.number, system.swap, *weights, bounds, heads, evidence)
+    rows = np.empty((1, N_SLOTS), np.int64)
+    hidden = np.empty((1, weights.table.shape[2]), np.float32)
+    scores = np.empty((1, N_MOVES), np.float32)
+    scratch = new_state(), rows, hidden, scores
+    _search(*scratch, system.number, system.swap, *weights, bounds, heads, evidence)
     return heads, evidence
 
 
-@kernel
+@borrowing_kernel
 def _search(
     state: State,
+    rows: Ints,
+    hidden: Floats,
+    scores: Floats,
     system: int,
     swap: bool,
     table: Floats,
@@ -29,9 +36,6 @@ def _search(
     heads: Ints,
     evidence: Floats,
 ) -> None:
-    rows = np.empty((1, N_SLOTS), np.int64)
-    hidden = np.empty((1, table.shape[2]), np.float32)
-    scores = np.empty((1, N_MOVES), np.float32)
     for sentence in range(len(bounds) - 1):
         first = bounds[sentence]
         n_words = bounds[sentence + 1] - first

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..jit import kernel
+from ..jit import borrowing_kernel
 from .state import N_MOVES, N_SLOTS, State
 from .systems import slots
 
@@ -22,7 +22,7 @@ class MoveWeights(NamedTuple):
     bias: Floats  # (N_MOVES,)
 
 
-@kernel
+@borrowing_kernel
 def find_rows(state: State, first_word: int, rows: Ints, step: int) -> None:
     """Set `rows[step]` to the table's row for each slot, in a sentence starting at `first_word`."""
     words = slots(state)
@@ -31,7 +31,7 @@ def find_rows(state: State, first_word: int, rows: Ints, step: int) -> None:
         rows[step, slot] = word + first_word if word >= 0 else word
 
 
-@kernel
+@borrowing_kernel
 def activate(table: Floats, rows: Ints, hidden: Floats, step: int) -> None:
     """Set `hidden[step]` from `rows[step]`."""
     a, b, c, d = rows[step, 0], rows[step, 1], rows[step, 2], rows[step, 3]
@@ -42,13 +42,13 @@ def activate(table: Floats, rows: Ints, hidden: Floats, step: int) -> None:
         hidden[step, j] = total if total > 0 else np.float32(0)
 
 
-@kernel
+@borrowing_kernel
 def activate_all(table: Floats, rows: Ints, hidden: Floats) -> None:
     for step in range(len(rows)):
         activate(table, rows, hidden, step)
 
 
-@kernel
+@borrowing_kernel
 def score_moves(
     output: Floats, bias: Floats, hidden: Floats, moves: int, scores: Floats, step: int
 ) -> None:
@@ -61,7 +61,7 @@ def score_moves(
             scores[step, move] = score
 
 
-@kernel
+@borrowing_kernel
 def best_move(scores: Floats, step: int, moves: int) -> int:
     """The best of `moves` by `scores[step]`. It is one of them even under NaN."""
     best = -1
@@ -71,6 +71,6 @@ def best_move(scores: Floats, step: int, moves: int) -> int:
     return best
 
 
-@kernel
+@borrowing_kernel
 def is_forced(moves: int) -> bool:
     return moves & (moves - 1) == 0

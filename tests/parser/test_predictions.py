@@ -57,3 +57,11 @@ def test_every_doc_with_impossible_constraints_is_named(english):
     by_doc = pickle.loads(pickle.dumps(caught.value)).by_doc
     assert list(by_doc) == [1, 3, 4]
     assert "a sentence starts between them" in by_doc[3]
+
+
+def test_the_confidences_have_the_same_bits_in_any_batch(english):
+    texts = [f"Ship {n} sailed{' far' * (n % 9)} from the port. It rained." for n in range(300)]
+    alone = [english(text) for text in texts[::23]]
+    together = list(english.pipe(texts))[::23]
+    for first, second in zip(alone, together, strict=True):
+        assert first.user_data and first.user_data == second.user_data

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...jit import kernel
+from ...jit import borrowing_kernel
 from ..common import Layer, param
 from ..losses import UNKNOWN_CLASS
 from .margins import choose
@@ -96,7 +96,7 @@ def best_combinations(
     return chosen, margins
 
 
-@kernel
+@borrowing_kernel
 def _narrow(
     X: Floats, W: Floats, b: Floats, classes: Ints, stops: Ints, tag: int, chosen: Ints
 ) -> None:

@@ -81,7 +81,8 @@ class Tags(WordHead):
         choice_of, draft.tag_margins = best_combinations(
             layers, choices.combinations, draft.X, self._given_upos(draft)
         )
-        draft.labels.update(zip(self.outputs, choices.ids.take(choice_of, axis=1), strict=True))
+        ids = choices.ids.take(choice_of, axis=1)
+        draft.labels.update(upos=ids[0], xpos=ids[1], feats=ids[2])
         return ChosenTags(choices, choice_of)
 
     def word_labels(self) -> list[str]:
