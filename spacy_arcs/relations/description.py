@@ -98,9 +98,11 @@ class Describer:
     def _object_entity(
         self, choice: Choice, target: Target, share: Share | None, subject: int
     ) -> StoredEntity | None:
-        word = share.whole if share else target.word
-        if word == NONE or target.word in choice.frame.clauses:
+        if target.word in choice.frame.clauses:
             return None
+        word = share.whole if share else target.word
+        if word == NONE:
+            return self.namer.unstated_whole(target.word, [subject, *choice.obliques])
         entity = self.namer.entity(word)
         # To give "Veltrix is a chipmaker" the same name twice would say nothing.
         if entity == self.namer.entity(subject) and not is_name_word(self.tree, word):
@@ -133,7 +135,9 @@ class Describer:
     def _argument(self, word: int, phrase: Stretch, involved: set[int]) -> Argument:
         """Find a word's name, and widen its phrase to hold that."""
         tree, doc_tree = self.tree, self.doc_tree
-        named = self._named_by(word, involved) if tree.upos[word] == "NOUN" else word
+        named = self._counted_by(word, involved)
+        if named == word and tree.upos[word] == "NOUN":
+            named = self._named_by(word, involved)
         if named == word and not tree.children[word]:
             start, end = doc_tree.characters(word, word + 1)
             return start, end, start, end
@@ -143,6 +147,21 @@ class Describer:
         # A bracket may lie between the two, as in "its rival (Quorna)".
         low, high = tree.brackets.widen(min(low, first), max(high, stop))
         return doc_tree.characters(first, stop) + doc_tree.characters(low, high)
+
+    def _counted_by(self, word: int, involved: set[int]) -> int:
+        """Return the "units" of "900 of the units" or "a host of units", or else the word."""
+        tree, lists = self.tree, self.graph.lists
+        if tree.upos[word] != "NUM" and tree.lemma(word) not in lists.quantifiers:
+            return word
+        is_single = tree.lemma(word) in lists.fractions or tree.lemma(word) in lists.singular_counts
+        if is_single or tree.dependents(word, ("cop",)):
+            return word
+        for noun in tree.dependents(word, ("nmod",)):
+            is_plural = tree.upos[noun] == "NOUN" and tree.has(noun, "Number", "Plur")
+            is_counted = is_plural and self.graph.preposition(noun) in lists.of_prepositions
+            if is_counted and noun not in involved:
+                return noun
+        return word
 
     def _named_by(self, noun: int, involved: set[int]) -> int:
         """Return the name in apposition with a noun, if any: "its rival, Quorna" is Quorna."""

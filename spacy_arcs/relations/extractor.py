@@ -231,7 +231,7 @@ class RelationExtractor:
             triggers = find_triggers(predicates, passage.lists)
         found: list[StoredRelation] = []
         for number, (first, stop) in enumerate(words.sentences):
-            if triggers is None or not triggers.isdisjoint(words.lemmas[first:stop]):
+            if triggers is None or triggers.are_among(words.lemmas[first:stop]):
                 try:
                     found += self._apply_rules(passage, number, selection)
                 except AllowanceError as error:

@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..syntax.mending import mend
 from ..syntax.whole_names import join_names
 from ..syntax.word_lists import WordLists
+from ..treebank.sentence import opening_words
 from .naming.mentions import LinkedSentence
 from .naming.places import Place
 
@@ -41,6 +42,9 @@ class Passage:
         """Return a sentence with its names made whole and a parser's usual faults mended."""
         if number not in self._sentences:
             doc_tree = self.words.tree(*self.words.sentences[number])
+            if len(doc_tree.tree.top_down) < len(doc_tree.tokens):
+                opening = opening_words(doc_tree.texts)
+                raise InputError(f"the arcs of the sentence {opening} form a cycle")
             tree = join_names(doc_tree.tree, self.lists)
             if self.lang == "en":
                 tree = mend(tree, self.lists)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..syntax.enhanced import Graph, once_a_word
-from ..syntax.kinds import is_percentage
+from ..syntax.kinds import is_name, is_percentage, is_place
 from ..syntax.phrases import is_name_part
 from ..trees import NONE
 from .rules import Frame
@@ -54,10 +54,21 @@ def _later_names(graph: Graph, noun: int) -> list[int]:
 
 @once_a_word
 def _examples(graph: Graph, noun: int) -> list[int]:
-    """Return the words after "including" or "such as", if there is a name among them."""
+    """Return the words after "including" or "such as", if there is a name among them.
+
+    The names of "the Quorna and Lumeth brands" are as good as those.
+    """
     tree = graph.tree
+    if tree.lemma(noun) in graph.lists.singular_counts:  # "one of its rivals, Quorna"
+        hosts = noun, *tree.dependents(noun, ("nmod",))
+        names = [name for host in hosts for name in tree.dependents(host, ("appos",))]
+        is_one = len(names) == 1 and not tree.dependents(names[0], ("conj",))
+        is_its = is_one and tree.upos[tree.heads[names[0]]] != "PROPN"
+        return names if is_its and tree.upos[names[0]] == "PROPN" else []
     if tree.upos[noun] != "NOUN" or tree.has(noun, "Number", "Sing"):
         return []
+    if names := _names_before(graph, noun):
+        return names
     examples = [
         word
         for word in graph.arguments(noun, ("nmod",))
@@ -68,6 +79,21 @@ def _examples(graph: Graph, noun: int) -> list[int]:
         if any(tree.upos[name] == "PROPN" for name in words):
             return examples
     return []
+
+
+def _names_before(graph: Graph, noun: int) -> list[int]:
+    tree, lists = graph.tree, graph.lists
+    nouns = lists.named_things, lists.organisation_nouns, lists.subsidiary_nouns
+    if not any(tree.lemma(noun) in lemmas for lemmas in nouns) or tree.dependents(
+        noun, ("nummod",)
+    ):
+        return []
+    compounds = tree.dependents(noun, ("compound",))
+    names = [name for word in compounds for name in graph.with_conjuncts(word)]
+    names = [name for name in names if is_name(tree, name, lists)]
+    is_list = len(names) > 1 and "CCONJ" in tree.upos[names[0] : names[-1]]
+    # "The Oslo and Bergen stores" are only in those places.
+    return names if is_list and not all(is_place(tree, name) for name in names) else []
 
 
 def _can_take_part(graph: Graph, word: int) -> bool:
@@ -101,7 +127,8 @@ class Selector:
         needs_object = not (selection.prepositional or selection.clausal or selection.predicates)
         if not frame.subjects or (needs_object and not frame.objects):
             return None
-        if frame.by_name_only and not selection.predicates:
+        asked = selection.predicates
+        if frame.by_name_only and (not asked or frame.retells in asked):
             return None
         parts, particle = self._predicate_words(frame)
         obliques = self._distinct(frame.obliques)

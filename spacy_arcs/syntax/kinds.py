@@ -12,6 +12,10 @@ PEOPLE = frozenset({"PERSON", "PER"})
 VALUES = _TIMES | {"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"}
 NOT_NAMES = VALUES | {"LANGUAGE", "MISC", "NORP"}
 
+_PERCENT_SIGNS = frozenset({"%", "percent"})
+# An entity may also be a percentage in other words.
+PERCENT_WORDS = _PERCENT_SIGNS | {"cent", "pct"}
+
 
 def entity_type(tree: Tree, word: int) -> str:
     """Return the type of the entity that a word is in, or "" if it is in none."""
@@ -67,7 +71,7 @@ def is_money(tree: Tree, word: int, lists: WordLists) -> bool:
 
 
 def is_percentage(tree: Tree, word: int) -> bool:
-    return tree.forms[word].lower() in ("%", "percent") or entity_type(tree, word) == "PERCENT"
+    return tree.forms[word].lower() in _PERCENT_SIGNS or entity_type(tree, word) == "PERCENT"
 
 
 def is_measure(tree: Tree, word: int, lists: WordLists) -> bool:

@@ -13,10 +13,14 @@ from .tree import HYPHENS, NOMINAL, Entity, Tree
 from .word_lists import WordLists
 
 _MODIFIERS = frozenset({"amod", "compound", "nummod"})
+_LONGEST_PARTNERSHIP = 10  # in words and commas
 
 
 def join_names(tree: Tree, lists: WordLists) -> Tree:
     """Return the tree with its names made whole. The given tree is left as it is."""
+    entities = [part for entity in tree.entities for part in _parted(tree, entity, lists)]
+    if len(entities) > len(tree.entities):
+        tree = tree.changed(tree.heads, tree.labels, tree.upos, entities)
     stretches = [
         *(_proper_part(tree, entity) for entity in tree.entities if entity.label not in NOT_NAMES),
         *_hyphenated(tree),
@@ -45,6 +49,18 @@ def join_names(tree: Tree, lists: WordLists) -> Tree:
             heads[word] = top
             labels[word] = "punct" if is_mark else "flat"
     return tree.changed(heads, labels, upos, _whole_entities(tree, names))
+
+
+def _parted(tree: Tree, entity: Entity, lists: WordLists) -> list[Entity]:
+    """Part "Marlow & Finch and Quorna" or "Veltrix Inc. and Quorna", which name two firms."""
+    for word in range(entity.first + 2, entity.stop - 1):
+        if tree.lemma(word) in lists.conjunctions and entity.label == "ORG":
+            before = tree.lemmas[entity.first : word]
+            is_whole = "&" in before or before[-1].rstrip(".") in lists.company_suffixes
+            if is_whole and tree.lemma(word + 1) not in lists.name_endings:
+                return [entity._replace(stop=word), entity._replace(first=word + 1)]
+            break
+    return [entity]
 
 
 def _whole_entities(tree: Tree, names: list[Stretch]) -> list[Entity]:
@@ -102,8 +118,20 @@ def _coordinated(tree: Tree, lists: WordLists) -> Iterator[Stretch]:
         if forms[before][0].isupper() and forms[after][0].isupper():
             ends_name = tree.upos[before] == "PROPN" and forms[after].lower() in lists.name_endings
             is_joiner = forms[joiner].lower() in lists.name_joiners
-            if ends_name or is_joiner or _is_one_subject(tree, joiner, lists):
-                yield before, after + 1
+            is_twofold = forms[before] == forms[after]  # "Hale and Hale"
+            if ends_name or is_joiner or is_twofold or _is_one_subject(tree, joiner, lists):
+                yield _first_partner(tree, after) if ends_name else before, after + 1
+
+
+def _first_partner(tree: Tree, ending: int) -> int:
+    """Find Hale in "Hale, Benn & Co.", which would need another conjunction to be a list."""
+    first = tree.heads[ending]
+    if tree.relations[ending] != "conj" or tree.dependents(first, ("conj",))[-1] != ending:
+        return ending - 2
+    is_near = 0 < ending - first <= _LONGEST_PARTNERSHIP
+    between = tree.forms[first : ending - 1] if is_near else []
+    is_one_name = is_near and all(form == "," or form[0].isupper() for form in between)
+    return first if is_one_name else ending - 2
 
 
 def _with_apostrophe(tree: Tree) -> Iterator[Stretch]:

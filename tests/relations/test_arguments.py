@@ -389,6 +389,79 @@ def test_a_possessor_leaves_its_apostrophe_out_of_its_entity():
     assert deal.subject.text == deal.subject_entity.text == "Al"
 
 
+OF_BO = "of//case/Bo Bo/P/nmod/{}"
+BUYING = "buying/V/acl/{}/buy/VerbForm=Ger Bo/P/obj/buying"
+FIRMS = "firms/N/{}/firm/Number=Plur"
+TAKES_OVER = "Al/P/nsubj/take take/V// over//compound:prt/take"
+OTHER_WORDINGS = {
+    "holds a percentage": (
+        f"Al/P/nsubj/hold hold/V// 5/NUM/nummod/% +%/SYM/obj/hold {OF_BO.format('%')}",
+        ["Al | own | 5%"],
+    ),
+    "holds part of a market": (
+        "Al/P/nsubj/hold hold/V// 5/NUM/nummod/% +%/SYM/obj/hold of//case/trade trade/N/nmod/%",
+        [],
+    ),
+    "takes over a firm": (f"{TAKES_OVER} Bo/P/obj/take", ["Al | acquire | Bo"]),
+    "takes over a job": (f"{TAKES_OVER} job/N/obj/take", []),
+    "takes over a town": (f"{TAKES_OVER} Oslo/P/obj/take///B-GPE", []),
+    "a means": (
+        "Al/P/nsubj/grew grew/V// through//case/purchase purchase/N/obl/grew "
+        + OF_BO.format("purchase"),
+        ["Al | purchase | Bo"],
+    ),
+    "another's deal": (
+        "Al/P/nsubj/grew grew/V// after//case/purchase purchase/N/obl/grew "
+        + OF_BO.format("purchase"),
+        [],
+    ),
+    "a count": (
+        f"{A_BUYS} 900/NUM/obj/buy of//case/firms {FIRMS.format('nmod/900')}",
+        ["Al | buy | firms"],
+    ),
+    "one of several": (
+        f"{A_BUYS} one/NUM/obj/buy of//case/firms {FIRMS.format('nmod/one')} Bo/P/appos/firms",
+        ["Al | buy | Bo"],
+    ),
+    "names before a plural": (
+        f"{A_BUYS} Bo/P/compound/firms and/C/cc/Cy Cy/P/conj/Bo {FIRMS.format('obj/buy')}",
+        ["Al | buy | Bo", "Al | buy | Cy"],
+    ),
+    "names after a relative clause": (
+        f"{FIRMS.format('/')} that/R/obj/buy//PronType=Rel Al/P/nsubj/buy buy/V/acl:relcl/firms "
+        ",/./punct/Bo Bo/P/obj/buy",
+        ["Al | buy | Bo"],
+    ),
+    "a clause on a time": (
+        f"year/N/obl/grew after//mark/buying {BUYING.format('year')} Al/P/nsubj/grew grew/V//",
+        ["Al | buy | Bo"],
+    ),
+    "a clause on a sum": (
+        f"Al/P/nsubj/spend spend/V// {PRICE.format('obj', 'spend')} {BUYING.format('$')}",
+        ["Al | buy | Bo"],
+    ),
+    "a subject in apposition": (
+        "in//case/Oslo Oslo/P/obl/buy ,/./punct/Al Al/P/appos/Oslo buy/V////VerbForm=Fin "
+        "Bo/P/obj/buy",
+        ["Al | buy | Bo"],
+    ),
+    "two firms in one entity": (
+        f"{A_BUYS} Bo/P/obj/buy///B-ORG &/C/cc/Cy///I-ORG Cy/P/conj/Bo///I-ORG "
+        "and/C/cc/Di///I-ORG Di/P/conj/Bo///I-ORG",
+        ["Al | buy | Bo & Cy", "Al | buy | Di"],
+    ),
+    "partners": (
+        f"{A_BUYS} Bo/P/obj/buy +,/./punct/Cy Cy/P/conj/Bo &/C/cc/Co. Co./P/conj/Bo",
+        ["Al | buy | Bo, Cy & Co."],
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), OTHER_WORDINGS.values(), ids=OTHER_WORDINGS)
+def test_a_deal_is_found_in_other_wordings(text, expected):
+    assert found(text, ["acquire", "buy", "own", "purchase"]) == expected
+
+
 def test_a_deal_gets_back_its_terms_and_the_doc_keeps_its_arcs():
     doc = doc_of(
         f"{A_BUYS} Bo/P/obj/buy from//case/Cy Cy/P/nmod/Bo "
@@ -404,6 +477,7 @@ def test_a_deal_gets_back_its_terms_and_the_doc_keeps_its_arcs():
 
 LABELS = "nsubj obj obl conj cc acl advcl cop case appos compound flat nmod nmod:poss advmod punct"
 FORMS = ["OSLO", "Al", "firm", "unit", "buy", "sale", "which", "%", "$", ",", "-", "&", "to", "May"]
+FORMS += ["have", "stake", "owner", "sell", "Co."]
 
 
 @given(heads=trees(max_words=10), data=st.data())
@@ -429,3 +503,10 @@ def test_any_tree_is_still_a_tree_when_mended(heads, data):
     assert len(mended.top_down) == len(heads) and len(set(mended.roots)) == 1
     for relation in extract_relations(doc, DEALS, prepositional=True):
         assert relation.subject.text in relation.subject_phrase.text
+    # With a rule of one's own, no sentence is passed over.
+    unmatched = [{"RIGHT_ID": "subject", "RIGHT_ATTRS": {"ORTH": "?"}}]
+    unmatched.append({"LEFT_ID": "subject", "REL_OP": ">", "RIGHT_ID": "object", "RIGHT_ATTRS": {}})
+    rule = {"name": "none", "predicate": "none", "pattern": unmatched}
+    for predicate in DEALS:
+        expected = extract_relations(doc, predicate, patterns=[rule])
+        assert extract_relations(doc, predicate) == expected

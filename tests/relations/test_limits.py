@@ -53,6 +53,12 @@ def test_a_long_sentence_is_refused_but_not_a_long_doc():
     assert caught.value.offset == 0
 
 
+def test_a_cycle_is_refused():
+    words = [("Al", "PROPN", 1, "nsubj"), ("buy", "VERB", 3, "ccomp"), ("it", "PRON", 1, "obj")]
+    with pytest.raises(InputError, match=r'"Al buy it .* form a cycle'):
+        extract_relations(doc_of([*words, ("say", "VERB", 1, "ccomp")]))
+
+
 def lines_run(action, argument):
     """Count the lines of Python that a call runs, which unlike its time does not vary."""
     count = 0

@@ -78,7 +78,29 @@ IN_ZENITH = "in//case/Zenith Zenith/P/nmod/{}"
 OF_ZENITH = "of//case/Zenith Zenith/P/nmod/{}"
 AIRLINE = "Danish/A/amod/airline airline/N/compound/Acme Acme/P/nsubj/met met/V//"
 
+OWNS_STAKE = "Roy/P/nsubj/owns owns/V// stake/N/obj/owns in//case/{0} {0}/P/nmod/stake"
+THE_STAKE = buys("stake/N", "the/D/det/stake {}")
+
 CASES = {
+    "a stake that was spoken of": (
+        f"{OWNS_STAKE.format('Zenith')}|{THE_STAKE}",
+        "Acme Zenith [the stake]",
+    ),
+    "one of two stakes": (
+        f"{OWNS_STAKE.format('Zenith')}|{OWNS_STAKE.format('Dravik')}|{THE_STAKE}",
+        "Acme - [the stake]",
+    ),
+    "a stake in the buyer": (f"{OWNS_STAKE.format('Acme')}|{THE_STAKE}", "Acme - [the stake]"),
+    "the object before": (
+        "Acme/P/nsubj/made made/V// Zenith/P/obj/made sold/V/conj/made it/R/obj/sold",
+        "Acme Zenith",
+    ),
+    "became": (
+        "Acme/P/nsubj/become become/V// firm/N/xcomp/become that/R/nsubj/owns "
+        "owns/V/acl:relcl/firm Zenith/P/obj/owns",
+        "Acme Zenith",
+    ),
+    "a lone mistyped name": (f"Quorna/P/nsubj/grew grew/V//|{IT}", "Quorna Zenith"),
     "a name": (buys("Zenith/P"), "Acme Zenith"),
     "an untagged name": (buys("Lumeth/P"), "Acme -"),
     "a description": (buys("firm/N", "Dutch/A/amod/firm {} Zenith/P/appos/firm"), "Acme Zenith"),

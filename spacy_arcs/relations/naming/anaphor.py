@@ -45,6 +45,12 @@ class Anaphor:
         )
         return any(tree.lemma(word) in lemmas for word in words for lemmas in verbs)
 
+    @property
+    def is_held(self) -> bool:
+        """Say whether it is what someone buys, sells or owns."""
+        is_patient = self.tree.labels[self.mention.word] in ("obj", "nsubj:pass")
+        return is_patient and self.tree.lemma(self.head) in self.lists.holding_verbs
+
     @cached_property
     def details(self) -> set[str]:
         """Give the words that set "the Danish airline" apart from "the company"."""

@@ -169,7 +169,8 @@ class Mention:
         if self.label == "ORG":
             return Kind.ORGANISATION
         # "China" is no short form of "China Oil", though "Roy" is one of "Ann Roy".
-        others = [x for x in self.namesakes if self.label not in SITES or x.name == self.name]
+        is_exact = self.label in SITES or self.label == "NORP"
+        others = [other for other in self.namesakes if not is_exact or other.name == self.name]
         for other in others:
             if other._stated_kind:
                 return other._stated_kind
@@ -189,12 +190,12 @@ class Mention:
         if kind := _kind_of_nouns(lists, {self.lemma}):
             return kind
         verbs = lists.speaking_verbs, lists.trade_verbs
-        if self.lemma in lists.party_nouns or any(self._verb in lemmas for lemmas in verbs):
+        if self.lemma in lists.party_nouns or any(self.verb in lemmas for lemmas in verbs):
             return Kind.UNSURE
         return Kind.THING
 
     @cached_property
-    def _verb(self) -> str:
+    def verb(self) -> str:
         """Give the lemma of the active verb whose subject it is, or else ""."""
         tree = self.tree
         return tree.lemma(tree.heads[self.word]) if tree.labels[self.word] == "nsubj" else ""
@@ -214,9 +215,9 @@ class Mention:
         if self.label in PEOPLE:
             if before & lists.person_nouns or before & lists.titles:
                 return Kind.PERSON
-            if self._verb in lists.personal_verbs:
+            if self.verb in lists.personal_verbs:
                 return Kind.PERSON
-        elif self.label and self.label not in SITES and self._verb in lists.speaking_verbs:
+        elif self.label and self.label not in SITES and self.verb in lists.speaking_verbs:
             return Kind.ORGANISATION  # products do not speak
         first = self._name_words[0]
         is_modified = first > 0 and tree.heads[first - 1] in self._name_words

@@ -5,6 +5,7 @@ from ..relation import StoredEntity
 from .mentions import Kind, LinkedSentence, Mention
 from .names import SITES
 from .reference import referent
+from .wholes import unstated_whole
 
 # "Two" and "first" name nothing, in "bought two of them" or "bought the first".
 _COUNTS = frozenset({"CARDINAL", "ORDINAL"})
@@ -22,6 +23,14 @@ class Namer:
         if word not in self._entities:
             self._entities[word] = self._find(word) if self._has_entities else None
         return self._entities[word]
+
+    def unstated_whole(self, stake: int, parties: list[int]) -> StoredEntity | None:
+        """Return the firm that a stake is in, for a sentence that does not say."""
+        if not self._has_entities:
+            return None
+        mention = self.sentence.mention
+        whole = unstated_whole(mention(stake), list(map(mention, parties)))
+        return self._stored(_best_tagged(whole)) if whole else None
 
     def _find(self, word: int) -> StoredEntity | None:
         mention = referent(self.sentence.mention(word))

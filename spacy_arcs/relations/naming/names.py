@@ -95,8 +95,9 @@ def _name_described(tree: Tree, lists: WordLists, noun: int) -> int:
         is_title = noun < head and (relation == "compound" or tree.labels[noun] == "nmod:desc")
         if relation == "appos" or is_title or (relation == "nsubj" and _equates(tree, lists, head)):
             return head
-    if _equates(tree, lists, noun):
-        for subject in tree.dependents(noun, ("nsubj",)):
+    is_linked = relation == "xcomp" and tree.lemma(head) in lists.linking_verbs
+    if (is_linked and not _is_negated(tree, lists, head)) or _equates(tree, lists, noun):
+        for subject in tree.dependents(head if is_linked else noun, ("nsubj",)):
             if not tree.dependents(subject, ("conj",)):
                 return subject
     return NONE
@@ -131,8 +132,12 @@ def _equates(tree: Tree, lists: WordLists, word: int) -> bool:
     """Say whether a word is what its subject is, and not where it is or what it is not."""
     if not tree.dependents(word, ("cop",)) or tree.dependents(word, ("case",)):
         return False
+    return not _is_negated(tree, lists, word)
+
+
+def _is_negated(tree: Tree, lists: WordLists, word: int) -> bool:
     modifiers = tree.dependents(word, ("advmod", "det", "neg"))
-    return not any(
+    return any(
         tree.lemma(other) in lists.negators or tree.has(other, "Polarity", "Neg")
         for other in modifiers
     )

@@ -59,6 +59,8 @@ class Search:
         if not mention.sentence.is_readable:
             return None
         if mention.is_pronoun:
+            if shared := self._object_before():
+                return shared
             is_object = not (self.anaphor.is_subject or self.anaphor.is_possessor)
             return None if mention.is_plural and is_object else self._nearest(_PRONOUN_REACH)
         nearest = None
@@ -76,6 +78,17 @@ class Search:
         if nearest and len(self.anaphor.details) == 1 and mention.lemma not in lists.general_nouns:
             return None
         return self._only(described)
+
+    def _object_before(self) -> Mention | None:
+        """Find Zenith in "founded Zenith and sold it", where the two verbs have one subject."""
+        tree, verb = self.tree, self.anaphor.head
+        if relation_of(self.mention) != "obj" or tree.relations[verb] != "conj":
+            return None
+        first = tree.heads[verb]
+        if tree.dependents(verb, ("nsubj",)) or tree.dependents(first, ("conj",))[0] != verb:
+            return None
+        objects = map(self.mention.sentence.mention, tree.dependents(first, ("obj",)))
+        return next((x for x in objects if not x.is_plural and self.anaphor.may_be(x)), None)
 
     def _nearest(self, reach: int) -> Mention | None:
         for subject in self.anaphor.subjects_above():
@@ -102,12 +115,14 @@ class Search:
         if mention.form in self.lists.personal_pronouns:
             return target.kind is Kind.PERSON or may_be_person
         if may_be_person:
-            # A lone word that comes again and again with no title is mostly a mistyped firm.
-            is_repeated = bool(target.namesakes)
-            is_firm = is_repeated and (
-                self.anaphor.acts or self.anaphor.is_possessor or not mention.is_pronoun
-            )
-            return is_firm and relation_of(other) == "nsubj" and not self._has_other_firm(other)
+            # News gives a person a full name or a title, so a lone word is mostly a mistyped firm.
+            anaphor = self.anaphor
+            is_party = anaphor.acts or anaphor.is_held or anaphor.is_possessor
+            is_firm = is_party or not mention.is_pronoun
+            is_alone = other.sentence is mention.sentence or not self._has_other_firm(other)
+            # A speaker may be a person even so, unless the name comes again with no title.
+            is_speaker = other.verb in self.lists.reporting_verbs and not target.namesakes
+            return is_firm and relation_of(other) == "nsubj" and is_alone and not is_speaker
         if mention.is_pronoun:
             return True
         return target.kind is Kind.ORGANISATION and not self._differs_in_origin(target)
@@ -190,11 +205,7 @@ class Search:
         if subjects:
             return self._unless_rivalled(min(subjects, key=depth), candidates)
         # A word that is only in the background needs a strong sign that a firm or person is meant.
-        is_held = (
-            self.tree.lemma(self.anaphor.head) in self.lists.holding_verbs
-            and not self.anaphor.is_subject
-        )
-        is_actor = self.anaphor.acts or is_held or self.mention.kind is not Kind.THING
+        is_actor = self.anaphor.acts or self.anaphor.is_held or self.mention.kind is not Kind.THING
         if self.mention.is_plural or not is_actor:
             return None
         only = self._only([other for other in candidates if not is_aside(other)])

@@ -51,13 +51,12 @@ def relation_of(mention: Mention) -> str:
 
 
 def ancestors(mention: Mention) -> Iterator[int]:
-    """Yield the words above a mention. The count guards against a cycle."""
-    heads, word = mention.tree.heads, mention.word
-    for _ in mention.sentence.words:
-        word = heads[word]
-        if word <= ROOT:
-            return
+    """Yield the words above a mention."""
+    heads = mention.tree.heads
+    word = heads[mention.word]
+    while word > ROOT:
         yield word
+        word = heads[word]
 
 
 def depth(mention: Mention) -> int:

@@ -6,6 +6,7 @@ from ...syntax.brackets import Stretch
 from ...syntax.enhanced import Graph
 from ...syntax.kinds import PEOPLE, VALUES, entity_type, is_percentage, is_time
 from ...syntax.tree import Tree
+from ...syntax.word_lists import WordLists
 from ...trees import NONE
 from .names import SITES, has_marker, is_name_word, naming_word, possessors
 
@@ -22,15 +23,15 @@ def find_share(graph: Graph, lemma: str, verb: int, object_: int) -> Share | Non
     """Return the share that is meant, given a predicate's lemma and word, and its object."""
     tree, lists = graph.tree, graph.lists
     is_holding = lemma in lists.holding_verbs
-    if not _is_part(graph, object_):
+    if not is_part(tree, lists, object_):
         if not is_holding:
             return None
         return _share_before_noun(graph, object_) or _share_before_verb(graph, verb, object_)
-    last, whole = object_, _whole_of(graph, object_)
+    last, whole = object_, whole_of(tree, lists, object_)
     for _ in range(_DEEPEST):
-        if whole == NONE or not _is_part(graph, whole):
+        if whole == NONE or not is_part(tree, lists, whole):
             break
-        last, whole = whole, _whole_of(graph, whole)
+        last, whole = whole, whole_of(tree, lists, whole)
     if whole == NONE and verb != NONE:
         whole = _whole_beside(graph, verb, last)
     noun = tree.lemma(last)
@@ -50,14 +51,12 @@ def find_share(graph: Graph, lemma: str, verb: int, object_: int) -> Share | Non
     return Share((first, max(_end(tree, object_), _end(tree, last))), whole)
 
 
-def _is_part(graph: Graph, word: int) -> bool:
-    tree, lists = graph.tree, graph.lists
+def is_part(tree: Tree, lists: WordLists, word: int) -> bool:
     lemma = tree.lemma(word)
     is_listed = lemma in lists.stake_nouns or lemma in lists.stock_nouns or lemma in lists.fractions
     if is_listed:
-        return (
-            entity_type(tree, word) in VALUES or word not in tree.entity_of
-        )  # not "Acme Holdings"
+        # "Acme Holdings" is a name.
+        return entity_type(tree, word) in VALUES or word not in tree.entity_of
     return is_percentage(tree, word) or lemma in lists.whole_nouns
 
 
@@ -67,14 +66,13 @@ def _is_all(graph: Graph, part: int) -> bool:
     return figure == "100%" or tree.lemma(part) in graph.lists.whole_nouns
 
 
-def _whole_of(graph: Graph, part: int) -> int:
+def whole_of(tree: Tree, lists: WordLists, part: int) -> int:
     """Find Zenith in "33% of Zenith", "a stake in Zenith" and "Zenith shares"."""
-    tree, lists = graph.tree, graph.lists
     lemma = tree.lemma(part)
     is_equity = lemma in lists.stake_nouns or lemma in lists.stock_nouns
     phrases = [word for word in tree.dependents(part, ("nmod", "obl")) if word > part]
     for word in phrases:
-        if _is_whole(graph, part, word):
+        if _is_whole(tree, lists, part, word):
             return word
     for word in phrases:
         is_of = has_marker(tree, word, lists.of_prepositions) or not lists.of_prepositions
@@ -91,9 +89,8 @@ def _whole_of(graph: Graph, part: int) -> int:
     return NONE
 
 
-def _is_whole(graph: Graph, part: int, word: int) -> bool:
+def _is_whole(tree: Tree, lists: WordLists, part: int, word: int) -> bool:
     """Tell "a stake in Zenith" from "a stake in May" and from "sold shares in Oslo"."""
-    tree, lists = graph.tree, graph.lists
     label = entity_type(tree, word)
     if not has_marker(tree, word, lists.stake_prepositions) or tree.lemma(part) in lists.fractions:
         return False
@@ -101,7 +98,9 @@ def _is_whole(graph: Graph, part: int, word: int) -> bool:
         return False
     if len(tree.dependents(word, ("case",))) > 1:  # "which it has a stake in through Zenith"
         return False
-    if tree.lemma(part) in lists.stake_nouns:
+    # No one has "a controlling interest in" a place, however its name is typed.
+    is_holding = tree.has(part, "Number", "Sing") and tree.dependents(part, ("amod", "compound"))
+    if tree.lemma(part) in lists.stake_nouns or (is_holding and is_name_word(tree, word)):
         return True
     is_firm = tree.lemma(word) in lists.organisation_nouns or tree.upos[word] == "PRON"
     return is_firm or (is_name_word(tree, naming_word(tree, lists, word)) and label not in SITES)
@@ -116,7 +115,7 @@ def _whole_beside(graph: Graph, verb: int, part: int) -> int:
                 return graph.antecedents[word]
         elif _end(tree, part) in tree.dependents(word, ("case",)):
             is_of = has_marker(tree, word, lists.of_prepositions) and is_name_word(tree, word)
-            if is_of or _is_whole(graph, part, word):
+            if is_of or _is_whole(tree, lists, part, word):
                 return word
     return NONE
 

@@ -22,3 +22,4 @@ class Frame(NamedTuple):
     clauses: Sequence[int] = ()
     clause: int = NONE  # the one whose stance applies, if any
     by_name_only: bool = False  # it is found only if its predicate is asked for
+    retells: str = ""  # a predicate that, if it is asked for too, finds the same

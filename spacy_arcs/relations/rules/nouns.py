@@ -109,6 +109,8 @@ def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
         is_own = all(tree.upos[word] == "PRON" for word in owners)
         if is_own and (not agents or any(tree.has(word, "Gender", "Neut") for word in owners)):
             owners = graph.arguments(light_verb, SUBJECTS) or owners
+    elif is_trade and not owners:
+        owners = _users_of_means(graph, noun)
     obliques = without(others, agents)
     if agents:
         yield Frame("event-noun", predicate, noun, agents, objects or owners, obliques, clause=noun)
@@ -120,6 +122,19 @@ def _event_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
         yield Frame(
             "event-noun", predicate, noun, owners, [], obliques, clause=noun, by_name_only=True
         )
+
+
+def _users_of_means(graph: Graph, noun: int) -> list[int]:
+    """Find the buyer of "Veltrix grew through the purchase of Quorna"."""
+    tree, lists = graph.tree, graph.lists
+    verb, preposition = tree.heads[noun], graph.preposition(noun)
+    if tree.relations[noun] != "obl" or tree.upos[verb] != "VERB" or graph.is_passive(verb):
+        return []
+    is_means = not lists.means_markers.isdisjoint(
+        [preposition, f"{tree.lemma(verb)} {preposition}"]
+    )
+    subjects = graph.arguments(verb, SUBJECTS) if is_means else []
+    return [word for word in subjects if is_named(tree, word, lists) or tree.upos[word] == "PRON"]
 
 
 def _is_bare_sum(graph: Graph, word: int) -> bool:

@@ -1,12 +1,29 @@
 """Which words can lead to the predicates that are wanted, so that most sentences go unread."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
+from ...syntax.kinds import PERCENT_WORDS
 from ...syntax.word_lists import WordLists
+from .paraphrases import STAKE
+
+
+class Triggers(NamedTuple):
+    """These are lemmas. A verb such as "have" is so common that it counts only beside a stake."""
+
+    words: frozenset[str]
+    stake_verbs: frozenset[str]
+    stakes: frozenset[str]
+
+    def are_among(self, lemmas: Sequence[str]) -> bool:
+        if not self.words.isdisjoint(lemmas):
+            return True
+        return not (self.stakes.isdisjoint(lemmas) or self.stake_verbs.isdisjoint(lemmas))
 
 
 @lru_cache(maxsize=2**6)
-def find_triggers(predicates: frozenset[str], lists: WordLists) -> frozenset[str] | None:
+def find_triggers(predicates: frozenset[str], lists: WordLists) -> Triggers | None:
     """Return the lemmas that may set off a rule for these predicates, or None if any may.
 
     For "buy" they include "buyer", the "snap" of "snap up", and the "sale" of "sale to".
@@ -20,9 +37,12 @@ def find_triggers(predicates: frozenset[str], lists: WordLists) -> frozenset[str
         for phrase, verb in [*lists.converses.items(), *lists.paraphrases.items()]
         if verb.lower() in verbs
     ]
+    stake_verbs: set[str] = set()
     for phrase in retold:
-        # Nearly any sentence may have the verb of "have stake", but few have its noun.
-        verbs.update(lists.stake_nouns if phrase.endswith(" stake") else _openings(phrase))
+        if phrase.endswith(f" {STAKE}"):
+            stake_verbs.update(_openings(phrase))
+        else:
+            verbs.update(_openings(phrase))
     nouns = {
         noun
         for noun, verb in [*lists.event_nouns.items(), *lists.agent_nouns.items()]
@@ -30,7 +50,8 @@ def find_triggers(predicates: frozenset[str], lists: WordLists) -> frozenset[str
     }
     if implied["ownership"] in verbs:
         nouns |= lists.parent_nouns | lists.subsidiary_nouns | lists.stake_nouns
-    return frozenset(verbs | nouns)
+    stakes = lists.stake_nouns | lists.stock_nouns | PERCENT_WORDS | {STAKE}
+    return Triggers(frozenset(verbs | nouns), frozenset(stake_verbs), stakes)
 
 
 def _openings(name: str) -> list[str]:

@@ -7,7 +7,6 @@ from ...syntax.kinds import (
     is_measure,
     is_money,
     is_name,
-    is_named,
     is_organisation,
     is_person,
     is_place,
@@ -19,6 +18,7 @@ from ...trees import ROOT
 from .arguments import by_phrases, converse_frames, without
 from .controllers import implied_subjects, open_clause_subjects
 from .frame import Frame
+from .paraphrases import paraphrases
 
 _HAS_DEPENDENT_CLAUSE = frozenset({"ccomp", "xcomp"})
 _BETWEEN_CONJUNCTS = frozenset({"cc", "punct", "advmod", "conj"})
@@ -34,7 +34,7 @@ def verb_frames(graph: Graph, verb: int) -> Iterator[Frame]:
     if frame.rule == "agentless-passive" or _is_headline_passive(graph, frame):
         yield from converse_frames(graph, frame.predicate, verb, frame.subjects, frame.obliques)
     elif frame.objects:
-        yield from _paraphrases(graph, frame)
+        yield from paraphrases(graph, frame)
 
 
 def _own_frame(graph: Graph, verb: int) -> Frame:
@@ -131,36 +131,6 @@ def _is_headline_passive(graph: Graph, frame: Frame) -> bool:
     return not tree.dependents(verb, ("aux", "punct"))
 
 
-def _paraphrases(graph: Graph, frame: Frame) -> Iterator[Frame]:
-    """Read "snapped up Quorna" as "buy", and "has a stake in Quorna" as "own"."""
-    tree, lists = graph.tree, graph.lists
-    verb = frame.word
-    particles = [word for word in tree.children[verb] if tree.labels[word] == "compound:prt"]
-    name = " ".join(map(tree.lemma, [verb, *particles]))
-    found: dict[str, list[int]] = {}
-    for word in frame.objects:
-        noun = "stake" if tree.lemma(word) in lists.stake_nouns else tree.lemma(word)
-        predicate = lists.paraphrases.get(name) or lists.paraphrases.get(f"{name} {noun}")
-        if predicate and not tree.has(word, "Reflex", "Yes"):  # "divested itself of"
-            found.setdefault(predicate, []).append(word)
-    # "Paid $5m for Quorna" bought it, but "paid for lunch" and "paid a price for it" did not.
-    if all(is_money(tree, word, lists) for word in frame.objects):
-        for word in [*frame.obliques, *graph.arguments(frame.objects[0], ("nmod",))]:
-            predicate = lists.paraphrases.get(f"{name} {graph.preposition(word)}")
-            if predicate and (is_named(tree, word, lists) or tree.lemma(word) in lists.stake_nouns):
-                found.setdefault(predicate, []).append(word)
-    for predicate, objects in found.items():
-        obliques = without([*frame.obliques], objects)
-        yield frame._replace(
-            rule="paraphrase",
-            predicate=predicate,
-            objects=objects,
-            obliques=obliques,
-            clauses=(),
-            by_name_only=True,
-        )
-
-
 def _unlabelled_agents(graph: Graph, verb: int, obliques: list[int]) -> list[int]:
     """Find the agents of a passive that has no obl:agent."""
     agents = by_phrases(graph, obliques) or _agents_before(graph, verb)
@@ -249,7 +219,9 @@ def _is_passive(graph: Graph, verb: int, objects: Sequence[int]) -> bool:
     tree = graph.tree
     if not graph.is_passive(verb):
         return _is_bare_participle(graph, verb, objects)
-    has_plain_subject = any(tree.labels[word] == "nsubj" for word in tree.children[verb])
+    first = graph.first_conjunct(verb)
+    host = first if not (tree.dependents(verb, SUBJECTS) or graph.is_passive(first)) else verb
+    has_plain_subject = any(tree.labels[word] == "nsubj" for word in tree.children[host])
     is_bare = tree.has(verb, "VerbForm", "Part") and not tree.dependents(verb, ("aux", "cop"))
     return not (objects and has_plain_subject and is_bare)
 

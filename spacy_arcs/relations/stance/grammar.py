@@ -130,12 +130,14 @@ def is_one_deal(graph: Graph, verb: int) -> bool:
     tree = graph.tree
     lemma = tree.lemma(verb)
     parts = [*tree.dependents(verb, ("compound", "obj"))]  # "take over", "take a stake"
-    for phrase in tree.dependents(verb, ("obl",)):
+    objects = tree.dependents(verb, ("obj",))
+    phrases = [phrase for noun in objects for phrase in tree.dependents(noun, ("nmod",))]
+    for phrase in *tree.dependents(verb, ("obl",)), *phrases:
         parts += tree.dependents(phrase, ("case",))  # "pay for"
     entries = {lemma, *(f"{lemma} {tree.lemma(part)}" for part in parts)}
     if entries.isdisjoint(graph.lists.deal_verbs):
         return False
-    return not any(is_bare_plural(tree, word) for word in tree.dependents(verb, ("obj",)))
+    return not any(is_bare_plural(tree, word) for word in objects)
 
 
 def entries_for(graph: Graph, word: int) -> set[str]:

@@ -1,7 +1,7 @@
 """Repairs that give a clause its one subject and its one object."""
 
-from ...trees import ROOT
-from ..kinds import is_measure, is_name, is_place, is_time
+from ...trees import NONE, ROOT
+from ..kinds import is_measure, is_money, is_name, is_place, is_time
 from ..tree import NOMINAL
 from .draft import Draft
 
@@ -90,6 +90,45 @@ def read_as_date(draft: Draft, word: int) -> None:
         draft.labels[word] = "obl:unmarked"
     elif tree.relations[head] == "obj" and word in tree.entity_of and is_name(tree, head, lists):
         draft.move(word, tree.heads[head], "obl:unmarked")
+
+
+def raise_adverbial_clause(draft: Draft, clause: int) -> None:
+    """Give a verb back the clause that hangs from a name, a time or a sum beside it.
+
+    Such are those of "blamed Veltrix for buying", "a year after buying" and "spent $5m buying".
+    """
+    tree, lists = draft.tree, draft.lists
+    noun = tree.heads[clause]
+    verb = tree.heads[noun]
+    if verb <= ROOT or tree.relations[noun] not in ("nsubj", "obj", "obl"):
+        return
+    if tree.labels[clause].endswith(":relcl") or draft.heads[clause] != noun:
+        return
+    markers = {tree.lemma(word) for word in tree.dependents(clause, ("mark",))}
+    is_gerund = tree.forms[clause].endswith("ing")
+    if is_time(tree, noun, lists):
+        is_adverbial = bool(markers & lists.time_markers or markers & lists.factive_markers)
+    elif is_money(tree, noun, lists):
+        is_adverbial = is_gerund and tree.relations[noun] == "obj"
+    else:
+        is_adverbial = is_gerund and bool(markers) and is_name(tree, noun, lists)
+    if is_adverbial:
+        draft.move(clause, verb, "advcl")
+
+
+def find_lost_subject(draft: Draft, verb: int) -> None:
+    """In "After the sale of Quorna, Veltrix grew", the name after the comma is the subject."""
+    tree = draft.tree
+    if tree.upos[verb] != "VERB" or tree.dependents(verb, ("nsubj", "csubj", "expl")):
+        return
+    first = min([verb, *tree.dependents(verb, ("aux",))])
+    if first < 2 or tree.forms[first - 1] == "," or not tree.has(first, "VerbForm", "Fin"):
+        return
+    name = draft.name_before(first)
+    if name == NONE or tree.relations[name] not in ("appos", "conj"):
+        return
+    if draft.comma_before(name) != NONE:
+        draft.move(name, verb, "nsubj")
 
 
 def keep_one_subject(draft: Draft, head: int) -> None:

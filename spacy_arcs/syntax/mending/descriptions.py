@@ -76,6 +76,17 @@ def read_as_apposition(draft: Draft, word: int) -> None:
         draft.move(word, name, "appos")
 
 
+def return_to_antecedent(draft: Draft, name: int) -> None:
+    """In "the firms that it bought, namely Quorna", the name is no second object."""
+    tree = draft.tree
+    clause = tree.heads[name]
+    if tree.labels[clause] != "acl:relcl" or tree.upos[name] != "PROPN" or name < clause:
+        return
+    has_object = tree.dependents(clause, ("obj",))[0] < clause
+    if has_object and draft.comma_before(name) != NONE:
+        draft.move(name, tree.heads[clause], "appos")
+
+
 def move_to_nearest_name(draft: Draft, word: int) -> None:
     """In "Lund, the chief of Quorna, a unit of Dravik", the unit is Quorna."""
     tree = draft.tree

@@ -40,6 +40,11 @@ class Draft:
 
     def name_before_comma(self, word: int) -> int:
         """Return the head of the name from which a comma sets off this word's phrase."""
+        comma = self.comma_before(word)
+        return NONE if comma == NONE else self.name_before(comma + 1)
+
+    def comma_before(self, word: int) -> int:
+        """Return the comma that opens this word's phrase or stands just before it, or NONE."""
         tree = self.tree
         first = word
         for _ in range(_DEEPEST):
@@ -47,5 +52,4 @@ class Draft:
                 break
             first = tree.children[first][0]
         comma = first if tree.forms[first] == "," else first - 1
-        is_set_off = 0 < comma < word and tree.forms[comma] == ","
-        return self.name_before(comma + 1) if is_set_off else NONE
+        return comma if 0 < comma < word and tree.forms[comma] == "," else NONE

@@ -17,6 +17,7 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
             descriptions.join_description(draft, word)
         if tree.heads[word] <= ROOT:
             clauses.read_root_as_subject(draft, word)
+            clauses.find_lost_subject(draft, word)
             continue
         if upos == "PRON":
             descriptions.attach_relative_clause(draft, word)
@@ -32,12 +33,17 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
             deals.return_to_deal(draft, word)
         elif relation == "acl":
             deals.raise_above_percentage(draft, word)
+            clauses.raise_adverbial_clause(draft, word)
+        elif relation == "advcl":
+            clauses.raise_adverbial_clause(draft, word)
         elif relation == "advmod":
             deals.read_as_particle(draft, word)
         elif relation == "nsubj":
             descriptions.read_as_apposition(draft, word)
             clauses.pass_over_dateline(draft, word)
-        elif relation in ("obj", "flat"):
+        elif relation in ("obj", "iobj", "flat"):
+            if relation == "obj":
+                descriptions.return_to_antecedent(draft, word)
             clauses.read_as_date(draft, word)
             deals.read_as_object(draft, word)
     for head in _heads_of_several(tree, "nsubj"):
