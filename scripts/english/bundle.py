@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.util import load_model_from_config
 
 import spacy_arcs
+from spacy_arcs.doc.entities import expect_entities
 from spacy_arcs.files import replacing
 from spacy_arcs.parser.heads.lemmas import Lemmas
 from spacy_arcs.parser.heads.tags import Tags
@@ -73,6 +74,7 @@ def _fresh_copy(trained: Language) -> Language:
     nlp = load_model_from_config(config)
     left_out = ["vocab", "meta", "config"]
     nlp.from_bytes(trained.to_bytes(exclude=left_out), exclude=left_out)
+    expect_entities(nlp.vocab)
     nlp.meta.update(
         name="arcs",
         version=spacy_arcs.__version__,
