@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from itertools import repeat
+from itertools import compress, count, repeat
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,8 @@ from ..text.spellings import Spellings
 from ..treebank.sentence import Sentence
 from ..treebank.spacing import gaps_around
 from ..treebank.table import Table
+from .chunk_tokens import ChunkTokens, Tokens, as_columns
+from .lexemes import quicken_lexemes
 
 TOKENIZER_FORMAT = 2
 
@@ -54,29 +56,24 @@ class ArcTokenizer:
     """This splits text as its treebank does. Until it is initialized, it splits at whitespace."""
 
     def __init__(self, vocab: Vocab) -> None:
+        quicken_lexemes(vocab)
         self.vocab = vocab
         self.cutter: Cutter | None = None
         self.special_cases: dict[str, list[str]] = {}
         self._special_pattern: re.Pattern[str] | None = None
+        self._chunks: ChunkTokens | None = None
 
     def __call__(self, text: str) -> Doc:
-        if self.cutter is None:
-            segmenter, forced = Segmenter.untrained(), protect(text)
+        cases = self._find_special_cases(text) if self.special_cases else []
+        cutter = self.cutter
+        if cutter is None or cases or cutter.segmenter.joins_spaces or cutter.needs_context(text):
+            words, spaces, joined = self._split_in_context(text, cases)
         else:
-            segmenter, forced = self.cutter.segmenter, self.cutter.label(text)
-        if self.special_cases:
-            self._force_special_cases(text, forced)
-        starts, stops, labels = segmenter.split(text, forced).T.tolist()
-        words = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
-        # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
-        spaces = list(map(text.startswith, repeat(" "), stops))
-        if sum(stops) - sum(starts) + sum(spaces) < len(text):
-            words, spaces = _with_whitespace(text, starts, words, spaces)
-        doc = Doc(self.vocab, words=words, spaces=spaces)
-        if WORD in labels:
-            for start, label in zip(starts, labels, strict=True):
-                if label == WORD:
-                    user_data.put(doc, user_data.JOINED, start)
+            words, spaces, joined = self._chunks_of(cutter).split(text)
+        doc = Doc(self.vocab, words, spaces)
+        if any(joined):
+            for index in compress(count(), joined):
+                user_data.put(doc, user_data.JOINED, doc[index].idx)
         return doc
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
@@ -170,13 +167,39 @@ class ArcTokenizer:
             self._special_pattern = None
         return self
 
-    def _force_special_cases(self, text: str, forced: np.ndarray) -> None:
+    def _chunks_of(self, cutter: Cutter) -> ChunkTokens:
+        """Return what is remembered, unless the cutter or the vocabulary has been replaced."""
+        chunks = self._chunks
+        if chunks is None or chunks.cutter is not cutter or chunks.vocab is not self.vocab:
+            chunks = self._chunks = ChunkTokens(cutter, self.vocab)
+        return chunks
+
+    def _split_in_context(self, text: str, cases: list[re.Match[str]]) -> Tokens:
+        """Split a text in which the way to cut one chunk may hang on its neighbours."""
+        if self.cutter is None:
+            segmenter, forced = Segmenter.untrained(), protect(text)
+        else:
+            segmenter, forced = self.cutter.segmenter, self.cutter.label(text)
+        if cases:
+            self._force_special_cases(text, cases, forced)
+        starts, stops, labels = segmenter.split(text, forced).T.tolist()
+        words = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
+        # As in spaCy's tokenizer, one space belongs to the token before, and more is a Token.
+        spaces = list(map(text.startswith, repeat(" "), stops))
+        tokens = words, spaces, [label == WORD for label in labels]
+        if sum(stops) - sum(starts) + sum(spaces) < len(text):
+            return _with_whitespace(text, starts, tokens)
+        return tokens
+
+    def _find_special_cases(self, text: str) -> list[re.Match[str]]:
         if self._special_pattern is None:
             longest_first = sorted(self.special_cases, key=len, reverse=True)
             self._special_pattern = re.compile("|".join(map(_whole_word_pattern, longest_first)))
-        matches = list(self._special_pattern.finditer(text))
-        if not matches:
-            return
+        return list(self._special_pattern.finditer(text))
+
+    def _force_special_cases(
+        self, text: str, matches: list[re.Match[str]], forced: np.ndarray
+    ) -> None:
         protected = protect(text)
         for match in matches:
             stop = match.start()
@@ -188,23 +211,18 @@ class ArcTokenizer:
                 force_token(forced, start, stop)
 
 
-def _with_whitespace(
-    text: str, starts: list[int], words: list[str], spaces: list[bool]
-) -> tuple[list[str], list[bool]]:
+def _with_whitespace(text: str, starts: list[int], tokens: Tokens) -> Tokens:
     """Add a Token for each stretch of the text that the words and their spaces leave out."""
-    all_words, all_spaces = [], []
+    items: list[Any] = []
     end = 0
-    for start, word, space in zip(starts, words, spaces, strict=True):
+    for start, word, space, is_joined in zip(starts, *tokens, strict=True):
         if start > end:
-            all_words.append(text[end:start])
-            all_spaces.append(False)
-        all_words.append(word)
-        all_spaces.append(space)
+            items += text[end:start], False, False
+        items += word, space, is_joined
         end = start + len(word) + space
     if end < len(text):
-        all_words.append(text[end:])
-        all_spaces.append(False)
-    return all_words, all_spaces
+        items += text[end:], False, False
+    return as_columns(items)
 
 
 def _whole_word_pattern(string: str) -> str:

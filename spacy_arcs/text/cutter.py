@@ -28,12 +28,13 @@ from .segmenter import (
 )
 from .spellings import Spellings, count_unspaced, learn_spellings, word_key
 
-_MOST_REMEMBERED = 100_000  # chunks
-_LONGEST_REMEMBERED = 80  # in characters
+MOST_REMEMBERED = 100_000  # chunks
+LONGEST_REMEMBERED = 80  # in characters
 _LONGEST_ABBREVIATION = 24
 
 _BYTES = {label: bytes([label]) for label in (INSIDE, TOKEN, WORD)}
 _TOKEN, _INSIDE = _BYTES[TOKEN], _BYTES[INSIDE]
+_LABELS_OF_WORD = re.compile(b"." + _INSIDE + b"*")
 _FIRST_WORD = re.compile(r"[^\W_]*")
 _WORD_ENDS = frozenset(".!+#")
 _CLOSERS = frozenset(".!?%)]}'\"»*_`™®")
@@ -61,12 +62,24 @@ class Cutter:
         labels = [recall(chunk) or self._remember(chunk) for chunk in text.split(" ")]
         return np.frombuffer(bytearray(_TOKEN.join(labels) + _TOKEN), np.int8)
 
+    def needs_context(self, text: str) -> bool:
+        """Say whether a text has a script with no spaces, which the classifier must see whole."""
+        return self.spellings.knows_unspaced and not text.isascii() and count_unspaced(text) > 0
+
+    def find_words(self, chunk: str) -> list[bytes]:
+        """Return the labels of each word of a chunk, if neither it nor its spaces need context."""
+        labels = self._cut_chunk(chunk)
+        if not chunk.isascii():
+            is_mark = read_characters(chunk).kinds == characters.MARK
+            labels = np.where(is_mark, np.int8(INSIDE), np.frombuffer(labels, np.int8)).tobytes()
+        return _LABELS_OF_WORD.findall(labels)
+
     def find_cores(self, split_text: SplitText) -> Iterator[SplitText]:
         """Yield each core of a training text that the classifier has a say in, with its words."""
         text, words = split_text
         word_labels = {start: label for start, _, label in words}
         for chunk in re.finditer(r"\S+", text):
-            if protected_spans(chunk[0]) or self._needs_context(chunk[0]):
+            if protected_spans(chunk[0]) or self.needs_context(chunk[0]):
                 continue
             for core in self._core.finditer(chunk[0].replace("’", "'")):
                 start, length = chunk.start() + core.start(), len(core[0])
@@ -81,8 +94,8 @@ class Cutter:
             labels = self._cut_chunk(spaced)
         else:
             labels = _TOKEN.join(map(self._cut_chunk, re.split(r"\s", spaced)))
-        if len(spaced) <= _LONGEST_REMEMBERED:
-            if len(self._remembered) >= _MOST_REMEMBERED:
+        if len(spaced) <= LONGEST_REMEMBERED:
+            if len(self._remembered) >= MOST_REMEMBERED:
                 self._remembered.clear()
             self._remembered[spaced] = labels
         return labels
@@ -92,16 +105,13 @@ class Cutter:
             return b""
         if chunk.isascii():
             labels = self._cut_plain(chunk)
-        elif self._needs_context(chunk):
+        elif self.needs_context(chunk):
             return protect(chunk)[:-1].tobytes()
         else:
             labels = self._cut_respelled(chunk)
         if self.segmenter.joins_spaces and not protected_spans(chunk):
             return UNDECIDED_BYTE + labels[1:]
         return labels
-
-    def _needs_context(self, chunk: str) -> bool:
-        return self.spellings.knows_unspaced and count_unspaced(chunk) > 0
 
     def _cut_respelled(self, chunk: str) -> bytes:
         """Cut a chunk as if its quotes were straight and its accents composed."""

@@ -122,7 +122,7 @@ def test_a_word_seen_once_counts_once_though_its_text_is_copied():
 
 
 def test_the_memory_of_chunks_is_bounded(monkeypatch):
-    monkeypatch.setattr(cutter, "_MOST_REMEMBERED", 3)
+    monkeypatch.setattr(cutter, "MOST_REMEMBERED", 3)
     model = train_cutter([split_text("Oui|, Paul dort|.")])
     assert split(model, "a b c d e, a") == ["a", "b", "c", "d", "e", ",", "a"]
     assert len(model._remembered) <= 3
