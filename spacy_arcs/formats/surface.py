@@ -1,6 +1,5 @@
 """How a batch's tokens lie in its text: their spacing, and their multiword tokens."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,11 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..arrays import Bools, Ints
 from ..doc import user_data
 from ..doc.batch import START, DocBatch
 from ..doc.words import Words
-from ..treebank.sentence import COLUMN_NAMES, EMPTY, FORM, ID, MISC, Row, Sentence
+from ..treebank.sentence import COLUMN_NAMES, FORM, ID, MISC, Sentence, UnsplitSentence
 from ..treebank.spacing import count_line_breaks, layout_misc
+from .cells import EMPTY_INDEX, NO_ENDING, Cells, Joiner
 from .labels import cell_of
 
 # What a Doc opens: "newdoc" with any id, "newpar", both or neither.
@@ -41,43 +42,48 @@ class Surface:
         self,
         batch: DocBatch,
         words: Words,
-        rows: list[Row],
+        cells: Cells,
         joined: set[int],
         openings: Sequence[Opening],
         next_opens: bool,
     ) -> None:
         """`joined` has tokens that continue a multiword token, beyond those that the Docs mark."""
-        self._rows = rows
-        self._first_words: list[int] = words.token_bounds.tolist()
-        self._texts: list[str] = np.array(batch.forms, object)[batch.type_of].tolist()
-        has_space = batch.has_space_at[batch.positions].view(np.int8)
-        self._gaps: list[str] = np.array(["", " "], object)[has_space].tolist()  # after each token
+        self._cells = cells
+        self._first_words = words.token_bounds
+        self._texts = np.array(batch.forms, object)[batch.type_of]
+        self._has_gap: Bools = batch.has_space_at[batch.positions]  # after each token
+        self._odd_gaps: dict[int, str] = {}  # those that hold a whitespace Token
         self._leading: dict[int, str] = defaultdict(str)  # before a Doc's first token
         self._openings: dict[int, Opening] = {}  # by a Doc's first token
-        # A multiword token of several Tokens is shown at its last, and the others have None.
-        self._shown: list[Row | None] = list(map(rows.__getitem__, self._first_words[:-1]))
-        self._ranges: list[tuple[int, Row]] = []  # each with the word that it comes before
+        # A multiword token of several Tokens is shown at its last.
+        self._is_shown = np.ones(len(batch), bool)
         self._read_whitespace(batch)
         self._read_openings(batch, openings, next_opens)
-        self._add_ranges(joined | _joined_tokens(batch), words)
-        self._parts_of_text = self._add_spacing()
+        self._add_ranges(self._find_ranges(joined | _joined_tokens(batch), words))
+        self._add_spacing()
 
     def opening(self, token: int) -> Opening:
         """Say what a sentence that begins at this token opens."""
         if token in self._openings:
             return self._openings[token]
-        gap = self._gaps[token - 1]
-        return ["newpar"] if gap != " " and count_line_breaks(gap) >= 2 else []
+        gap = self._odd_gaps.get(token - 1)
+        return ["newpar"] if gap and count_line_breaks(gap) >= 2 else []
 
-    def sentence(self, first: int, stop: int) -> Sentence:
-        """Make a sentence of these tokens, with its range lines, spacing and `# text`."""
-        start, end = self._first_words[first], self._first_words[stop]
-        rows = self._rows[start:end]
-        low, high = bisect_left(self._ranges, (start,)), bisect_left(self._ranges, (end,))
-        for word, row in reversed(self._ranges[low:high]):
-            rows.insert(word - start, row)
-        text = "".join(self._parts_of_text[first:stop]).rstrip()
-        return Sentence([f"# text = {text}"], rows)
+    def sentences(self, token_bounds: Ints) -> list[Sentence]:
+        """Make a sentence of each stretch of tokens, with its range lines, spacing and `# text`."""
+        joiner, rows = Joiner(self._cells), self._cells.indices
+        word_bounds = self._first_words[token_bounds]
+        bodies = joiner.lines(rows, word_bounds + self._range_words.searchsorted(word_bounds))
+        endings = np.where(self._has_gap[self._shown], ord(" "), NO_ENDING).astype(np.uint8)
+        forms = rows[self._showing_rows, FORM]
+        texts = joiner.join(forms, endings, self._shown.searchsorted(token_bounds))
+        return [
+            UnsplitSentence.of([f"# text = {text.rstrip()}"], body)
+            for text, body in zip(texts, bodies, strict=True)
+        ]
+
+    def _gap(self, token: int) -> str:
+        return self._odd_gaps.get(token) or (" " if self._has_gap[token] else "")
 
     def _read_whitespace(self, batch: DocBatch) -> None:
         bounds = batch.token_bounds.tolist()
@@ -85,7 +91,8 @@ class Surface:
         next_tokens = batch.positions.searchsorted(batch.spaces).tolist()
         for doc, token, text in zip(docs, next_tokens, batch.space_texts(), strict=True):
             if token > bounds[doc]:
-                self._gaps[token - 1] += text
+                self._odd_gaps[token - 1] = self._gap(token - 1) + text
+                self._has_gap[token - 1] = True
             elif token < bounds[doc + 1]:
                 self._leading[token] += text
 
@@ -98,51 +105,64 @@ class Surface:
                 continue
             self._openings[first] = openings[doc]
             # CoNLL-U allows no SpaceAfter=No before a new paragraph.
-            if opens_after[doc] and not self._gaps[stop - 1]:
-                self._gaps[stop - 1] = " "
+            if opens_after[doc]:
+                self._has_gap[stop - 1] = True
 
-    def _add_ranges(self, joined: set[int], words: Words) -> None:
-        """Make a range line for each fused token, and for each run of joined Tokens."""
-        opens_sentence = words.starts[words.token_bounds[:-1]] == START
+    def _find_ranges(self, joined: set[int], words: Words) -> list[tuple[int, int]]:
+        """List the first and last token of each fused token, and of each run of joined Tokens."""
+        opens_sentence = words.starts[self._first_words[:-1]] == START
+        ranges = []
         last = -1
         for first in sorted({*words.fused_forms, *(token - 1 for token in joined)}):
             if first <= last:
                 continue
             last, spelling = first, self._texts[first]
             while last + 1 in joined and not opens_sentence[last + 1]:
-                if len((spelling + self._gaps[last] + self._texts[last + 1]).split()) > 1:
+                if len((spelling + self._gap(last) + self._texts[last + 1]).split()) > 1:
                     break  # merging Tokens has put a space in it
+                self._is_shown[last] = False
                 last += 1
                 spelling += self._texts[last]
-            self._add_range(first, last, spelling)
+            if self._first_words[last + 1] - self._first_words[first] > 1:
+                ranges.append((first, last))
+                self._texts[last] = spelling
+                if first in self._leading:
+                    self._leading[last] = self._leading.pop(first)
+        return ranges
 
-    def _add_range(self, first: int, last: int, spelling: str) -> None:
-        first_word, last_word = self._first_words[first], self._first_words[last + 1] - 1
-        if first_word == last_word:
-            return
-        row = [EMPTY] * len(COLUMN_NAMES)
-        row[ID] = f"{self._rows[first_word][ID]}-{self._rows[last_word][ID]}"
-        row[FORM] = cell_of(spelling)
-        self._ranges.append((first_word, row))
-        self._shown[first:last] = [None] * (last - first)
-        self._shown[last] = row
-        self._texts[last] = spelling
-        if first < last and first in self._leading:
-            self._leading[last] = self._leading.pop(first)
+    def _add_ranges(self, ranges: list[tuple[int, int]]) -> None:
+        """Insert the range lines, and find the row that shows each token."""
+        cells, first_words = self._cells, self._first_words
+        firsts, lasts = np.array(ranges, np.int64).reshape(-1, 2).T
+        self._range_words = first_words[firsts]  # the word that each range line comes before
+        end_ids = cells.indices[[self._range_words, first_words[lasts + 1] - 1], ID].T.tolist()
+        lines = np.full((len(ranges), len(COLUMN_NAMES)), EMPTY_INDEX)
+        ids = [f"{cells.strings[first]}-{cells.strings[last]}" for first, last in end_ids]
+        lines[:, ID] = cells.add(ids)
+        lines[:, FORM] = cells.add(map(cell_of, self._texts[lasts]))
+        cells.indices = np.insert(cells.indices, self._range_words, lines, axis=0)
 
-    def _add_spacing(self) -> list[str]:
-        """Fill in MISC where that is empty, and return each token's part of `# text`."""
-        parts, leading = [], self._leading
-        tokens = zip(self._shown, self._texts, self._gaps, strict=True)
-        for token, (row, text, gap) in enumerate(tokens):
-            if row is None:
-                parts.append("")
-                continue
-            form = row[FORM]
-            if (gap != " " or form != text or token in leading) and row[MISC] == EMPTY:
-                row[MISC] = _misc(leading.get(token, ""), gap, text if text != form else "")
-            parts.append(form + " " if gap else form)
-        return parts
+        row_of = first_words[:-1] + self._range_words.searchsorted(first_words[:-1], "right")
+        row_of[lasts] = self._range_words + np.arange(len(ranges))
+        self._shown = np.flatnonzero(self._is_shown)
+        self._showing_rows = row_of[self._shown]
+
+    def _add_spacing(self) -> None:
+        """Fill in MISC where that is empty."""
+        cells = self._cells
+        is_empty = cells.indices[self._showing_rows, MISC] == EMPTY_INDEX
+        tokens, rows = self._shown[is_empty], self._showing_rows[is_empty]
+        cells.indices[rows[~self._has_gap[tokens]], MISC] = cells.add([_misc("", "", "")])
+
+        has_odd_whitespace = np.zeros(len(self._texts), bool)
+        has_odd_whitespace[[*self._odd_gaps, *self._leading]] = True
+        forms = np.array(cells.strings, object)[cells.indices[rows, FORM]]
+        is_odd = has_odd_whitespace[tokens] | (forms != self._texts[tokens])
+        values = []
+        for token, form in zip(tokens[is_odd].tolist(), forms[is_odd], strict=True):
+            original = "" if self._texts[token] == form else self._texts[token]
+            values.append(_misc(self._leading.get(token, ""), self._gap(token), original))
+        cells.indices[rows[is_odd], MISC] = cells.add(values)
 
 
 def _joined_tokens(batch: DocBatch) -> set[int]:
@@ -150,6 +170,7 @@ def _joined_tokens(batch: DocBatch) -> set[int]:
     tokens = {
         batch.token_at_offset(index, offset)
         for index, doc in enumerate(batch.docs)
+        if doc.user_data
         for offset, _ in user_data.items(doc, user_data.JOINED)
     }
     return {token for token in tokens if token}  # the first token can continue nothing

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..arrays import Ints
 from ..doc.batch import DocBatch, group_docs
 from ..doc.confidence import read_confidences
 from ..doc.entities import read_entities
@@ -18,7 +17,6 @@ from ..host import collecting_rarely
 from ..treebank.columns import columns_for, format_sentences, header
 from ..treebank.entities import ENTITY_KEY
 from ..treebank.sentence import (
-    COLUMN_NAMES,
     CONFIDENCE,
     COPIED_COMMENT,
     DEPREL,
@@ -31,6 +29,7 @@ from ..treebank.sentence import (
     with_misc,
 )
 from ..trees import NONE, ROOT, shift
+from .cells import Cells
 from .entity_tags import mark_entities, tags_by_sentence
 from .graphs import derive_graph
 from .labels import COLUMN_OF, cell_of, feats_cell_of
@@ -114,28 +113,28 @@ def make_sentences(
     """
     cells = _cells_of(batch, words)
     word_bounds = words.sentence_bounds()
-    origins = Origins(batch, words, sources, cells) if sources else None
-    whole = origins.whole.tolist() if origins else [NONE] * (len(word_bounds) - 1)
-    rows = cells.tolist()
-    restored = {
-        index: origins.restore(whole[index], rows[first:stop])
-        for index, (first, stop) in enumerate(pairwise(word_bounds.tolist()))
-        if origins and whole[index] != NONE
-    }
     token_bounds = np.append(words.token_of, len(batch))[word_bounds]
     made = Made([], batch.doc_of[token_bounds[:-1]].tolist(), [])
-    if len(restored) == len(whole):
-        return made._replace(sentences=list(restored.values()))
+    origins, restored = None, {}
+    if sources:
+        values = cells.to_array()
+        origins = Origins(batch, words, sources, values)
+        rows, bounds = values.tolist(), word_bounds.tolist()
+        for index, source in enumerate(origins.whole.tolist()):
+            if source != NONE:
+                restored[index] = origins.restore(source, rows[bounds[index] : bounds[index + 1]])
+        if len(restored) == len(made.doc_of):
+            return made._replace(sentences=list(restored.values()))
+        cells = Cells.from_array(values)
 
-    # Spacing is added to all of these rows, so the restored sentences must not share them.
-    surface_rows = cells.tolist() if restored else rows
     joined = origins.joined if origins else set()
-    surface = Surface(batch, words, surface_rows, joined, openings, next_opens)
+    surface = Surface(batch, words, cells, joined, openings, next_opens)
+    sentences = surface.sentences(token_bounds)
     for index, (first, stop) in enumerate(pairwise(token_bounds.tolist())):
         if index in restored:
             made.sentences.append(restored[index])
             continue
-        sentence = surface.sentence(first, stop)
+        sentence = sentences[index]
         comments = origins.comments(first) if origins else []
         if not comments:
             comments = [f"# {key}" for key in surface.opening(first)]
@@ -157,23 +156,19 @@ def add_confidences(sentences: list[Sentence], values: Sequence[float | None]) -
             row[MISC] = with_misc(row[MISC], CONFIDENCE, f"{value:.3f}")
 
 
-def _cells_of(batch: DocBatch, words: Words) -> np.ndarray:
-    """Make the (words, columns) of strings that say all that the words' arrays do."""
-    cells = np.full((len(words.heads), len(COLUMN_NAMES)), EMPTY, object)
-
-    def fill(column: int, values: Iterable[str], index_of: Ints) -> None:
-        cells[:, column] = np.array(list(values), object)[index_of]
-
+def _cells_of(batch: DocBatch, words: Words) -> Cells:
+    """Make a row for each word, which says all that the words' arrays do."""
+    cells = Cells(len(words.heads))
     bounds = words.sentence_bounds()
     firsts = bounds[:-1].repeat(np.diff(bounds))
     # CoNLL-U counts from 1, so ROOT becomes "0", and NONE wraps round to the last of these.
     numbers = [*map(str, range(np.diff(bounds).max(initial=0) + 1)), EMPTY]
-    fill(ID, numbers, np.arange(len(firsts)) - firsts + 1)
-    fill(HEAD, numbers, shift(words.heads, -firsts) + 1)
+    cells.fill(ID, numbers, np.arange(len(firsts)) - firsts + 1)
+    cells.fill(HEAD, numbers, shift(words.heads, -firsts) + 1)
     forms, type_of = word_types(batch, words)
-    fill(FORM, map(cell_of, forms), type_of)
+    cells.fill(FORM, map(cell_of, forms), type_of)
     for name, column in COLUMN_OF.items():
         labels, index_of = batch.strings(words.labels[name])
-        fill(column, map(feats_cell_of if name == "feats" else cell_of, labels), index_of)
-    cells[words.heads == ROOT, DEPREL] = "root"
+        cells.fill(column, map(feats_cell_of if name == "feats" else cell_of, labels), index_of)
+    cells.indices[words.heads == ROOT, DEPREL] = cells.add(["root"])
     return cells

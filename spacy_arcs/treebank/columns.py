@@ -74,7 +74,7 @@ def header(columns: Columns) -> str:
 def format_sentences(sentences: Iterable[Sentence], columns: Columns) -> Iterator[str]:
     """Give each sentence's text, in these columns."""
     if columns == COLUMN_NAMES:
-        return map(Sentence.to_text, sentences)
+        return (sentence.to_text() for sentence in sentences)
     return (_rearranged(sentence, columns).to_text() for sentence in sentences)
 
 

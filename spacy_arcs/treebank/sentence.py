@@ -125,6 +125,36 @@ class Sentence:
         return Sentence(self.comments, rows, self.source, self.line, self.plus)
 
 
+class UnsplitSentence(Sentence):
+    """A sentence whose rows stay one text until they are asked for. Most are only written out."""
+
+    __slots__ = ("_lines", "_rows")
+
+    _lines: str
+
+    @classmethod
+    def of(cls, comments: list[str], lines: str) -> "UnsplitSentence":
+        """Make one from lines that are each a row, and each end in a line break."""
+        sentence = cls(comments, [])
+        sentence._lines = lines
+        return sentence
+
+    @property
+    def rows(self) -> list[Row]:
+        if self._lines:
+            self.rows = [line.split("\t") for line in self._lines[:-1].split("\n")]
+        return self._rows
+
+    @rows.setter
+    def rows(self, rows: list[Row]) -> None:
+        self._rows, self._lines = rows, ""
+
+    def to_text(self) -> str:
+        if not self._lines:
+            return super().to_text()
+        return "\n".join([*self.comments, self._lines, ""])
+
+
 @lru_cache(maxsize=1024)
 def head_index(head: str) -> int:
     """Return the value of a HEAD in a head array."""
