@@ -13,7 +13,12 @@ from spacy.util import is_package
 from ..about import __version__
 from ..errors import InputError
 from ..files import PathLike
+from ..parser.encoders import reads_only_forms
+from ..pipeline.lexemes import skip_lexical_attributes
 from ..pipeline.loading import check_has_parser, load_parser, model_files
+from ..pipeline.parser import ArcParser
+from ..pipeline.tokenizer import ArcTokenizer
+from .outputs.base import Output
 
 _VERSIONS = f"{__version__} {spacy.__version__}"
 
@@ -21,8 +26,11 @@ _VERSIONS = f"{__version__} {spacy.__version__}"
 class PortableModel:
     """A loaded pipeline. It goes to another process by its name if it has one, and else whole."""
 
-    def __init__(self, model: PathLike | Language, beam_width: int | None) -> None:
+    def __init__(
+        self, model: PathLike | Language, beam_width: int | None, output: Output | None = None
+    ) -> None:
         self.beam_width = beam_width
+        self._output = output
         self._name: str | None = None
         self._expected_digest: str | None = None
         if not isinstance(model, Language):
@@ -34,14 +42,12 @@ class PortableModel:
             check_has_parser(model, "given")
             self.nlp = model
 
-    def load(self, name: str) -> Language:
-        return load_parser(name, beam_width=self.beam_width)
-
     def __getstate__(self) -> dict[str, Any]:
         if self._name is None:
             return self.__dict__
         digest = self._expected_digest or self.digest
-        return {"beam_width": self.beam_width, "_name": self._name, "_expected_digest": digest}
+        state = {name: self.__dict__[name] for name in ("beam_width", "_output", "_name")}
+        return state | {"_expected_digest": digest}
 
     @cached_property
     def nlp(self) -> Language:
@@ -59,6 +65,20 @@ class PortableModel:
     def digest(self) -> str:
         """Hash all that decides the parses: the pipeline, and the versions of what runs it."""
         return _digest_files(self.nlp) if self._name else _digest_contents(self.nlp)
+
+    def load(self, name: str) -> Language:
+        """Load a pipeline for this run alone, which may so skip what the output does not show."""
+        nlp = load_parser(name, beam_width=self.beam_width)
+        parsers = [component for _, component in nlp.pipeline if type(component) is ArcParser]
+        if not self._output or self._output.needs_docs or len(parsers) < len(nlp.pipeline):
+            return nlp
+        if self._output.entity_need == "none":
+            for parser in parsers:
+                parser.entities = False
+        encoders = [parser.model.get_ref("tok2vec") for parser in parsers]
+        if type(nlp.tokenizer) is ArcTokenizer and all(map(reads_only_forms, encoders)):
+            skip_lexical_attributes(nlp.vocab)
+        return nlp
 
 
 def _portable_name(name: str) -> str:

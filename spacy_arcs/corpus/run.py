@@ -136,7 +136,7 @@ class Run:
 
     def _job(self, output: Output, keep: Keep, k: int | None) -> Job:
         """Load the model here first, so that a bad one fails once, and before any work."""
-        model = PortableModel(self.model, self.beam_width)
+        model = PortableModel(self.model, self.beam_width, output)
         output.check_pipeline(model.nlp)
         return Job(model, output, keep, k, skips_faults=self.on_fault is not None)
 

@@ -73,6 +73,11 @@ def initialize_tok2vec(tok2vec: Layer, docs: list[Doc]) -> int:
     return tok2vec.maybe_get_dim("nO") or max(array.shape[1] for array in tok2vec.predict(docs))
 
 
+def reads_only_forms(tok2vec: Layer) -> bool:
+    """Say whether a tok2vec is known to read no lexical attribute, such as a norm or a shape."""
+    return tok2vec.name == _NAME and len(tok2vec.layers) == 1
+
+
 def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floats, Backprop]:
     """Return a row for each token, on the CPU. Our own encoder works on flat arrays throughout."""
     if tok2vec.name != _NAME:

@@ -28,7 +28,7 @@ class ChunkTokens(dict[str, _Items]):
 
     def __init__(self, cutter: Cutter, vocab: Vocab) -> None:
         self.cutter = cutter
-        self.vocab = vocab
+        self.vocab: Any = vocab
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave what is remembered out of a pickle."""

@@ -11,9 +11,9 @@ from operator import itemgetter
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
 
+from spacy import attrs
 from spacy.lang import lex_attrs
 from spacy.lang.en import lex_attrs as english
-from spacy.vocab import Vocab
 
 Getter = Callable[[str], Any]
 
@@ -25,11 +25,17 @@ _LONG_RUN = re.compile(rb"(.)\1{4,}", re.S)
 _ENGLISH_NUMBERS = frozenset(english._num_words + english._ordinal_words)
 
 
-def quicken_lexemes(vocab: Vocab) -> None:
+def quicken_lexemes(vocab: Any) -> None:
     """Replace spaCy's own getters in one vocabulary. Any others stay as they are."""
     # A new dictionary, since other vocabularies may have been given the same one.
     getters = vocab.lex_attr_getters or {}
     vocab.lex_attr_getters = {name: _quicker(getter) for name, getter in getters.items()}
+
+
+def skip_lexical_attributes(vocab: Any) -> None:
+    """Leave new lexemes with no attributes but their language, where nobody will read those."""
+    getters = vocab.lex_attr_getters
+    vocab.lex_attr_getters = {name: getters[name] for name in getters.keys() & {attrs.LANG}}
 
 
 def _quicker(getter: Any) -> Getter:

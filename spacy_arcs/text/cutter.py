@@ -28,7 +28,7 @@ from .segmenter import (
 )
 from .spellings import Spellings, count_unspaced, learn_spellings, word_key
 
-MOST_REMEMBERED = 100_000  # chunks
+MOST_REMEMBERED = 200_000  # chunks
 LONGEST_REMEMBERED = 80  # in characters
 _LONGEST_ABBREVIATION = 24
 
