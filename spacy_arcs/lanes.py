@@ -45,7 +45,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, kind, ir.VectorType(item, LANES))
 
 
-def _in_a_kernel(emit: _Emitter, result_type: Any, *kinds: Any) -> Callable[[Any], Any]:
+def in_a_kernel(emit: _Emitter, result_type: Any, *kinds: Any) -> Callable[[Any], Any]:
     """Make kernels use `emit` in place of a function whose arguments are of these `kinds`."""
 
     def register(function: Any) -> Any:
@@ -92,7 +92,7 @@ def _emit_steps(context: Any, builder: Any, signature: Any, arguments: Any) -> A
     return state._getvalue()
 
 
-@_in_a_kernel(_emit_steps, lambda width: _Steps(), types.Integer)
+@in_a_kernel(_emit_steps, lambda width: _Steps(), types.Integer)
 def steps(width: int) -> Iterator[Step]:
     """Cover a row of this width."""
     return ((first, width - first) for first in range(0, width, LANES))
@@ -102,7 +102,7 @@ def _emit_zeros(context: Any, builder: Any, signature: Any, arguments: Any) -> A
     return context.get_constant_null(signature.return_type)
 
 
-@_in_a_kernel(_emit_zeros, lambda array: Lanes(array.dtype), types.Array)
+@in_a_kernel(_emit_zeros, lambda array: Lanes(array.dtype), types.Array)
 def zeros_for(array: Any) -> Any:
     """Make lanes of zeros, of the type of the array's items."""
     return np.zeros(LANES, array.dtype)
@@ -122,7 +122,7 @@ def _emit_load(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     return builder.load(result)
 
 
-@_in_a_kernel(_emit_load, lambda row, at: _lanes_of(row), types.Array, types.UniTuple)
+@in_a_kernel(_emit_load, lambda row, at: _lanes_of(row), types.Array, types.UniTuple)
 def load(row: Any, at: Step) -> Any:
     """Read a step of a contiguous row. Lanes past its end are zero."""
     lanes, columns = zeros_for(row), _columns(at)
@@ -146,7 +146,7 @@ def _store_type(row: Any, at: Any, lanes: Any) -> Any:
     return types.none if lanes == _lanes_of(row) else None
 
 
-@_in_a_kernel(_emit_store, _store_type, types.Array, types.UniTuple, Lanes)
+@in_a_kernel(_emit_store, _store_type, types.Array, types.UniTuple, Lanes)
 def store(row: Any, at: Step, lanes: Any) -> None:
     """Write a step of a contiguous row. Lanes past its end are dropped."""
     columns = _columns(at)
@@ -159,7 +159,7 @@ def _emit_total(context: Any, builder: Any, signature: Any, arguments: Any) -> A
     return call_llvm(builder, name, zero.type, [zero, *arguments], fastmath=("reassoc", "nsz"))
 
 
-@_in_a_kernel(_emit_total, lambda floats: floats.dtype, Lanes)
+@in_a_kernel(_emit_total, lambda floats: floats.dtype, Lanes)
 def total(floats: Any) -> Any:
     return floats.sum()
 
@@ -169,7 +169,7 @@ def _emit_highest(context: Any, builder: Any, signature: Any, arguments: Any) ->
     return call_llvm(builder, name, arguments[0].type.element, arguments)
 
 
-@_in_a_kernel(_emit_highest, lambda integers: integers.dtype, Lanes)
+@in_a_kernel(_emit_highest, lambda integers: integers.dtype, Lanes)
 def highest(integers: Any) -> Any:
     return integers.max()
 
@@ -178,7 +178,7 @@ def _emit_floats(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     return builder.sitofp(arguments[0], context.get_value_type(signature.return_type))
 
 
-@_in_a_kernel(_emit_floats, lambda integers: Lanes(types.float32), Lanes)
+@in_a_kernel(_emit_floats, lambda integers: Lanes(types.float32), Lanes)
 def as_floats(integers: Any) -> Any:
     return integers.astype(np.float32)
 
@@ -189,7 +189,7 @@ def _emit_bytes(context: Any, builder: Any, signature: Any, arguments: Any) -> A
     return builder.trunc(integers, context.get_value_type(signature.return_type))
 
 
-@_in_a_kernel(_emit_bytes, lambda floats: Lanes(types.uint8), Lanes)
+@in_a_kernel(_emit_bytes, lambda floats: Lanes(types.uint8), Lanes)
 def as_bytes(floats: Any) -> Any:
     """Round to the nearest integers, and keep the lowest byte of each."""
     return np.rint(floats).astype(np.int32).astype(np.uint8)

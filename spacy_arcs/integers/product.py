@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..cache_lines import empty_rows
 from ..jit import borrowing_kernel, kernel
 from ..lanes import as_bytes, as_floats, at_least, highest, load, steps, store, zeros_for
-from .aligned import empty_rows
 from .instructions import GROUP
 from .tile import COLUMNS, ROWS, sum_products
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..integers.aligned import empty_rows
+from ..cache_lines import empty_rows
 from ..jit import borrowing_kernel
-from ..lanes import load, steps, store, zeros_for
+from ..lanes import load, steps, store
 
 BEFORE, SELF, AFTER, FIRST, LAST = range(5)
 
@@ -28,7 +28,7 @@ def convolve(X: Floats, breaks: Bools, taps: Floats, Y: Floats) -> None:
 
 def convolve_gradients(dY: Floats, X: Floats, breaks: Bools, taps: Floats) -> tuple[Floats, Floats]:
     """Return the gradients of `X` and `taps`."""
-    dX, d_taps = empty_rows(len(X), X.shape[1], X), np.empty_like(taps)
+    dX, d_taps = empty_rows(len(X), X.shape[1], X), np.zeros_like(taps)
     # The transpose is the same convolution, mirrored and with nothing added at the edges.
     mirrored = np.zeros_like(taps)
     mirrored[:FIRST] = taps[AFTER::-1]
@@ -39,19 +39,11 @@ def convolve_gradients(dY: Floats, X: Floats, breaks: Bools, taps: Floats) -> tu
 
 @borrowing_kernel
 def _tap_gradients(dY: Floats, X: Floats, breaks: Bools, d_taps: Floats) -> None:
-    for at in steps(X.shape[1]):
-        before, itself, after = zeros_for(X), zeros_for(X), zeros_for(X)
-        first, last = zeros_for(X), zeros_for(X)
-        for i in range(len(X)):
+    for i in range(len(X)):
+        first, last = breaks[i], breaks[i + 1]
+        left, right = d_taps[FIRST if first else BEFORE], d_taps[LAST if last else AFTER]
+        for at in steps(X.shape[1]):
             dy = load(dY[i], at)
-            itself += dy * load(X[i], at)
-            if breaks[i]:
-                first += dy
-            else:
-                before += dy * load(X[i - 1], at)
-            if breaks[i + 1]:
-                last += dy
-            else:
-                after += dy * load(X[i + 1], at)
-        for tap, sums in enumerate((before, itself, after, first, last)):
-            store(d_taps[tap], at, sums)
+            store(left, at, load(left, at) + (dy if first else dy * load(X[i - 1], at)))
+            store(d_taps[SELF], at, load(d_taps[SELF], at) + dy * load(X[i], at))
+            store(right, at, load(right, at) + (dy if last else dy * load(X[i + 1], at)))

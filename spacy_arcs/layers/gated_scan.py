@@ -7,8 +7,8 @@ from numba.extending import register_jitable
 from thinc.api import Model
 
 from ..arrays import Bools, Floats
+from ..cache_lines import empty_rows
 from ..errors import InputError
-from ..integers.aligned import empty_rows
 from ..integers.product import RoundedMatrix
 from ..jit import kernel
 from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
@@ -41,7 +41,6 @@ class _Activations(NamedTuple):
     gates: Floats
     cells: Floats
     scanned: Floats
-    output: Floats
 
 
 def forward(model: Layer, inputs: tuple[Floats, Bools], is_train: bool) -> tuple[Floats, Backprop]:
@@ -52,9 +51,10 @@ def forward(model: Layer, inputs: tuple[Floats, Bools], is_train: bool) -> tuple
     if not is_train:
         return _predict(X, breaks, taps, b_gates, *W_gates, *W_out), _no_backprop
     # The residual has to wait for dropout.
-    seen = _activate(X, breaks, taps, W_gates, b_gates, W_out, residual=None, n_cells=len(X))
-    Y, backprop_dropout = dropout(model, seen.output, is_train)
-    Y += X
+    output, seen = _activate(
+        X, breaks, taps, W_gates, b_gates, W_out, residual=None, n_cells=len(X)
+    )
+    Y, backprop_dropout = dropout(model, output, is_train, residual=X)
 
     def backprop(dY: Floats) -> Floats:
         d_out = backprop_dropout(dY)
@@ -82,7 +82,7 @@ def _activate(
     W_out: Matrix,
     residual: Floats | None,
     n_cells: int,
-) -> _Activations:
+) -> tuple[Floats, _Activations]:
     """Run the layer. Training calls this as Python, to reach BLAS, and prediction compiles it."""
     n_words, width = X.shape
     normalized, scales = empty_rows(n_words, width, X), np.empty(n_words, X.dtype)
@@ -95,14 +95,14 @@ def _activate(
     scan(gates, b_gates, breaks, cells, scanned)
     output = empty_rows(n_words, width, X)
     dense(scanned, W_out, None, residual, output)
-    return _Activations(normalized, scales, mixed, gates, cells, scanned, output)
+    return output, _Activations(normalized, scales, mixed, gates, cells, scanned)
 
 
 @kernel
 def _predict(X: Floats, breaks: Bools, taps: Floats, b_gates: Floats, *matrices: Any) -> Floats:
     """Take the two rounded matrices as their arrays, since a tuple is slow to pass to a kernel."""
     W_gates, W_out = RoundedMatrix(*matrices[:3]), RoundedMatrix(*matrices[3:])
-    return _activate(X, breaks, taps, W_gates, b_gates, W_out, residual=X, n_cells=1).output
+    return _activate(X, breaks, taps, W_gates, b_gates, W_out, residual=X, n_cells=1)[0]
 
 
 def _no_backprop(dY: Floats) -> NoReturn:

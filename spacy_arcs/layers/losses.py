@@ -8,6 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..jit import borrowing_kernel
+from ..lanes import at_least, load, steps, store, total, zeros_for
 from ..transitions.early_update import Contests
 
 UNKNOWN_CLASS = -1
@@ -17,14 +19,8 @@ MoveLoss = Callable[[Floats, Bools, Bools, float], tuple[float, Floats]]
 
 def cross_entropy(scores: Floats, classes: Ints, smoothing: float) -> tuple[float, Floats]:
     """Compute softmax cross-entropy. Rows whose class is `UNKNOWN_CLASS` count for nothing."""
-    gradient, log_total = _softmax(scores)
-    known = np.flatnonzero(classes != UNKNOWN_CLASS)
-    even = np.full(scores.shape[1], smoothing / scores.shape[1], scores.dtype)
-    gradient -= even[0]
-    gradient[known, classes[known]] -= 1 - smoothing
-    gradient[classes == UNKNOWN_CLASS] = 0
-    losses = (log_total - scores @ even)[known] - (1 - smoothing) * scores[known, classes[known]]
-    return float(losses.sum()), gradient
+    odds, highest = _odds(scores)
+    return _turn_into_gradient(scores, highest, classes, smoothing, odds), odds
 
 
 def cheapest_move_loss(
@@ -77,11 +73,50 @@ MOVE_LOSSES: dict[str, MoveLoss] = {"likelihood": cheapest_move_loss, "margin": 
 
 def _softmax(scores: Floats) -> tuple[Floats, Floats]:
     """Return the probabilities, and the log of each row's normaliser."""
-    # NumPy's argmax and BLAS beat its max and sum on short rows.
-    highest = scores[np.arange(len(scores)), scores.argmax(1)]
-    # The floor keeps out denormal numbers, which slow some CPUs a hundredfold.
-    odds = scores - highest[:, None]
-    np.exp(np.maximum(odds, -40, out=odds), out=odds)
+    odds, highest = _odds(scores)
     totals = odds @ np.ones(odds.shape[1], odds.dtype)
     odds *= (1 / totals)[:, None]
     return odds, highest + np.log(totals)
+
+
+def _odds(scores: Floats) -> tuple[Floats, Floats]:
+    """Return each choice's odds against the best of its row, and the scores of those best."""
+    odds, highest = np.empty(scores.shape, scores.dtype), np.empty(len(scores), scores.dtype)
+    _subtract_highest(np.ascontiguousarray(scores), highest, odds)
+    return np.exp(odds, out=odds), highest
+
+
+@borrowing_kernel
+def _subtract_highest(scores: Floats, highest: Floats, log_odds: Floats) -> None:
+    for i in range(len(scores)):
+        top = scores[i, 0]
+        for j in range(scores.shape[1]):
+            top = scores[i, j] if scores[i, j] > top else top
+        highest[i] = top
+        for at in steps(scores.shape[1]):
+            # The floor keeps out denormal numbers, which slow some CPUs a hundredfold.
+            store(log_odds[i], at, at_least(load(scores[i], at) - top, -40))
+
+
+@borrowing_kernel
+def _turn_into_gradient(
+    scores: Floats, highest: Floats, classes: Ints, smoothing: float, odds: Floats
+) -> float:
+    """Replace `odds` with the gradient of the cross-entropy, and return that loss."""
+    loss, n_classes = 0.0, scores.shape[1]
+    even = smoothing / n_classes
+    for i in range(len(scores)):
+        if classes[i] == UNKNOWN_CLASS:
+            odds[i] = 0
+            continue
+        sum_of_odds, sum_of_scores = zeros_for(odds), zeros_for(odds)
+        for at in steps(n_classes):
+            sum_of_odds += load(odds[i], at)
+            sum_of_scores += load(scores[i], at)
+        normaliser = total(sum_of_odds)
+        for at in steps(n_classes):
+            store(odds[i], at, load(odds[i], at) * (1 / normaliser) - even)
+        odds[i, classes[i]] -= 1 - smoothing
+        loss += highest[i] + np.log(normaliser)
+        loss -= even * total(sum_of_scores) + (1 - smoothing) * scores[i, classes[i]]
+    return loss

@@ -11,11 +11,21 @@ import numpy as np
 from thinc.api import Model
 
 from ..arrays import Floats, Ints
-from ..integers.aligned import empty_rows
-from ..jit import kernel
+from ..cache_lines import empty_rows
+from ..jit import borrowing_kernel
 from ..transitions.scoring import MoveWeights, activate_all
 from ..transitions.state import N_MOVES, N_SLOTS
-from .common import CPU, Backprop, Layer, column_sums, inc_grad, param, random_weights, set_param
+from .common import (
+    CPU,
+    Backprop,
+    Layer,
+    add_row,
+    column_sums,
+    inc_grad,
+    param,
+    random_weights,
+    set_param,
+)
 from .dense import dense, matrix
 
 
@@ -84,10 +94,8 @@ def init(model: Layer, X: Any = None, Y: Any = None) -> None:
     set_param(model, "b_out", np.zeros(N_MOVES))
 
 
-@kernel
+@borrowing_kernel
 def _spread_to_slots(d_hidden: Floats, rows: Ints, d_table: Floats) -> None:
     for step in range(len(rows)):
         for slot in range(N_SLOTS):
-            row = rows[step, slot]
-            for j in range(d_hidden.shape[1]):
-                d_table[row, slot, j] += d_hidden[step, j]
+            add_row(d_table[rows[step, slot], slot], d_hidden[step])

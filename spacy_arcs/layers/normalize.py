@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..integers.aligned import empty_rows
+from ..cache_lines import empty_rows
 from ..jit import borrowing_kernel
 from ..lanes import load, steps, store, total, zeros_for
 from .common import Backprop

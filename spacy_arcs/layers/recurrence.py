@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..integers.aligned import empty_rows
+from ..cache_lines import empty_rows, prefetch
 from ..jit import borrowing_kernel
 from ..lanes import at_least, at_most, load, steps, store, zeros_for
 
 F, Z, G = range(3)
+# The CPU does not foresee a walk over half of each row, so words are fetched this far ahead.
+_AHEAD = 4
 
 
 @borrowing_kernel
@@ -43,6 +45,11 @@ def scan(gates: Floats, bias: Floats, breaks: Bools, cells: Floats, Y: Floats) -
         previous = cells[0, side]
         for step in range(n_words):
             i = n_words - 1 - step if side else step
+            if len(cells) > 1:  # a batch in training is too large for the cache
+                soon = max(i - _AHEAD, 0) if side else min(i + _AHEAD, n_words - 1)
+                prefetch(gates[soon, side])
+                prefetch(cells[soon, side])
+                prefetch(Y[soon, side])
             starts, current = breaks[i + side], cells[min(i, len(cells) - 1), side]
             for at in steps(half):
                 keep = _sigmoid(load(gates[i, side, F], at) + load(bias[side, F], at))
@@ -82,6 +89,11 @@ def _backward(
     for side in range(2):
         for step in range(n_words):
             i = step if side else n_words - 1 - step
+            soon = min(i + _AHEAD, n_words - 1) if side else max(i - _AHEAD, 0)
+            prefetch(gates[soon, side])
+            prefetch(d_gates[soon, side])
+            prefetch(cells[soon, side])
+            prefetch(dY[soon, side])
             ends = breaks[i + 1 - side]
             for at in steps(half):
                 keep = _sigmoid(load(gates[i, side, F], at) + load(bias[side, F], at))

@@ -11,7 +11,7 @@ import numpy as np
 from thinc.api import Model
 
 from ..arrays import Floats, Ints
-from ..integers.aligned import empty_rows
+from ..cache_lines import empty_rows
 from ..jit import borrowing_kernel
 from ..lanes import load, steps, store
 from ..text.pieces import NO_PIECE, hash_pieces

@@ -6,8 +6,9 @@ from thinc.api import Adam, Model
 from spacy_arcs.layers import encoder
 from spacy_arcs.layers.affine import Affine, widened
 from spacy_arcs.layers.choices.tagging import Combinations, best_combinations
-from spacy_arcs.layers.dropout import random_mask
+from spacy_arcs.layers.dropout import dropout, random_mask
 from spacy_arcs.layers.gated_scan import GatedScan
+from spacy_arcs.layers.losses import cross_entropy
 from spacy_arcs.layers.optimizer import make_adamw, trapezoid
 from spacy_arcs.layers.recurrence import scan
 from spacy_arcs.layers.storage import load_layers, round_for_saving, save_layers, unpack
@@ -69,6 +70,25 @@ def test_tags_are_chosen_in_turn_among_the_combinations():
 
 def test_random_mask_keeps_its_share():
     assert random_mask((300, 301), 0.3).mean() == pytest.approx(0.7, abs=0.01)
+
+
+def test_dropout_keeps_the_mean_and_drops_each_item_independently():
+    layer, ones = Model("", print, attrs={"dropout_rate": 0.3}), np.ones((400, 128), np.float32)
+    first, second = (dropout(layer, ones, is_train=True)[0] for _ in range(2))
+    assert first.mean() == pytest.approx(1, abs=0.02)
+    for other in second, np.roll(first, 1, axis=0), np.roll(first, 1, axis=1):
+        assert ((first == 0) & (other == 0)).mean() == pytest.approx(0.3 * 0.3, abs=0.01)
+
+
+def test_cross_entropy_follows_its_formula():
+    scores, classes = np.random.normal(-90, 5, (4, 21)).astype(np.float32), np.array([0, -1, 20, 7])
+    log_probs = scores - np.log(np.exp(scores.astype(float)).sum(axis=1, keepdims=True))
+    targets = (0.9 * np.eye(21)[classes] + 0.1 / 21)[classes >= 0]
+    loss, gradient = cross_entropy(scores, classes, 0.1)
+    assert loss == pytest.approx(-(targets * log_probs[classes >= 0]).sum(), rel=1e-4)
+    assert gradient[classes >= 0] == pytest.approx(
+        np.exp(log_probs[classes >= 0]) - targets, abs=1e-5
+    )
 
 
 def test_widening_keeps_old_predictions():
