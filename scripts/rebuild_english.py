@@ -12,13 +12,14 @@ import sys
 from pathlib import Path
 
 from english.bundle import BUNDLE, write_bundle
+from english.calibration import TeacherLabels, hold_out
 from english.documents import write_documents
 from english.lemmas import Sources, find_lookups
 from english.stages import Stages
 from english.tokenizer import train_tokenizer
 from spacy.vocab import Vocab
 
-from spacy_arcs import InputError, train
+from spacy_arcs import InputError, parse_corpus, train
 from spacy_arcs.files import files_in, replacing, types_of
 from spacy_arcs.files.generated import check_holds_no_input, generating_file, generating_folder
 from spacy_arcs.pipeline.tokenizer import ArcTokenizer
@@ -55,7 +56,8 @@ def read_arguments(arguments: list[str] | None) -> argparse.Namespace:
     add(
         "--lemma-text", type=Path, help="CoNLL-U whose lemmas to use, in place of the silver data's"
     )
-    add("--calibration", type=Path, help="held-out CoNLL-U to calibrate on, beside the dev set")
+    add("--held-out", type=Path, help="the teacher's parses of other text, to calibrate on")
+    add("--teacher-dev", type=Path, help="its parses of the dev set, which --held-out needs")
     add("--document-words", type=int, default=550_000, help="the size of the generated documents")
     add("--max-steps", type=int, default=0, help="shorten the training of both models")
     add("--jobs", type=int, default=0, help="the processes that label; 0 for one a core")
@@ -65,12 +67,14 @@ def read_arguments(arguments: list[str] | None) -> argparse.Namespace:
         parser.error("give TEXT_DIR, or else --silver or --run")
     if given.exclude and not given.text:
         parser.error("--exclude applies only to the text of TEXT_DIR")
+    if bool(given.held_out) != bool(given.teacher_dev) or (given.held_out and given.text):
+        parser.error("--held-out and --teacher-dev go together, and not with TEXT_DIR")
     return given
 
 
 def check_paths(given: argparse.Namespace) -> None:
     """Refuse now what would otherwise fail hours later."""
-    labelled = [given.silver, given.lemma_text, given.calibration, *given.exclude]
+    labelled = [given.silver, given.lemma_text, given.held_out, given.teacher_dev, *given.exclude]
     inputs = [path for path in (given.treebank, given.text, given.run, *labelled) if path]
     for path in inputs:
         if not path.exists():
@@ -135,25 +139,37 @@ class Rebuild:
         self.stages.run("teacher", folder / "model-best", [self.corpus, config, overrides], make)
         return folder / "model-best"
 
-    def make_silver(self, teacher: Path) -> Path:
-        given, target = self.given, self.work / "silver.conllu"
+    def make_labels(self, teacher: Path) -> Path:
+        """Label the text with trees and entities, and gather the sentences that are fit to use."""
+        given, target = self.given, self.work / "labelled.conllu"
         excluded = [self.corpus, *given.exclude]
-        if given.calibration:
-            excluded.append(given.calibration)
 
         def make() -> None:
             choose_device(read_config(teacher / "config.cfg", {}), given.gpu_id)
-            labelled = self.work / "trees"
-            label_trees(teacher, given.text, labelled, given.jobs)
+            shards = self.work / "trees"
+            label_trees(teacher, given.text, shards, given.jobs)
             if given.entities:
-                label_entities(given.entities, labelled, self.work / "entities", given.jobs)
-                labelled = self.work / "entities"
+                label_entities(given.entities, shards, self.work / "entities", given.jobs)
+                shards = self.work / "entities"
             with generating_file(target, excluded) as draft:
-                write_silver(labelled, excluded, draft)
+                write_silver(shards, excluded, draft)
 
         inputs = [teacher, given.text, Path(given.entities) if given.entities else None, *excluded]
-        self.stages.run("silver data", target, inputs, make)
+        self.stages.run("labels", target, inputs, make)
         return target
+
+    def make_silver(self, teacher: Path, labelled: Path) -> tuple[Path, TeacherLabels]:
+        """Divide the labels into those to train on and those to calibrate on."""
+        folder, dev = self.work / "silver", self.corpus / "dev.conllu"
+
+        def make() -> None:
+            with generating_folder(folder) as draft:
+                hold_out(labelled, draft / "held-out.conllu", draft / "train.conllu")
+                parse_corpus(dev, draft / "dev.conllu", model=teacher)
+
+        self.stages.run("silver data", folder, [teacher, labelled, dev], make)
+        labels = TeacherLabels(folder / "held-out.conllu", folder / "dev.conllu")
+        return folder / "train.conllu", labels
 
     def make_documents(self, silver: Path, tokenizer: ArcTokenizer) -> Path:
         target, n_words = self.work / "documents.conllu", self.given.document_words
@@ -187,10 +203,14 @@ def main(arguments: list[str] | None = None) -> None:
     rebuild = Rebuild(given)
     rebuild.make_corpus()
     tokenizer = rebuild.make_tokenizer()
-    silver = rebuild.make_silver(rebuild.make_teacher()) if given.text else given.silver
+    silver = given.silver
+    labels = TeacherLabels(given.held_out, given.teacher_dev) if given.held_out else None
+    if given.text:
+        teacher = rebuild.make_teacher()
+        silver, labels = rebuild.make_silver(teacher, rebuild.make_labels(teacher))
     model = model or rebuild.make_student(silver, rebuild.make_documents(silver, tokenizer))
     sources = Sources(lookups, given.lemma_text or silver)
-    write_bundle(model, rebuild.corpus, tokenizer, sources, given.calibration, given.output)
+    write_bundle(model, rebuild.corpus, tokenizer, sources, labels, given.output)
     print(f"{model} is bundled as {given.output}")
 
 

@@ -18,8 +18,8 @@ from spacy_arcs.parser.survey import survey_examples
 from spacy_arcs.pipeline.loading import load_parser
 from spacy_arcs.pipeline.tokenizer import ArcTokenizer
 from spacy_arcs.training.examples import ConlluCorpus
-from spacy_arcs.training.saving import calibrate, read_calibration
 
+from .calibration import TeacherLabels, calibrate
 from .lemmas import Sources, learn_lemmas
 
 BUNDLE = Path(__file__).parents[2] / "spacy_arcs" / "pretrained" / "en"
@@ -31,7 +31,7 @@ def write_bundle(
     corpus: Path,
     tokenizer: ArcTokenizer,
     sources: Sources,
-    calibration: Path | None,
+    teacher_labels: TeacherLabels | None,
     output: Path,
 ) -> None:
     """Write the model with the English tokenizer and lemmas. A card in `output` is kept."""
@@ -41,8 +41,7 @@ def write_bundle(
     words = gold.words.take()
     # The teacher's tags have combinations that the treebank never has.
     inventory.head(Tags).keep_combinations(_with_usual_tags(words))
-    dev = ConlluCorpus(corpus / "dev.conllu", known_starts=1.0)
-    calibrate(trained, [*dev(trained), *read_calibration(trained, calibration)])
+    calibrate(trained, corpus / "dev.conllu", teacher_labels)
     inventory.heads[Lemmas.name] = learn_lemmas(words, sources)
     trained.tokenizer = tokenizer
 

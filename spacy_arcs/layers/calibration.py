@@ -62,7 +62,7 @@ class Calibrator(NamedTuple):
         probabilities = np.empty(len(hidden), hidden.dtype)
         _read_out(features, self.W, hidden, self.rows, classes, self.output, probabilities)
 
-        def backprop(is_right: Bools) -> Calibrator:
+        def backprop(is_right: Bools | Floats) -> Calibrator:
             d_logits = probabilities - is_right
             d_hidden = d_logits[:, None] * self.output * (hidden > 0)
             d_rows = np.zeros_like(self.rows)
@@ -72,8 +72,11 @@ class Calibrator(NamedTuple):
         return probabilities, backprop
 
 
-def fit_calibrator(arcs: Arcs, is_right: Bools, n_relations: int) -> Calibrator:
-    """Fit a calibrator by gradient descent. With few arcs, a prior keeps it nearly blank."""
+def fit_calibrator(arcs: Arcs, is_right: Bools | Floats, n_relations: int) -> Calibrator:
+    """Fit a calibrator by gradient descent. With few arcs, a prior keeps it nearly blank.
+
+    For an arc with no gold, `is_right` may hold the chance that it is right.
+    """
     random = np.random.default_rng(0)
     optimizer: Any = make_adamw(0, weight_decay=0, average_decay=0)
     calibrator = Calibrator.blank(n_relations)

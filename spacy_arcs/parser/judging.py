@@ -21,6 +21,13 @@ def calibrate_on(
     examples: Sequence[Example], predict: Callable[[list[Doc]], Prediction], n_relations: int
 ) -> Calibrator:
     """Fit a calibrator to the arcs that `predict` gives for the examples."""
+    return fit_calibrator(*judge_examples(examples, predict), n_relations)
+
+
+def judge_examples(
+    examples: Sequence[Example], predict: Callable[[list[Doc]], Prediction]
+) -> tuple[Arcs, Bools]:
+    """Do as `judge_arcs` does, for any number of examples."""
     features, classes, verdicts = [], [], []
     for group in minibatch(examples, 256):
         arcs, is_right = judge_arcs(predict([example.predicted for example in group]), group)
@@ -30,8 +37,7 @@ def calibrate_on(
             verdicts.append(is_right)
     if not verdicts:
         raise InputError("there are no gold arcs to calibrate on")
-    arcs = Arcs(np.concatenate(features), np.concatenate(classes))
-    return fit_calibrator(arcs, np.concatenate(verdicts), n_relations)
+    return Arcs(np.concatenate(features), np.concatenate(classes)), np.concatenate(verdicts)
 
 
 def judge_arcs(prediction: Prediction, examples: Sequence[Example]) -> tuple[Arcs, Bools]:

@@ -4,6 +4,7 @@ import importlib
 import logging
 from random import Random
 
+import numpy as np
 import pytest
 import spacy
 import srsly
@@ -53,6 +54,11 @@ def test_the_documents_have_whole_trees_and_every_layout(script, english, silver
         assert layout in text
 
 
+def test_too_little_silver_data_is_refused(script, english, write, tmp_path):
+    with pytest.raises(spacy_arcs.InputError, match="surnames"):
+        script.write_documents(write(ENGLISH), english.tokenizer, tmp_path / "made.conllu", 100)
+
+
 def test_it_bundles_and_skips_what_is_done(script, silver, lookups, write, tmp_path, caplog):
     treebank = write(ENGLISH * 15, "bank/en_toy-train.conllu").parent
     work, output = tmp_path / "work", tmp_path / "bundle"
@@ -79,7 +85,30 @@ def test_it_bundles_and_skips_what_is_done(script, silver, lookups, write, tmp_p
     assert rebuild(*options, 200) == []
     assert rebuild(*options, 300) == ["Making the documents.", "Making the student."]
     (work / "student" / "model-best").rename(work / "student" / "model-unfinished-1")
-    assert rebuild("--run", work / "student") == [] and card.read_text() == "The card."
+    before = (output / "arc_parser" / "inventory").read_bytes()
+    labels = ["--held-out", silver, "--teacher-dev", work / "corpus" / "dev.conllu"]
+    assert rebuild("--run", work / "student", "--silver", silver, *labels) == []
+    assert (output / "arc_parser" / "inventory").read_bytes() != before
+    assert card.read_text() == "The card."
+
+
+def test_agreeing_with_the_teacher_is_worth_what_it_is_on_the_dev_set(script):
+    from english.calibration import estimate_chances
+
+    dev_confidences = np.repeat([0.2, 0.9], 4)
+    dev_agrees = np.array([1, 1, 0, 0, 1, 1, 1, 1], bool)
+    is_right = np.array([1, 0, 1, 1, 1, 1, 1, 0], bool)
+    confidences, agrees = np.repeat([0.2, 0.9], 2), np.array([True, False, True, False])
+    chances = estimate_chances(confidences, agrees, dev_confidences, dev_agrees, is_right)
+    assert chances.tolist() == [0.5, 1, 0.75, 0]
+
+
+def test_held_out_sentences_are_not_trained_on(script, write, tmp_path):
+    rows = [f"1\tw{number}\t_\t_\t_\t_\t0\troot\t_\t_\n\n" for number in range(30)]
+    held_out, rest = tmp_path / "held-out.conllu", tmp_path / "rest.conllu"
+    script.hold_out(write("".join(rows)), held_out, rest)
+    assert held_out.read_text() == rows[0] + rows[20]
+    assert rest.read_text() == "".join(rows[1:20] + rows[21:])
 
 
 def test_it_refuses_to_write_among_other_files(script, write, tmp_path):

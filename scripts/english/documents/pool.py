@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable
 
+from spacy_arcs import InputError
 from spacy_arcs.treebank.sentence import Sentence
 
 from .headlines import make_headline
@@ -38,6 +39,9 @@ class Pool:
         ]
         self.name_parts = [x.form for x in names if x.relation == "compound"]
         self.nouns = [x.form for x in all_words if x.xpos == "NN" and x.form.isalpha()]
+        if lacking := [name for name, items in vars(self).items() if not items]:
+            names = ", ".join(name.strip("_").replace("_", " ") for name in lacking)
+            raise InputError(f"the silver data is too small to make documents. It lacks: {names}")
 
     def sentence(self) -> Words:
         """Draw a sentence. Short ones come up more often than in the data, which has few."""
