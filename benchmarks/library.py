@@ -14,6 +14,7 @@ from unittest.mock import patch
 import measuring  # isort: skip
 import baseline
 import conllu
+import numba
 import numpy as np
 import spacy
 import udpipe
@@ -22,8 +23,12 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.util import load_model_from_config
 
 import spacy_arcs
+from spacy_arcs.integers import tile
+from spacy_arcs.integers.product import round_matrix
+from spacy_arcs.layers import encoder
 from spacy_arcs.layers.calibration import Calibrator
-from spacy_arcs.parser import predict
+from spacy_arcs.parser import architectures, heads, predict
+from spacy_arcs.parser.decode import Decoder
 from spacy_arcs.pipeline import parser
 from spacy_arcs.training.configs import read_config
 from spacy_arcs.training.examples import ConlluCorpus
@@ -33,6 +38,21 @@ WORDS = 200_000
 SHAPES = {"sentences": 1, "paragraphs": measuring.SENTENCES_PER_PARAGRAPH}
 TRAINING_BATCH_SIZES = (1000, 3000)
 TRAINING_WORDS = 30_000
+# The functions whose time counts for each stage of parsing.
+STAGES = (
+    ("Reading Docs", parser, "DocBatch"),
+    ("Embedding", architectures, "encode_tokens"),
+    ("Encoder layers", encoder, "_encode"),
+    ("Entities", heads.EntityTagger, "predict"),
+    ("Tags", heads.Tags, "predict"),
+    ("Lemmas", heads.Lemmas, "predict"),
+    ("Moves", Decoder, "decode"),
+    ("Relations", Decoder, "choose_relations"),
+    ("Confidences", predict, "describe_arcs"),
+    ("Confidences", Calibrator, "__call__"),
+    ("Confidences", parser, "write_confidences"),
+    ("Writing Docs", parser, "write_words"),
+)
 
 small_english = partial(spacy.load, "en_core_web_sm", exclude=["ner"])
 
@@ -131,48 +151,55 @@ def parts(setting: Setting) -> None:
 
 
 def stages(setting: Setting) -> None:
-    """Parsing against the machine's matrix-product rate, and the cost of confidence."""
+    """Where the time of parsing goes, and how near its products come to the machine's rate."""
     items, nlp = read_items(setting.text, WORDS, 1), spacy_arcs.load()
-    rate = pipe_rate(spacy_arcs.load, items=items, prepare=make_doc)
-    model = nlp.get_pipe("arc_parser").model
-    dense = [
-        *(model.get_ref(name) for name in ("moves", "deprel", "upos")),
-        *model.get_ref("arcs").layers,
-    ]
-    products = sum(layer.get_param("W").size for layer in dense) + sum(
-        node.get_param(name).size
-        for node in model.walk()
-        for name in ("W_gates", "W_out")
-        if node.name == "gated_scan"
-    )
-    square = np.random.random((1024, 1024)).astype(np.float32)
-    peak = max(timed(lambda: square @ square, 1024**3) for _ in range(20))
-    print(
-        f"{products:,} multiply-adds a word, {rate * products / 1e9:.0f}G a second:",
-        f"{rate * products / peak:.0%} of NumPy's {peak / 1e9:.0f}G",
-    )
-
+    nlp("Warm up the compiled code.")
+    inputs = [make_doc(nlp, item) for item in items]
     spent: Counter[str] = Counter()
 
-    def clocked(function: Callable[..., Any]) -> Callable[..., Any]:
+    def clocked(stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
             start, result = time.process_time(), function(*arguments)
-            spent["confidence"] += time.process_time() - start
+            spent[stage] += time.process_time() - start
             return result
 
         return call
 
-    nlp("Warm up the compiled code.")
-    inputs = [make_doc(nlp, item) for item in items]
     with ExitStack() as stack:
-        for owner, name in (
-            (predict, "describe_arcs"),
-            (Calibrator, "__call__"),
-            (parser, "write_confidences"),
-        ):
-            stack.enter_context(patch.object(owner, name, clocked(getattr(owner, name))))
-        share = timed(lambda: list(nlp.pipe(inputs)), 1)
-    print(f"Working out and storing confidences: {share * spent['confidence']:.1%} of the time")
+        for stage, owner, name in STAGES:
+            stack.enter_context(patch.object(owner, name, clocked(stage, getattr(owner, name))))
+        rate = timed(lambda: list(nlp.pipe(inputs)), WORDS)
+    spent["Embedding"] -= spent["Encoder layers"]
+    spent["The rest"] = WORDS / rate - spent.total()
+    for stage, seconds in spent.most_common():
+        print(f"{stage}: {seconds * rate / WORDS:.1%}")
+
+    model = nlp.get_pipe("arc_parser").model
+    dense = [model.get_ref(name) for name in ("moves", "deprel", "upos", "entities")]
+    products = sum(layer.get_param("W").size for layer in dense + model.get_ref("arcs").layers)
+    for node in model.walk():
+        if node.name == "gated_scan":
+            products += node.get_param("W_gates").size + node.get_param("W_out").size
+    peak = integer_rate()
+    print(
+        f"{products:,} multiply-adds a word, {rate * products / 1e9:.0f}G a second:",
+        f"{rate * products / peak:.0%} of the {peak / 1e9:.0f}G of the bare integer tile",
+    )
+
+
+def integer_rate() -> float:
+    """Count the multiply-adds a second of the tile alone, on bytes that fit the first cache."""
+
+    @numba.njit
+    def repeat(inputs: Any, weights: Any, sums: Any) -> None:
+        for _ in range(10_000):
+            tile.sum_products(inputs, weights, sums)
+
+    n_inputs, n_outputs = 512, 64
+    weights = round_matrix(np.ones((n_inputs, n_outputs), np.float32)).blocks
+    inputs = np.ones((tile.ROWS, n_inputs), np.uint8)
+    work = partial(repeat, inputs, weights, np.empty((tile.ROWS, n_outputs), np.int32))
+    return max(timed(work, 10_000 * inputs.size * n_outputs) for _ in range(20))
 
 
 def training(setting: Setting) -> None:
