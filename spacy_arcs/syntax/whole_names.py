@@ -13,6 +13,7 @@ from .tree import HYPHENS, NOMINAL, Entity, Tree
 from .word_lists import WordLists
 
 _MODIFIERS = frozenset({"amod", "compound", "nummod"})
+_POSSESSIVES = frozenset({"'s", "’s"})
 _LONGEST_PARTNERSHIP = 10  # in words and commas
 
 
@@ -28,7 +29,9 @@ def join_names(tree: Tree, lists: WordLists) -> Tree:
         *_with_apostrophe(tree),
     ]
     names = _merged([stretch for stretch in stretches if _can_be_name(tree, *stretch)])
-    if not names:
+    entities = _whole_entities(tree, names)
+    are_whole = all(stop - first == 1 and tree.upos[first] == "PROPN" for first, stop in names)
+    if are_whole and entities == tree.entities:
         return tree
     depths = [0] * len(tree.heads)
     for word in tree.top_down:
@@ -48,7 +51,7 @@ def join_names(tree: Tree, lists: WordLists) -> Tree:
         if word != top:
             heads[word] = top
             labels[word] = "punct" if is_mark else "flat"
-    return tree.changed(heads, labels, upos, _whole_entities(tree, names))
+    return tree.changed(heads, labels, upos, entities)
 
 
 def _parted(tree: Tree, entity: Entity, lists: WordLists) -> list[Entity]:
@@ -99,6 +102,8 @@ def _proper_part(tree: Tree, entity: Entity) -> Stretch:
 def _hyphenated(tree: Tree) -> Iterator[Stretch]:
     """Find two capitalised words with a hyphen and no space between them."""
     forms = tree.forms
+    if HYPHENS.isdisjoint(forms):
+        return
     for after in range(2, len(forms)):
         if forms[after - 1] in HYPHENS and tree.follows_hyphen(after):
             before = after - 2
@@ -111,6 +116,8 @@ def _hyphenated(tree: Tree) -> Iterator[Stretch]:
 def _coordinated(tree: Tree, lists: WordLists) -> Iterator[Stretch]:
     """Find the middle of "Hale and Company", "Marlow & Finch" and "Marlow and Finch has"."""
     forms = tree.forms
+    if "CCONJ" not in tree.upos:
+        return
     for joiner in range(1, len(forms) - 1):
         if tree.upos[joiner] != "CCONJ":
             continue
@@ -136,8 +143,10 @@ def _first_partner(tree: Tree, ending: int) -> int:
 
 def _with_apostrophe(tree: Tree) -> Iterator[Stretch]:
     """Find the "Denny's" of "bought Denny's", where nothing is possessed."""
+    if _POSSESSIVES.isdisjoint(tree.forms):
+        return
     for word, form in enumerate(tree.forms):
-        if form in ("'s", "’s") and tree.upos[word] == "PART" and tree.heads[word] == word - 1:
+        if form in _POSSESSIVES and tree.upos[word] == "PART" and tree.heads[word] == word - 1:
             is_argument = tree.relations[word - 1] in ("nsubj", "obj")
             if is_argument and tree.upos[word - 1] == "PROPN":
                 yield word - 1, word + 1

@@ -9,7 +9,7 @@ from ...syntax.kinds import PEOPLE, VALUES, entity_type
 from ...syntax.tree import NOMINAL, Tree
 from ...syntax.word_lists import WordLists
 from ...trees import ROOT
-from .names import SITES, has_marker, is_name_word, naming_word, own_entity
+from .names import SITES, has_marker, is_name_word, describing_nouns, own_entity
 from .places import Place
 
 # How many sentences back a name or a description is remembered.
@@ -82,16 +82,6 @@ class LinkedSentence:
             if is_name_word(tree, word) and not _is_inside_entity(tree, word)
         ]
 
-    @cached_property
-    def describing_nouns(self) -> dict[int, list[int]]:
-        """Map a name's word to the nouns that describe it, as "giant" in "media giant Zenith"."""
-        tree, lists = self.tree, self.lists
-        found: dict[int, list[int]] = {}
-        for word, upos in enumerate(tree.upos):
-            if upos in NOMINAL and (named := naming_word(tree, lists, word)) != word:
-                found.setdefault(named, []).append(word)
-        return found
-
 
 class Mention:
     """This is a name, a pronoun or a noun, with what its own sentence says of it."""
@@ -134,7 +124,7 @@ class Mention:
         if not self.sentence.is_readable:
             return []
         words = self._name_words if self.is_name else [self.word]
-        return [noun for word in words for noun in self.sentence.describing_nouns.get(word, ())]
+        return [noun for word in words for noun in describing_nouns(self.tree, self.lists, word)]
 
     @cached_property
     def description(self) -> set[str]:

@@ -61,6 +61,15 @@ def naming_word(tree: Tree, lists: WordLists, word: int) -> int:
     return word
 
 
+def describing_nouns(tree: Tree, lists: WordLists, name: int) -> list[int]:
+    """Return the nouns that have this naming word, as "giant" has in "media giant Zenith"."""
+    near = [*tree.children[name]]
+    head = tree.heads[name]
+    if head > ROOT:  # the noun, or the verb of "a firm called Zenith" or "Zenith became a firm"
+        near += [head, tree.heads[head], *tree.dependents(head, ("xcomp",))]
+    return [noun for noun in near if noun > ROOT and naming_word(tree, lists, noun) == name]
+
+
 def _name_after(tree: Tree, lists: WordLists, noun: int) -> int:
     """Find Zenith in "its rival, Zenith" and in "search engine Zenith"."""
     for word in tree.dependents(noun, _BESIDE):

@@ -16,14 +16,17 @@ class Position(NamedTuple):
     wide_breaks: Sequence[int] = ()
 
 
+_ALONE = Position()
+
+
 class Place:
     """This is a Doc with its position, and with the place of any Doc that it goes on from."""
 
     def __init__(
-        self, doc: Doc, position: Position | None = None, earlier: "Place | None" = None
+        self, doc: Doc, position: Position = _ALONE, earlier: "Place | None" = None
     ) -> None:
         self.doc = doc
-        self.position = position or Position()
+        self.position = position
         self.earlier = earlier
 
     def find(self, start: int, end: int, text: str) -> Span | None:

@@ -8,11 +8,15 @@ from ..word_lists import WordLists
 from . import clauses, deals, descriptions
 from .draft import Draft
 
+_FUNCTION_WORDS = frozenset({"CCONJ", "DET", "PART", "PUNCT", "SCONJ"})
+
 
 def mend(tree: Tree, lists: WordLists) -> Tree:
     """Return the tree with its repairs. The given tree is left as it is."""
     draft = Draft(tree, lists)
     for word, (upos, relation) in enumerate(zip(tree.upos, tree.relations, strict=True)):
+        if upos in _FUNCTION_WORDS:
+            continue
         if upos == "PROPN" and relation != "flat":
             descriptions.join_description(draft, word)
         if tree.heads[word] <= ROOT:
