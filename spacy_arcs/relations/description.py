@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..doc.syntax_trees import DocTree
 from ..syntax.brackets import Stretch
 from ..syntax.enhanced import Graph
+from ..syntax.kinds import proper_nouns
 from ..syntax.phrases import find_clause, find_name, find_phrase
 from ..trees import NONE
 from .naming.entity_types import TypeFilter
@@ -83,11 +84,15 @@ class Describer:
         return self.types.keeps_subject(self.namer.entity(word))
 
     def _is_unknown_holding(self, choice: Choice) -> bool:
-        """Recognise "its unit, Quorna", which tells nothing unless we know whose it is."""
+        """Recognise "its unit" or "the firm's unit", which tell nothing unless we know whose."""
         if choice.frame.rule != "holding":
             return False
+        tree, lists = self.tree, self.graph.lists
         words = [*choice.subjects, *(target.word for target in choice.targets)]
-        return any(self.tree.upos[word] == "PRON" and not self.namer.entity(word) for word in words)
+        references = [word for word in words if tree.upos[word] == "PRON"]
+        if choice.frame.word != NONE and tree.lemma(choice.frame.word) in lists.subsidiary_nouns:
+            references += [word for word in choice.subjects if not proper_nouns(tree, word)]
+        return not all(map(self.namer.entity, references))
 
     def _share(self, choice: Choice, target: Target) -> Share | None:
         frame = choice.frame

@@ -209,7 +209,8 @@ class Tree:
         """Say whether a clause's verb shows that its subject is singular, as "bought" does not."""
         verb = next(iter(self.dependents(head, ("aux", "cop"))), head)
         shows_number = self.has(verb, "Tense", "Pres") or self.lemma(verb) == "be"
-        return shows_number and self.has(verb, "Number", "Sing")
+        is_bare = self.forms[verb] == self.lemma(verb)  # "own" is not singular, whatever its tag
+        return shows_number and not is_bare and self.has(verb, "Number", "Sing")
 
     def has(self, word: int, feature: str, value: str) -> bool:
         return (feature, value) in _feature_values(self.feats[word])

@@ -6,7 +6,7 @@ highest word of a name stands for all of it, and the others hang from that one a
 
 from collections.abc import Iterator
 
-from ..trees import ROOT
+from ..trees import NONE, ROOT
 from .brackets import Stretch
 from .kinds import NOT_NAMES
 from .tree import HYPHENS, NOMINAL, Entity, Tree
@@ -14,14 +14,12 @@ from .word_lists import WordLists
 
 _MODIFIERS = frozenset({"amod", "compound", "nummod"})
 _POSSESSIVES = frozenset({"'s", "’s"})
+_MOST_PAIRS = 10  # to part each takes a pass over the sentence
 _LONGEST_PARTNERSHIP = 10  # in words and commas
 
 
 def join_names(tree: Tree, lists: WordLists) -> Tree:
     """Return the tree with its names made whole. The given tree is left as it is."""
-    entities = [part for entity in tree.entities for part in _parted(tree, entity, lists)]
-    if len(entities) > len(tree.entities):
-        tree = tree.changed(tree.heads, tree.labels, tree.upos, entities)
     stretches = [
         *(_proper_part(tree, entity) for entity in tree.entities if entity.label not in NOT_NAMES),
         *_hyphenated(tree),
@@ -51,19 +49,39 @@ def join_names(tree: Tree, lists: WordLists) -> Tree:
         if word != top:
             heads[word] = top
             labels[word] = "punct" if is_mark else "flat"
-    return tree.changed(heads, labels, upos, entities)
+    tree = tree.changed(heads, labels, upos, entities)
+    pairs = [entity for entity in entities if _second_joiner(tree, entity, lists) != NONE]
+    for entity in pairs[:_MOST_PAIRS]:
+        tree = _part_two_firms(tree, entity, _second_joiner(tree, entity, lists))
+    return tree
 
 
-def _parted(tree: Tree, entity: Entity, lists: WordLists) -> list[Entity]:
-    """Part "Marlow & Finch and Quorna" or "Veltrix Inc. and Quorna", which name two firms."""
+def _part_two_firms(tree: Tree, entity: Entity, joiner: int) -> Tree:
+    """Make conjuncts of "Marlow & Finch and Quorna", which has been joined as one name."""
+    words = range(entity.first, entity.stop)
+    tops = [word for word in words if tree.heads[word] not in words]
+    if len(tops) != 1:
+        return tree
+    first, second = entity.first, joiner + 1
+    heads = [first if head in words else head for head in tree.heads]
+    labels, upos = list(tree.labels), list(tree.upos)
+    for word in words:
+        heads[word], labels[word] = first if word < joiner else second, "flat"
+    heads[first], labels[first] = tree.heads[tops[0]], tree.labels[tops[0]]
+    heads[second], labels[second] = first, "conj"
+    labels[joiner], upos[joiner] = "cc", "CCONJ"
+    parts = [entity._replace(stop=joiner), entity._replace(first=second)]
+    return tree.changed(heads, labels, upos, sorted({*tree.entities, *parts} - {entity}))
+
+
+def _second_joiner(tree: Tree, entity: Entity, lists: WordLists) -> int:
+    """Return an "and" that follows a whole name, which ends in "Inc." or has an "&", or NONE."""
     for word in range(entity.first + 2, entity.stop - 1):
         if tree.lemma(word) in lists.conjunctions and entity.label == "ORG":
             before = tree.lemmas[entity.first : word]
             is_whole = "&" in before or before[-1].rstrip(".") in lists.company_suffixes
-            if is_whole and tree.lemma(word + 1) not in lists.name_endings:
-                return [entity._replace(stop=word), entity._replace(first=word + 1)]
-            break
-    return [entity]
+            return word if is_whole and tree.lemma(word + 1) not in lists.name_endings else NONE
+    return NONE
 
 
 def _whole_entities(tree: Tree, names: list[Stretch]) -> list[Entity]:
@@ -88,9 +106,9 @@ def _whole_entities(tree: Tree, names: list[Stretch]) -> list[Entity]:
 
 
 def _proper_part(tree: Tree, entity: Entity) -> Stretch:
-    """Leave out an entity's article, and the "'s" that makes it a possessor."""
+    """Leave out an entity's article, the verb of "Will Hale buy", and a possessor's "'s"."""
     first, stop = entity.first, entity.stop
-    if stop - first > 1 and tree.relations[first] == "det":
+    if stop - first > 1 and tree.relations[first] in ("aux", "det"):
         first += 1
     last = stop - 1
     owner = tree.heads[last]

@@ -90,6 +90,7 @@ class WordLists:
     trades: Mapping[str, str]
     person_nouns: frozenset[str]
     party_nouns: frozenset[str]
+    local_nouns: frozenset[str]
     named_things: frozenset[str]
     public_bodies: frozenset[str]
     company_suffixes: frozenset[str]

@@ -217,8 +217,8 @@ VERBS = {
         ["Al | own | Bo", "Cy | own | Bo"],
     ),
     "who owns": (
-        "Al/P// and/C/cc/Cy Cy/P/conj/Al who/R/nsubj/own "
-        "own/V/acl:relcl/Al//Number=Sing|Tense=Pres Bo/P/obj/own",
+        "Al/P// and/C/cc/Cy Cy/P/conj/Al who/R/nsubj/owns "
+        "owns/V/acl:relcl/Al/own/Number=Sing|Tense=Pres Bo/P/obj/owns",
         ["Cy | own | Bo"],
     ),
     "money does not buy": (
@@ -450,6 +450,34 @@ OTHER_WORDINGS = {
         "and/C/cc/Di///I-ORG Di/P/conj/Bo///I-ORG",
         ["Al | buy | Bo & Cy", "Al | buy | Di"],
     ),
+    "a clause on a deal": (
+        "talk/N// with//case/Al Al/P/nmod/talk ,/./punct/own which/R/nsubj/own//PronType=Rel "
+        "own/V/acl:relcl/talk Bo/P/obj/own",
+        ["Al | own | Bo"],
+    ),
+    "a clause on a firm": (
+        "rival/N// of//case/Al Al/P/nmod/rival ,/./punct/own which/R/nsubj/own//PronType=Rel "
+        "own/V/acl:relcl/rival Bo/P/obj/own",
+        ["rival | own | Bo"],
+    ),
+    "a conjunct after a relative clause": (
+        "Al/P// which/R/nsubj/own//PronType=Rel own/V/acl:relcl/Al Bo/P/obj/own +,/./punct/Cy "
+        "and/C/cc/Cy Cy/P/conj/Bo",
+        ["Al | own | Bo"],
+    ),
+    "a conjunct in apposition": (
+        f"Al/P// unit/N/appos/Al {OF_BO.format('unit')} and/C/cc/Cy Cy/P/appos/unit",
+        ["Bo | own | Al"],
+    ),
+    "one unit and another firm": (
+        "Al/P/nmod:poss/unit unit/N////Number=Sing Bo/P/appos/unit and/C/cc/Cy Cy/P/conj/Bo",
+        ["Al | own | Bo"],
+    ),
+    "the owner of a mistyped firm": (
+        "Bo/P/nmod:poss/owner///B-GPE owner/N// Al/P/appos/owner",
+        ["Al | own | Bo"],
+    ),
+    "the unit of an unknown firm": ("firm/N/nmod:poss/unit unit/N// Bo/P/appos/unit", []),
     "partners": (
         f"{A_BUYS} Bo/P/obj/buy +,/./punct/Cy Cy/P/conj/Bo &/C/cc/Co. Co./P/conj/Bo",
         ["Al | buy | Bo, Cy & Co."],
@@ -460,6 +488,19 @@ OTHER_WORDINGS = {
 @pytest.mark.parametrize(("text", "expected"), OTHER_WORDINGS.values(), ids=OTHER_WORDINGS)
 def test_a_deal_is_found_in_other_wordings(text, expected):
     assert found(text, ["acquire", "buy", "own", "purchase"]) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{A_BUYS} Bo/P/obj/buy Cy/P/nsubj/say say/V/parataxis/Bo",
+        "rumour/N// that/R/obj/buy//PronType=Rel Al/P/nsubj/buy buy/V/acl/rumour Bo/P/obj/buy",
+        "Will/X/aux/buy///B-PERSON Al/P/nsubj/buy///I-PERSON buy/V// Bo/P/obj/buy",
+    ],
+)
+def test_a_slip_of_the_parser_makes_no_fact(text):
+    (deal,) = extract_relations(doc_of(text), "buy")
+    assert deal.subject.text == "Al" and not deal.asserted
 
 
 def test_a_deal_gets_back_its_terms_and_the_doc_keeps_its_arcs():

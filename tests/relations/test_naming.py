@@ -95,6 +95,15 @@ CASES = {
         "Acme/P/nsubj/made made/V// Zenith/P/obj/made sold/V/conj/made it/R/obj/sold",
         "Acme Zenith",
     ),
+    "the conjunct before": (
+        f"{MET} and/CCONJ/cc/unit its/R/nmod:poss/unit unit/N/conj/Dravik Zenith/P/appos/unit",
+        "Dravik Zenith",
+    ),
+    "the firm's unit": (
+        f"{GREW}|the/D/det/firm firm/N/nmod:poss/unit unit/N// Zenith/P/appos/unit",
+        "Acme Zenith",
+    ),
+    "a league": (buys("club/N", "the/D/det/club Zenith/P/compound/club {}"), "Acme -"),
     "became": (
         "Acme/P/nsubj/become become/V// firm/N/xcomp/become that/R/nsubj/owns "
         "owns/V/acl:relcl/firm Zenith/P/obj/owns",

@@ -34,9 +34,16 @@ class Anaphor:
         lemma = tree.lemma(self.head)
         if self.is_possessor:
             return lemma in lists.event_nouns or lemma in lists.stake_nouns
-        if tree.labels[self.mention.word] != "nsubj":
+        if not self.is_subject:
             return False
-        words = [self.head, *tree.dependents(self.head, ("xcomp", "conj"))]
+        words = [*tree.dependents(self.head, ("xcomp",))]
+        if tree.labels[self.mention.word] == "nsubj":
+            words += [self.head, *tree.dependents(self.head, ("conj",))]
+        for clause in tree.dependents(self.head, ("advcl",)):  # "it grew when it bought Zenith"
+            subjects = map(self.sentence.mention, tree.dependents(clause, ("nsubj",)))
+            is_same = any(subject.form == self.mention.form for subject in subjects)
+            if is_same and tree.dependents(clause, ("obj",)):
+                words.append(clause)
         verbs = (
             lists.acting_verbs,
             lists.speaking_verbs,

@@ -9,7 +9,7 @@ from ...syntax.kinds import PEOPLE, VALUES, entity_type
 from ...syntax.tree import NOMINAL, Tree
 from ...syntax.word_lists import WordLists
 from ...trees import ROOT
-from .names import SITES, has_marker, is_name_word, describing_nouns, own_entity
+from .names import SITES, describing_nouns, has_marker, is_name_word, own_entity
 from .places import Place
 
 # How many sentences back a name or a description is remembered.

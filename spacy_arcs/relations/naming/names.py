@@ -113,10 +113,13 @@ def _name_described(tree: Tree, lists: WordLists, noun: int) -> int:
 
 
 def _name_before(tree: Tree, lists: WordLists, noun: int) -> int:
-    """Find Zenith in "the Zenith group" and "its Zenith unit". "A Zenith unit" is another firm."""
+    """Find Zenith in "the Zenith group" and "its Zenith unit".
+
+    "A Zenith unit" is another firm, and "the Premiership club" is only in that league.
+    """
     lemma = tree.lemma(noun)
     is_owned = bool(possessors(tree, noun))
-    if lemma in lists.subsidiary_nouns:
+    if lemma in lists.subsidiary_nouns or lemma in lists.local_nouns:
         is_named = is_owned
     elif lemma in lists.organisation_nouns or lemma in lists.named_things:
         is_named = is_owned or is_definite(tree, lists, noun) or tree.upos[noun] == "PROPN"

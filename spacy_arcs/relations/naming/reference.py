@@ -10,6 +10,7 @@ A reference is settled by the first of these that applies:
 from functools import partial
 
 from ...syntax.kinds import PEOPLE
+from ...trees import ROOT
 from .anaphor import Anaphor
 from .mentions import MEMORY, Kind, Mention
 from .names import naming_word
@@ -59,7 +60,7 @@ class Search:
         if not mention.sentence.is_readable:
             return None
         if mention.is_pronoun:
-            if shared := self._object_before():
+            if shared := self._object_before() or self._conjunct_before():
                 return shared
             is_object = not (self.anaphor.is_subject or self.anaphor.is_possessor)
             return None if mention.is_plural and is_object else self._nearest(_PRONOUN_REACH)
@@ -82,13 +83,31 @@ class Search:
     def _object_before(self) -> Mention | None:
         """Find Zenith in "founded Zenith and sold it", where the two verbs have one subject."""
         tree, verb = self.tree, self.anaphor.head
-        if relation_of(self.mention) != "obj" or tree.relations[verb] != "conj":
-            return None
         first = tree.heads[verb]
+        if relation_of(self.mention) != "obj" or tree.relations[verb] != "conj" or first <= ROOT:
+            return None
         if tree.dependents(verb, ("nsubj",)) or tree.dependents(first, ("conj",))[0] != verb:
             return None
         objects = map(self.mention.sentence.mention, tree.dependents(first, ("obj",)))
         return next((x for x in objects if not x.is_plural and self.anaphor.may_be(x)), None)
+
+    def _conjunct_before(self) -> Mention | None:
+        """Find Zenith in "Zenith and its owner" and in "Zenith and its unit"."""
+        tree, lists, noun = self.tree, self.lists, self.anaphor.head
+        if (
+            not self.anaphor.is_possessor
+            or tree.relations[noun] != "conj"
+            or tree.heads[noun] <= ROOT
+        ):
+            return None
+        kin = lists.agent_nouns, lists.parent_nouns, lists.subsidiary_nouns
+        if not any(tree.lemma(noun) in lemmas for lemmas in kin):
+            return None
+        conjuncts = [tree.heads[noun], *tree.dependents(tree.heads[noun], ("conj",))]
+        before = self.mention.sentence.mention(conjuncts[conjuncts.index(noun) - 1])
+        target = self.referent(before)
+        is_firm = target.is_name and target.kind is not Kind.PERSON
+        return before if is_firm and self.mention.form in lists.neuter_pronouns else None
 
     def _nearest(self, reach: int) -> Mention | None:
         for subject in self.anaphor.subjects_above():
@@ -122,7 +141,12 @@ class Search:
             is_alone = other.sentence is mention.sentence or not self._has_other_firm(other)
             # A speaker may be a person even so, unless the name comes again with no title.
             is_speaker = other.verb in self.lists.reporting_verbs and not target.namesakes
-            return is_firm and relation_of(other) == "nsubj" and is_alone and not is_speaker
+            return (
+                is_firm
+                and relation_of(other) == "nsubj"
+                and is_alone
+                and not (is_speaker and mention.is_pronoun)
+            )
         if mention.is_pronoun:
             return True
         return target.kind is Kind.ORGANISATION and not self._differs_in_origin(target)
@@ -228,6 +252,9 @@ class Search:
         rivals = [other for other in candidates if self._is_rival(other, best)]
         if self._continues(best):
             rivals = [other for other in rivals if is_topic(other)]
+        if best.is_pronoun and best.form == self.mention.form and self.mention.kind is Kind.PERSON:
+            # After "He left, and the plant closed", a further "he" is no plant.
+            rivals = [other for other in rivals if self.referent(other).kind is not Kind.THING]
         return None if rivals else best
 
     def _is_rival(self, other: Mention, best: Mention) -> bool:

@@ -166,8 +166,9 @@ def _agent_noun(graph: Graph, noun: int, predicate: str) -> Iterator[Frame]:
     is_owner = predicate == graph.lists.implied_predicates["ownership"]
     if compounds and tree.upos[compounds[-1]] == "NOUN" and not is_owner:
         names, owners = [], []
-    # "Denmark's biggest maker" is only in Denmark.
-    owners = [word for word in owners if not is_place(tree, word)]
+    # "Denmark's biggest maker" is only in Denmark, but what has an owner is no place.
+    if not is_owner or any(tree.has(word, "Degree", "Sup") for word in tree.children[noun]):
+        owners = [word for word in owners if not is_place(tree, word)]
     # In "owner of Milka and owner of Suchard", no one owns an owner.
     objects = [word for word in objects if tree.lemma(word) != tree.lemma(noun)]
     subjects, clause = _described(graph, noun)
@@ -226,11 +227,11 @@ def _subsidiary(graph: Graph, noun: int) -> Iterator[Frame]:
 
 
 def _can_be_parent(graph: Graph, word: int) -> bool:
-    """Accept "Veltrix", "the chipmaker Veltrix" and "its", but not "a unit of length"."""
+    """Accept "Veltrix", "the chipmaker" and "its", but not "a unit of length"."""
     tree = graph.tree
     if tree.upos[word] == "PRON":
-        return tree.has(word, "Gender", "Neut")
-    return is_named(tree, word, graph.lists)
+        return tree.has(word, "Gender", "Neut") or tree.lemma(word) in graph.lists.neuter_pronouns
+    return is_named(tree, word, graph.lists) or tree.lemma(word) in graph.lists.organisation_nouns
 
 
 def _stake(graph: Graph, noun: int) -> Iterator[Frame]:
@@ -259,6 +260,8 @@ def _described(graph: Graph, noun: int) -> tuple[list[int], int]:
     names = [
         word for word in graph.arguments(noun, ("appos", "flat")) if tree.upos[word] == "PROPN"
     ]
+    if tree.has(noun, "Number", "Sing"):  # "its unit Quorna and Dravik" has one unit
+        del names[1:]
     if names or head <= ROOT:
         return names, noun
     head_is_name = tree.upos[head] == "PROPN"

@@ -87,6 +87,8 @@ def of_relative_clause(graph: Graph, word: int, context: Context) -> Stance:
         is_name = tree.upos[noun] == "PROPN" and not tree.dependents(noun, ("det",))
         if (is_name and not is_set_off) or grammar.is_one_deal(graph, word):
             return UNSETTLED
+        if is_tentative(graph, noun):
+            return UNSETTLED
     if is_set_off:
         return PLAIN
     if noun == context.clause and tree.dependents(noun, ("cop",)):  # "may be the firm that"

@@ -11,6 +11,7 @@ _MOST_CLAUSES = 3
 _SHORTEST_PLACE = 4
 _LONGEST_DATELINE = 20
 
+_NEXT_CLAUSES = frozenset({"ccomp", "conj", "parataxis"})
 _DASHES = frozenset({"-", "--", "–", "—"})
 
 
@@ -37,12 +38,40 @@ def read_as_next_subject(draft: Draft, word: int) -> None:
     if tree.relations[first] not in ("obj", "obl") or not conjunctions:
         return
     last = max([word, *tree.dependents(word, ("flat",))])
-    for clause in tree.dependents(tree.heads[first], ("conj",))[:_MOST_CLAUSES]:
+    for clause in tree.dependents(tree.heads[first], _NEXT_CLAUSES)[:_MOST_CLAUSES]:
         follows = last + 1 in (clause, *tree.dependents(clause, ("advmod", "aux")))
         is_bare = not tree.dependents(clause, ("cc", "nsubj"))
-        if follows and is_bare and tree.upos[clause] == "VERB":
+        is_joined = tree.relations[clause] == "conj" or tree.has(last + 1, "VerbForm", "Fin")
+        if follows and is_bare and is_joined and tree.upos[clause] == "VERB":
+            draft.labels[clause] = "conj"
             draft.move(word, clause, "nsubj")
             draft.move(conjunctions[0], clause, "cc")
+
+
+def end_relative_clause(draft: Draft, word: int) -> None:
+    """The comma of "Veltrix, which owns Quorna, and Dravik" ends the clause before "and"."""
+    tree = draft.tree
+    first = tree.heads[word]
+    clause = tree.heads[first]
+    if tree.upos[word] not in NOMINAL or tree.relations[first] not in ("obj", "obl"):
+        return
+    is_relative = clause > ROOT and tree.labels[clause].endswith(":relcl")
+    is_pair = tree.dependents(first, ("conj",)) == [word] and tree.dependents(word, ("cc",))
+    if not (is_relative and is_pair) or draft.heads[word] != first:
+        return
+    comma = draft.comma_before(word)
+    # After "Quorna, a chipmaker," the comma ends something else.
+    if comma != NONE and "," not in tree.forms[first:comma]:
+        draft.move(word, draft.heads[clause], "conj")
+
+
+def raise_source(draft: Draft, verb: int) -> None:
+    """In "Veltrix bought Quorna, a newspaper said", what was said is the whole clause."""
+    tree = draft.tree
+    noun = tree.heads[verb]
+    is_source = tree.lemma(verb) in draft.lists.reporting_verbs
+    if is_source and tree.relations[noun] in ("obj", "obl") and tree.heads[noun] > ROOT:
+        draft.move(verb, tree.heads[noun], "parataxis")
 
 
 def part_from_date(draft: Draft, name: int) -> None:

@@ -1,7 +1,7 @@
 """Repairs that join a name to the noun or the clause that describes it."""
 
-from ...trees import NONE
-from ..kinds import is_measure, is_name, is_percentage
+from ...trees import NONE, ROOT
+from ..kinds import is_measure, is_name, is_percentage, is_place
 from ..tree import NOMINAL
 from .draft import Draft
 
@@ -35,26 +35,53 @@ def join_description(draft: Draft, name: int) -> None:
 
 
 def attach_relative_clause(draft: Draft, pronoun: int) -> None:
-    """Hang "which was sold" from the name before it, if it hangs from no noun or a plural."""
+    """Hang "which was sold" from the name before it, unless it hangs from a noun that fits."""
     tree = draft.tree
     clause = tree.heads[pronoun]
     if tree.lemma(pronoun) not in ("which", "who") or clause < pronoun:
         return
     if tree.relations[clause] not in _STRAY_CLAUSES:
         return
-    if tree.labels[clause] == "acl:relcl":
-        is_plural = tree.has(tree.heads[clause], "Number", "Plur")
-        is_subject = tree.relations[pronoun] == "nsubj"
-        is_common = tree.upos[tree.heads[clause]] == "NOUN"
-        if not (is_plural and is_common and is_subject and tree.is_singular_clause(clause)):
-            return
     # "Acme bought Zenith, which pleased us" says that of the deal.
-    if tree.labels[clause] == "advcl:relcl" and tree.labels[pronoun] == "nsubj":
+    is_comment = tree.labels[clause] == "advcl:relcl" and tree.labels[pronoun] == "nsubj"
+    if is_comment and tree.lemma(clause) not in draft.lists.holding_verbs:
         return
     name = draft.name_before(pronoun)
     # "Asked Acme who bought it" is a question.
-    if name != NONE and not tree.has(pronoun, "PronType", "Int"):
+    if name == NONE or tree.has(pronoun, "PronType", "Int"):
+        return
+    if tree.labels[clause] != "acl:relcl" or _fits_name_better(draft, pronoun, name):
         draft.move(clause, name, "acl:relcl")
+
+
+def _fits_name_better(draft: Draft, pronoun: int, name: int) -> bool:
+    """Recognise "shares in Quorna, which is" and "a deal with Quorna, which owns"."""
+    tree, lists = draft.tree, draft.lists
+    clause = tree.heads[pronoun]
+    noun = tree.heads[clause]
+    is_subject = tree.relations[pronoun] == "nsubj"
+    if tree.upos[noun] != "NOUN":
+        return False
+    if is_subject and tree.has(noun, "Number", "Plur") and tree.is_singular_clause(clause):
+        return True
+    is_deal = tree.lemma(clause) in lists.holding_verbs and tree.lemma(pronoun) == "which"
+    if not is_deal or is_place(tree, name) or tree.heads[name] != noun:
+        return False
+    lemma = tree.lemma(noun)
+    if tree.labels[pronoun] != "nsubj":  # anything may be bought, but for a person or an event
+        return lemma in lists.person_nouns or lemma in lists.event_nouns
+    firms = lists.organisation_nouns, lists.subsidiary_nouns, lists.party_nouns, lists.named_things
+    return tree.relations[name] == "nmod" and not any(lemma in lemmas for lemmas in firms)
+
+
+def read_as_conjunct(draft: Draft, word: int) -> None:
+    """What follows "and" is in no apposition, as in "Quorna, a unit, and retailer Dravik"."""
+    tree = draft.tree
+    first = draft.opening(word)
+    if tree.upos[first] == "CCONJ" and tree.labels[first] == "cc":
+        head = tree.heads[word]
+        is_description = tree.relations[head] == "appos" and tree.heads[head] > ROOT
+        draft.move(word, tree.heads[head] if is_description else head, "conj")
 
 
 def read_as_apposition(draft: Draft, word: int) -> None:
@@ -76,15 +103,21 @@ def read_as_apposition(draft: Draft, word: int) -> None:
         draft.move(word, name, "appos")
 
 
-def return_to_antecedent(draft: Draft, name: int) -> None:
-    """In "the firms that it bought, namely Quorna", the name is no second object."""
+def mend_second_object(draft: Draft, word: int) -> None:
+    """Mend a clause that has an object after its verb, besides a relative pronoun before it.
+
+    In "the firms that it bought, namely Quorna", the name goes with the noun. In "the news that it
+    bought Quorna", the "that" is no pronoun.
+    """
     tree = draft.tree
-    clause = tree.heads[name]
-    if tree.labels[clause] != "acl:relcl" or tree.upos[name] != "PROPN" or name < clause:
+    clause = tree.heads[word]
+    pronoun = tree.dependents(clause, ("obj",))[0]
+    if tree.relations[clause] != "acl" or not pronoun < clause < word:
         return
-    has_object = tree.dependents(clause, ("obj",))[0] < clause
-    if has_object and draft.comma_before(name) != NONE:
-        draft.move(name, tree.heads[clause], "appos")
+    if tree.upos[word] == "PROPN" and draft.comma_before(word) != NONE:
+        draft.move(word, tree.heads[clause], "appos")
+    elif tree.lemma(pronoun) == "that" and not is_measure(tree, word, draft.lists):
+        draft.labels[pronoun], draft.labels[clause] = "mark", "acl"
 
 
 def move_to_nearest_name(draft: Draft, word: int) -> None:

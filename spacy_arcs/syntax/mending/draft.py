@@ -45,11 +45,17 @@ class Draft:
 
     def comma_before(self, word: int) -> int:
         """Return the comma that opens this word's phrase or stands just before it, or NONE."""
-        tree = self.tree
+        forms = self.tree.forms
+        first = self.opening(word)
+        comma = first if forms[first] == "," else first - 1
+        return comma if 0 < comma < word and forms[comma] == "," else NONE
+
+    def opening(self, word: int) -> int:
+        """Return the first word of the phrase that a word heads."""
+        children = self.tree.children
         first = word
         for _ in range(_DEEPEST):
-            if not tree.children[first] or tree.children[first][0] > first:
+            if not children[first] or children[first][0] > first:
                 break
-            first = tree.children[first][0]
-        comma = first if tree.forms[first] == "," else first - 1
-        return comma if 0 < comma < word and tree.forms[comma] == "," else NONE
+            first = children[first][0]
+        return first

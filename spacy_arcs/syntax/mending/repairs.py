@@ -28,11 +28,13 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
         if relation == "conj":
             descriptions.read_as_apposition(draft, word)
             clauses.read_as_next_subject(draft, word)
+            clauses.end_relative_clause(draft, word)
         elif relation == "compound":
             clauses.part_from_date(draft, word)
         elif relation == "appos":
             descriptions.move_to_last_conjunct(draft, word)
             descriptions.move_to_nearest_name(draft, word)
+            descriptions.read_as_conjunct(draft, word)
         elif relation == "nmod":
             deals.return_to_deal(draft, word)
         elif relation == "acl":
@@ -40,6 +42,8 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
             clauses.raise_adverbial_clause(draft, word)
         elif relation == "advcl":
             clauses.raise_adverbial_clause(draft, word)
+        elif relation == "parataxis":
+            clauses.raise_source(draft, word)
         elif relation == "advmod":
             deals.read_as_particle(draft, word)
         elif relation == "nsubj":
@@ -47,7 +51,7 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
             clauses.pass_over_dateline(draft, word)
         elif relation in ("obj", "iobj", "flat"):
             if relation == "obj":
-                descriptions.return_to_antecedent(draft, word)
+                descriptions.mend_second_object(draft, word)
             clauses.read_as_date(draft, word)
             deals.read_as_object(draft, word)
     for head in _heads_of_several(tree, "nsubj"):
