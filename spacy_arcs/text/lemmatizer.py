@@ -18,7 +18,7 @@ from ..trees import NONE
 from .characters import lower_word, plain_spelling
 from .edits import Edit, number_distinct
 from .hashing import distinct
-from .lemma_index import EDIT, FORM, NO_CHANGE, LemmaIndex
+from .lemma_index import NO_CHANGE, LemmaIndex
 from .lemma_tables import ANY_UPOS, BY_UPOS, NO_GROUP, CodePoints, KnownForms, KnownWords, Votes
 from .lexicon import Lexicon, LexiconEntry
 from .private import is_private
@@ -84,15 +84,17 @@ class Lemmatizer:
         index = self._index
         words = [x if x.isascii() and x.isalnum() else plain_spelling(x) for x in forms]
         found = index.compiled.look_up(words, groups)
-        lemmas = index.lemmas[np.maximum(found[:, FORM], 0)].tolist()
-        unknown = (found[:, FORM] == NONE).nonzero()[0]
-        for i, edit in zip(unknown.tolist(), found[unknown, EDIT].tolist(), strict=True):
+        lemmas = []
+        for i, (form, edit, known_word) in enumerate(found.tolist()):
+            if form != NONE:
+                lemmas.append(index.lemmas[form])
+                continue
             lemma = word = words[i]
             if edit != NONE:
                 lemma = index.edits[edit].apply(word)
                 if not word.islower():
-                    lemma = index.choose_case(word, lemma, found[i], groups[i])
-            lemmas[i] = word if lemma != word and is_private(word) else lemma
+                    lemma = index.choose_case(word, lemma, edit, known_word, groups[i])
+            lemmas.append(word if lemma != word and is_private(word) else lemma)
         return lemmas
 
     @cached_property
@@ -139,8 +141,7 @@ class _Index:
         entries = sorted(sorted(counts, reverse=True), key=counts.__getitem__, reverse=True)
         forms, tags, edits = zip(*entries, *lexicon.forms, strict=True)
         n_learned = len(entries)
-        lemmas = list(map(Edit.apply, edits, forms))
-        self.lemmas = np.array(lemmas, object)
+        lemmas = self.lemmas = list(map(Edit.apply, edits, forms))
 
         # A group is a UPOS, or a whole set of tags.
         tag_sets = sorted(set(tags[:n_learned]))
@@ -233,12 +234,11 @@ class _Index:
                 groups[row, level, : len(numbers)] = numbers
         return groups
 
-    def choose_case(self, form: str, lemma: str, found: Ints, groups: Ints) -> str:
-        """Settle the capitals of an edited form, given its row of the look-up and its groups."""
+    def choose_case(self, form: str, lemma: str, edit: int, word: int, groups: Ints) -> str:
+        """Settle the capitals of an edited form, given what the look-up found, and its groups."""
         lowered = lower_word(lemma)
         if lowered == lemma and lower_word(form) == form:
             return lemma
-        _, edit, word = found.tolist()
         tags, upos = groups[:, 0].tolist()
         lowering = self.lowering[tags or upos]
         if self.lowering[upos] > _NEARLY_ALL and upos != self.name_upos:
