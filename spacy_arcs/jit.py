@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -57,8 +58,10 @@ class _ForgivingCache(FunctionCache):
     """A cache only saves time, so a damaged file or a full disk must not stop the program."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Load code without Numba's own preparation, which imports all that compiling needs."""
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # unpickling a damaged file can raise anything
             self._forget()
             return None

@@ -16,8 +16,6 @@ def reporting(
     files: list[str] | None, input_format: FormatName, output: str | None, skip_bad: bool
 ) -> Iterator[tuple[FaultHandler | None, Callable[[int], None]]]:
     """Yield an `on_fault` and an `on_progress` that write to standard error."""
-    from tqdm import tqdm
-
     # A progress line would get tangled with results, or with typing, on the same terminal.
     shares_terminal = (not output and sys.stdout.isatty()) or (not files and sys.stdin.isatty())
     quiet = shares_terminal or not sys.stderr.isatty()
@@ -31,6 +29,8 @@ def reporting(
         @cache
         def line() -> Any:
             """Make the progress line on first use, so that its clock leaves out the loading."""
-            return stack.enter_context(tqdm(unit=" tokens", unit_scale=True, disable=quiet))
+            from tqdm import tqdm
 
-        yield on_fault, lambda n_tokens: line().update(n_tokens)
+            return stack.enter_context(tqdm(unit=" tokens", unit_scale=True))
+
+        yield on_fault, lambda n_tokens: None if quiet else line().update(n_tokens)
