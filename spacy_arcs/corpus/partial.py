@@ -7,6 +7,7 @@ from spacy.vocab import Vocab
 
 from ..doc.constraints import FixedArc, store_constraints
 from ..doc.words import Words
+from ..formats.cells import Cells
 from ..formats.from_conllu import TableDocs
 from ..formats.labels import label_ids
 from ..treebank.sentence import DEPREL, EMPTY, FEATS, UPOS
@@ -38,7 +39,7 @@ def fix_arcs(made: TableDocs) -> None:
 
 def with_given_tags(words: Words, table: Table, vocab: Vocab) -> Words:
     """Put each tag and lemma that the table has in place of the predicted one."""
-    given = label_ids(table.cells, vocab.strings.add)
+    given = label_ids(Cells.from_array(table.cells), vocab.strings.add)
     # Only where some word of the sentence has features does an empty cell mean "none".
     has_features = np.logical_or.reduceat(table.cells[:, FEATS] != EMPTY, table.bounds[:-1])
     is_given = {

@@ -26,6 +26,7 @@ from .read import (
     open_bytes,
     read_json,
     read_lines,
+    read_parts,
     reading,
     would_wait,
 )
@@ -62,6 +63,7 @@ __all__ = [
     "open_bytes",
     "read_json",
     "read_lines",
+    "read_parts",
     "reading",
     "replacing",
     "types_of",

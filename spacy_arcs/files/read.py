@@ -30,6 +30,7 @@ DEFAULT_ENCODING = "utf-8-sig"
 MAX_LINE_LENGTH = 1_000_000
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_CHARACTERS_AT_ONCE = 2**15
 _PATIENCE_SECONDS = 0.25
 
 _input_is_flowing = False
@@ -40,14 +41,15 @@ def read_lines(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[str
 
     Bytes that do not decode come through as surrogates, for `check_decoded` to place.
     """
-    try:
-        codecs.lookup(encoding)
-        with reading(path), _open_text(path, encoding) as file:
-            yield from iter(partial(file.readline, MAX_LINE_LENGTH), "")
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}") from None
-    except UnicodeError as error:
-        raise InputError(f"{display_name(path)}: {error}; check --encoding") from None
+    with _decoding(path, encoding) as file:
+        yield from iter(partial(file.readline, MAX_LINE_LENGTH), "")
+
+
+def read_parts(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[str]:
+    """Do as `read_lines` does, but give many lines at once, which is faster."""
+    with _decoding(path, encoding) as file:
+        while part := file.read(_CHARACTERS_AT_ONCE) + file.readline(MAX_LINE_LENGTH):
+            yield part
 
 
 def first_line_of(path: PathLike) -> int:
@@ -148,6 +150,19 @@ def would_wait(path: PathLike) -> bool:
     ready, _, _ = select.select([sys.stdin], [], [], _PATIENCE_SECONDS if _input_is_flowing else 0)
     _input_is_flowing = bool(ready)
     return not ready
+
+
+@contextmanager
+def _decoding(path: PathLike, encoding: str) -> Iterator[TextIO]:
+    """Open a file as text, and turn any failure to read it into a message."""
+    try:
+        codecs.lookup(encoding)
+        with reading(path), _open_text(path, encoding) as file:
+            yield file
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}") from None
+    except UnicodeError as error:
+        raise InputError(f"{display_name(path)}: {error}; check --encoding") from None
 
 
 @contextmanager

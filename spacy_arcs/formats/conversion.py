@@ -64,8 +64,7 @@ def convert(
     sentences = chain.from_iterable(read(path, encoding, on_fault) for path in paths)
     if to_docs:
         with writing_doc_bin(target) as doc_bin:
-            for doc in stream_docs(Vocab(), sentences, sentences_per_doc):
-                doc_bin.add(doc)
+            doc_bin.extend(stream_docs(Vocab(), sentences, sentences_per_doc))
     else:
         with writing(target) as file:
             file.writelines(_in_first_columns(sentences))

@@ -4,7 +4,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from spacy import attrs
@@ -12,6 +14,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 from srsly.msgpack import Packer
 
+from ..doc.batch import group_docs
 from ..errors import InputError
 from ..faults import FaultHandler
 from ..files import (
@@ -24,6 +27,7 @@ from ..files import (
     reading,
     writing_bytes,
 )
+from ..text.hashing import distinct
 from ..treebank.reader import CONLLU_TYPES, marks_entities, read_sentences
 from ..treebank.sentence import Sentence
 from .to_conllu import to_sentences
@@ -32,8 +36,9 @@ DOC_BIN_TYPE = ".spacy"
 TREEBANK_TYPES = (*CONLLU_TYPES, DOC_BIN_TYPE)
 
 
-# Twice as fast as zlib's default, for a file a fifth larger.
-_COMPRESSION_LEVEL = 3
+# Over twice as fast as zlib's default, for a file about a quarter larger.
+_COMPRESSION_LEVEL = 2
+_TOKENS_AT_ONCE = 5000  # whose arrays fit in the CPU's cache
 _MSGPACK_BYTES = b"\xc6"  # "bin 32": a length in four bytes, then the bytes
 # The attributes whose values are strings that a file must carry.
 _STRING_ATTRS = ("ORTH", "NORM", "TAG", "DEP", "LEMMA", "MORPH", "ENT_TYPE", "ENT_KB_ID", "ENT_ID")
@@ -46,23 +51,34 @@ class LosslessDocBin(DocBin):
         super().__init__(store_user_data=True)
         self._string_columns = [self.attrs.index(attrs.IDS[name]) for name in _STRING_ATTRS]
         self._string_ids = {0}
-        for doc in docs:
-            self.add(doc)
+        self.extend(docs)
 
     def add(self, doc: Doc) -> None:
-        tokens: np.ndarray = doc.to_array(self.attrs)
-        self.tokens.append(tokens)
-        self.spaces.append(doc.to_array([attrs.SPACY]).astype(bool).reshape(-1, 1))
-        self.cats.append(doc.cats)
-        self.flags.append({"has_unknown_spaces": doc.has_unknown_spaces})
-        self.span_groups.append(doc.spans.to_bytes())
-        self.user_data.append(_packer().pack(doc.user_data))
-        strings, values = doc.vocab.strings, tokens[:, self._string_columns]
-        ids = set(values[values != 0].tolist()) - self._string_ids
-        for span in chain(*doc.spans.values()):
-            ids.update(key for key in (span.label, span.kb_id, span.id) if key in strings)
+        self.extend([doc])
+
+    def extend(self, docs: Iterable[Doc]) -> None:
+        """Add Docs. Their strings are looked up for many at once."""
+        for vocab, run in groupby(docs, attrgetter("vocab")):
+            for group in group_docs(run, enough_tokens=_TOKENS_AT_ONCE):
+                self._add_group(group, vocab.strings)
+
+    def _add_group(self, docs: list[Doc], strings: Any) -> None:
+        ids: set[int] = set()
+        for doc in docs:
+            self.tokens.append(doc.to_array(self.attrs))
+            self.spaces.append(doc.to_array([attrs.SPACY]).astype(bool).reshape(-1, 1))
+            self.cats.append(doc.cats)
+            self.flags.append({"has_unknown_spaces": doc.has_unknown_spaces})
+            self.span_groups.append(doc.spans.to_bytes())
+            self.user_data.append(_packer().pack(doc.user_data))
+            for span in chain(*doc.spans.values()):
+                ids.update(key for key in (span.label, span.kb_id, span.id) if key in strings)
+        values = np.concatenate(self.tokens[-len(docs) :]).take(self._string_columns, axis=1)
+        values = values[values != 0]
+        ids.update(values[distinct(values)[0]].tolist())
+        ids -= self._string_ids
         self._string_ids |= ids
-        self.strings.update(strings[key] for key in ids)
+        self.strings.update(map(strings.__getitem__, ids))
 
     def to_bytes(self) -> bytes:
         compressor = zlib.compressobj(_COMPRESSION_LEVEL)
@@ -103,7 +119,7 @@ def read_doc_bin(path: PathLike) -> DocBin:
 
 
 @contextmanager
-def writing_doc_bin(path: PathLike | None) -> Iterator[DocBin]:
+def writing_doc_bin(path: PathLike | None) -> Iterator[LosslessDocBin]:
     """Yield a DocBin to fill, then write it to `path` or to standard output."""
     with writing_bytes(path) as file:
         if file.isatty():

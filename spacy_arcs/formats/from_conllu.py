@@ -20,8 +20,10 @@ from ..faults import FaultHandler
 from ..files import DEFAULT_ENCODING
 from ..treebank.entities import read_tags
 from ..treebank.reader import Source, read_sentences
-from ..treebank.sentence import Sentence
+from ..treebank.sentence import HEAD, Sentence, head_index
 from ..treebank.table import Table
+from ..trees import shift
+from .cells import Cells
 from .entity_tags import set_entities
 from .labels import label_ids
 from .layout import lay_out
@@ -81,8 +83,8 @@ def make_docs(vocab: Vocab, groups: Sequence[list[Sentence]]) -> list[Doc]:
     """Make a Doc of each group of sentences, from which they can be written back as they were."""
     table = Table(list(chain.from_iterable(groups)))
     made = TableDocs.of(vocab, table, bounds_from_sizes(list(map(len, groups))))
-    made.keep_sources(is_hidden=False)
-    made.annotate()
+    texts = made.keep_sources(is_hidden=False)
+    made.annotate(Cells.of_words("".join(texts), len(table.words)))
     return made.docs
 
 
@@ -107,18 +109,21 @@ class TableDocs(NamedTuple):
         doc_of = np.arange(len(docs)).repeat(np.diff(doc_bounds))
         return cls(docs, table, doc_of, layout.positions, layout.offsets)
 
-    def keep_sources(self, *, is_hidden: bool) -> None:
-        """Store each sentence on its Doc, for all that Tokens cannot hold.
+    def keep_sources(self, *, is_hidden: bool) -> list[str]:
+        """Store each sentence on its Doc, for all that Tokens cannot hold, and return those texts.
 
         If it `is_hidden`, the Doc is not given its annotation. That then comes back on writing,
         wherever nothing has been predicted in its place.
         """
         offsets = self.offsets[self.table.units.bounds[:-1]].tolist()
         docs = map(self.docs.__getitem__, self.doc_of.tolist())
-        for sentence, doc, offset in zip(self.table.sentences, docs, offsets, strict=True):
-            user_data.put(doc, user_data.SOURCE, offset, sentence.to_text(), is_hidden)
+        sentences = self.table.sentences
+        texts = [sentence.to_text() for sentence in sentences]
+        for sentence, text, doc, offset in zip(sentences, texts, docs, offsets, strict=True):
+            user_data.put(doc, user_data.SOURCE, offset, text, is_hidden)
             if sentence.plus:
                 user_data.put(doc, user_data.OTHER_COLUMNS, offset, *sentence.plus)
+        return texts
 
     def mark_sentences_and_words(self) -> None:
         """Give the Docs their sentence starts and the words of their fused tokens, and no more."""
@@ -136,16 +141,17 @@ class TableDocs(NamedTuple):
             doc = self.docs[doc_of_unit[unit]]
             fused.store_forms(doc, int(self.offsets[unit]), units.texts[unit], forms)
 
-    def annotate(self) -> None:
-        """Give the Docs all of the table's annotation."""
+    def annotate(self, cells: Cells) -> None:
+        """Give the Docs all of the table's annotation, which is in these cells of its words."""
         table, units = self.table, self.table.units
         starts = np.full(len(table.words), NO_START, np.int8)
         starts[table.bounds[:-1]] = START
+        local_heads = cells.map(head_index, cells.indices[:, HEAD], np.int64)
         words = Words(
             token_of=np.arange(len(units.texts)).repeat(np.diff(units.word_bounds)),
             starts=starts,
-            heads=table.heads,
-            labels=label_ids(table.cells, self.docs[0].vocab.strings.add),
+            heads=shift(local_heads, table.bounds[:-1].repeat(np.diff(table.bounds))),
+            labels=label_ids(cells, self.docs[0].vocab.strings.add),
             fused_forms=units.fused_forms,
         )
         batch = DocBatch(self.docs)

@@ -10,32 +10,33 @@ from spacy.vocab import Vocab
 from ..arrays import Ints
 from ..doc.words import ROOT_LABEL
 from ..treebank.sentence import DEPREL, EMPTY, FEATS, HEAD, LEMMA, UPOS, XPOS
-from ..treebank.table import map_distinct
 from ..unicode import normalize
+from .cells import EMPTY_INDEX, Cells
 
 # The column of each of `Words.labels`.
 COLUMN_OF = {"deprel": DEPREL, "upos": UPOS, "xpos": XPOS, "feats": FEATS, "lemma": LEMMA}
 
 
-def label_ids(cells: np.ndarray, get_id: Callable[[str], int]) -> dict[str, Ints]:
-    """Turn the (words, columns) of a `Table` into a Doc's labels, with 0 where it has none."""
+def label_ids(cells: Cells, get_id: Callable[[str], int]) -> dict[str, Ints]:
+    """Turn the cells of words into a Doc's labels, with 0 where it has none."""
+    indices = cells.indices
 
-    def ids(values: np.ndarray, spell: Callable[[str], str]) -> Ints:
-        return map_distinct(lambda value: get_id(spell(value)), values.tolist(), np.uint64)
+    def ids(values: Ints, spell: Callable[[str], str]) -> Ints:
+        return cells.map(lambda value: get_id(spell(value)), values, np.uint64)
 
+    root, unknown = cells.add([ROOT_LABEL, ""])
     # A Doc shows a head by the word's label, so a word with no head has none.
-    relations = cells[:, DEPREL].copy()
-    relations[cells[:, HEAD] == "0"] = ROOT_LABEL
-    relations[cells[:, HEAD] == EMPTY] = ""
+    relations = np.where(cells.map("0".__eq__, indices[:, HEAD], bool), root, indices[:, DEPREL])
+    relations[indices[:, HEAD] == EMPTY_INDEX] = unknown
     # Beside a UPOS tag, _ means "no features" rather than "not annotated".
-    feats = cells[:, FEATS].copy()
-    feats[(cells[:, UPOS] == EMPTY) & (feats == EMPTY)] = ""
+    feats = indices[:, FEATS].copy()
+    feats[(indices[:, UPOS] == EMPTY_INDEX) & (feats == EMPTY_INDEX)] = unknown
     return {
         "deprel": ids(relations, str),
-        "upos": ids(cells[:, UPOS], lambda upos: upos if upos in UPOS_IDS else ""),
-        "xpos": ids(cells[:, XPOS], _unless_empty),
+        "upos": ids(indices[:, UPOS], lambda upos: upos if upos in UPOS_IDS else ""),
+        "xpos": ids(indices[:, XPOS], _unless_empty),
         "feats": ids(feats, _in_spacys_order),
-        "lemma": ids(cells[:, LEMMA], _unless_empty),
+        "lemma": ids(indices[:, LEMMA], _unless_empty),
     }
 
 

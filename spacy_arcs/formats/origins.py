@@ -50,6 +50,7 @@ from ..treebank.sentence import (
 from ..treebank.spacing import without_spaces
 from ..treebank.table import Table, map_distinct
 from ..trees import NONE
+from .cells import Cells
 from .graphs import derive_graph, fill_graph
 from .labels import COLUMN_OF, label_ids
 
@@ -285,6 +286,6 @@ def _restore_spellings(
     columns = np.array(list(COLUMN_OF.values()))
     differing = np.flatnonzero((cells[np.ix_(kept_words, columns)] != old[:, columns]).any(axis=1))
     its_words, its_sources = kept_words[differing], source_of_word[differing]
-    for name, ids in label_ids(old[differing], get_string_id).items():
+    for name, ids in label_ids(Cells.from_array(old[differing]), get_string_id).items():
         as_read = (ids == words.labels[name][its_words]) | unpredicted[name][its_sources]
         cells[its_words[as_read], COLUMN_OF[name]] = old[differing[as_read], COLUMN_OF[name]]

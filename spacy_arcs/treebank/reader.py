@@ -20,6 +20,7 @@ from ..files import (
     first_line_of,
     is_stream,
     read_lines,
+    read_parts,
     types_of,
 )
 from .checks import SentenceFault, check_structure, check_text
@@ -71,7 +72,7 @@ def read_sentences(
 
 def marks_entities(path: PathLike, encoding: str = DEFAULT_ENCODING) -> bool:
     """Look ahead for `NER=` in a file's MISC. A stream cannot be asked, and so has none."""
-    if is_stream(path) or not any(ENTITY_MARK in line for line in read_lines(path, encoding)):
+    if is_stream(path) or not any(ENTITY_MARK in part for part in read_parts(path, encoding)):
         return False
     # That may have been in a comment or a word.
     sentences = read_sentences(path, encoding=encoding, on_fault=lambda fault: None)

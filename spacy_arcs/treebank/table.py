@@ -53,9 +53,11 @@ class Table:
     @cached_property
     def sizes(self) -> Ints:
         """The number of words in each token."""
-        if len(self.tokens) == len(self.words):
-            return np.ones(len(self.tokens), np.int64)
-        return map_distinct(token_size, column(self.tokens, ID), np.int64)
+        sizes = np.ones(len(self.tokens), np.int64)
+        for index in np.flatnonzero(np.diff(self.bounds - self.token_bounds)).tolist():
+            first, stop = self.token_bounds[index : index + 2].tolist()
+            sizes[first:stop] = [token_size(row[ID]) for row in self.tokens[first:stop]]
+        return sizes
 
     @cached_property
     def heads(self) -> Ints:
