@@ -31,7 +31,7 @@ from .passage import LABEL_NAMES, Passage
 from .patterns import PatternRules, Patterns
 from .predicates import english_predicates, read_predicates, warn_of_inflected
 from .relation import Lookups, Relation, StoredRelation
-from .rules import Frame, find_frames, find_triggers
+from .rules import Frame, Triggers, find_frames, find_triggers
 from .selection import Selection, Selector
 from .stance import Stances
 
@@ -233,7 +233,7 @@ class RelationExtractor:
         for number, (first, stop) in enumerate(words.sentences):
             if triggers is None or triggers.are_among(words.lemmas[first:stop]):
                 try:
-                    found += self._apply_rules(passage, number, selection)
+                    found += self._apply_rules(passage, number, selection, triggers)
                 except AllowanceError as error:
                     raise too_many_relations(words.tree(first, stop), error.word) from None
         if not self.min_confidence:
@@ -253,12 +253,12 @@ class RelationExtractor:
         return self._asked
 
     def _apply_rules(
-        self, passage: Passage, number: int, selection: Selection
+        self, passage: Passage, number: int, selection: Selection, triggers: Triggers | None
     ) -> list[StoredRelation]:
         """Return the relations of the sentence with this number."""
         sentence = passage.sentence(number)
         graph = Graph(sentence.tree, passage.lists, MOST_STEPS)
-        frames: Iterable[Frame] = find_frames(graph)
+        frames: Iterable[Frame] = find_frames(graph, triggers)
         if self.patterns.rules:
             unmended = passage.words.tree(*passage.words.sentences[number])
             frames = chain(frames, self.patterns.find_frames(passage.place.doc, unmended, graph))

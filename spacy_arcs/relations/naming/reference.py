@@ -2,9 +2,10 @@
 
 A reference is settled by the first of these that applies:
 
-1. A description that was given earlier: "media giant Zenith ... the media giant".
-2. The subject of a clause that holds it: "Zenith said that it ...".
-3. The nearest sentence with a candidate, if that is the only one or is a subject with no rival.
+1. The conjunct just before: "Zenith and its owner", "founded Zenith and sold it".
+2. A description that was given earlier: "media giant Zenith ... the media giant".
+3. The subject of a clause that holds it: "Zenith said that it ...".
+4. The nearest sentence with a candidate, if that is the only one or is a subject with no rival.
 """
 
 from functools import partial
@@ -94,11 +95,8 @@ class Search:
     def _conjunct_before(self) -> Mention | None:
         """Find Zenith in "Zenith and its owner" and in "Zenith and its unit"."""
         tree, lists, noun = self.tree, self.lists, self.anaphor.head
-        if (
-            not self.anaphor.is_possessor
-            or tree.relations[noun] != "conj"
-            or tree.heads[noun] <= ROOT
-        ):
+        is_conjunct = tree.relations[noun] == "conj" and tree.heads[noun] > ROOT
+        if not (is_conjunct and self.anaphor.is_possessor):
             return None
         kin = lists.agent_nouns, lists.parent_nouns, lists.subsidiary_nouns
         if not any(tree.lemma(noun) in lemmas for lemmas in kin):

@@ -2,6 +2,6 @@
 
 from .finder import find_frames
 from .frame import Frame
-from .triggers import find_triggers
+from .triggers import Triggers, find_triggers
 
-__all__ = ["Frame", "find_frames", "find_triggers"]
+__all__ = ["Frame", "Triggers", "find_frames", "find_triggers"]

@@ -16,6 +16,9 @@ class Triggers(NamedTuple):
     stake_verbs: frozenset[str]
     stakes: frozenset[str]
 
+    def include(self, lemma: str) -> bool:
+        return lemma in self.words or lemma in self.stake_verbs
+
     def are_among(self, lemmas: Sequence[str]) -> bool:
         if not self.words.isdisjoint(lemmas):
             return True
