@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,7 +101,7 @@ class Memo(dict[Any, Any]):
 
 
 def column(rows: Sequence[Row], index: int) -> list[str]:
-    return list(map(itemgetter(index), rows))
+    return [row[index] for row in rows]
 
 
 def map_distinct(
