@@ -41,7 +41,7 @@ def test_any_word_has_spacys_values(vocabs, word):
 def test_every_mark_and_listed_word_has_spacys_values(vocabs):
     ours, spacys = vocabs
     assert ours.lex_attr_getters[attrs.SHAPE] is not spacys.lex_attr_getters[attrs.SHAPE]
-    for word in [*map(chr, range(0x2800)), chr(sys.maxunicode), *WORDS]:
+    for word in [*map(chr, range(0x3100)), chr(sys.maxunicode), *WORDS]:
         assert values(ours, word) == values(spacys, word)
 
 
