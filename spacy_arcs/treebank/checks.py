@@ -11,7 +11,7 @@ from .sentence import EMPTY, FORM, HEAD, ID, Sentence, comment_key, head_index
 from .spacing import without_spaces
 from .table import column
 
-_FIRST_IDS = tuple(str(number) for number in range(1, 256))
+_FIRST_IDS = [str(number) for number in range(1, 256)]
 _NUMBER = re.compile(r"[0-9]+")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
@@ -26,12 +26,11 @@ class SentenceFault(Exception):
 
 def check_structure(sentence: Sentence) -> None:
     """Refuse IDs that are out of order, and heads that do not make one tree or parts of one."""
-    columns = list(zip(*sentence.rows, strict=False))
-    forms = list(map(str.strip, columns[FORM]))
+    forms = [row[FORM].strip() for row in sentence.rows]
     if "" in forms:
         raise SentenceFault(forms.index(""), "FORM is empty")
-    word_rows = _check_ids(columns[ID])
-    cells: Sequence[str] = columns[HEAD]
+    word_rows = _check_ids(column(sentence.rows, ID))
+    cells = column(sentence.rows, HEAD)
     if len(word_rows) < len(cells):
         cells = [cells[row] for row in word_rows]
     heads = list(map(_read_head, cells))
@@ -60,7 +59,7 @@ def check_text(sentence: Sentence) -> None:
         return
     forms = column(sentence.token_rows(), FORM)
     spelling = without_spaces("".join(forms))
-    if without_spaces(text) == spelling:
+    if text.replace(" ", "") == spelling or without_spaces(text) == spelling:  # the quicker first
         return
     if normalize("NFD", without_spaces(text)) == normalize("NFD", spelling):
         text = normalize("NFC" if normalize("NFC", spelling) == spelling else "NFD", text)
@@ -88,7 +87,7 @@ def _read_head(head: str) -> int:
     return head_index(head) if is_sound else sys.maxsize
 
 
-def _check_ids(ids: tuple[str, ...]) -> Sequence[int]:
+def _check_ids(ids: list[str]) -> Sequence[int]:
     """Return the indices of the rows that are words."""
     if ids == _FIRST_IDS[: len(ids)]:
         return range(len(ids))

@@ -98,8 +98,12 @@ class Sentence:
 
     def metadata(self) -> dict[str, str]:
         """Find any `text` and `sent_id`. A `newdoc` or a `newpar` has the value ""."""
-        matches = map(_METADATA.fullmatch, self.comments)
-        return {match[1]: match[2] or "" for match in matches if match}
+        values = {}
+        for comment in self.comments:
+            if match := _METADATA.fullmatch(comment):
+                key, value = match.groups("")
+                values[key] = value
+        return values
 
     def copied_columns(self) -> list[int]:
         """List the columns of tags that a parser did not predict, but kept from its input."""

@@ -20,7 +20,7 @@ def gaps_around(sentence: Sentence, tokens: list[Row]) -> list[str]:
     Within the sentence `# text` decides, if there is one: people who type a file leave out MISC.
     """
     before = _misc_gap(tokens[0][MISC], "SpacesBefore=", "")
-    *inner, last = map(_gap_after, column(tokens, MISC))
+    *inner, last = [" " if row[MISC] == EMPTY else _gap_after(row[MISC]) for row in tokens]
     forms = column(tokens, FORM)
     text = sentence.metadata().get("text", "")
     if text != "".join(map(add, forms, [*inner, ""])):
