@@ -83,7 +83,7 @@ class Lemmas(WordHead):
             new_ids[changed] = _add_strings(batch.vocabs, list(map(lemmas.__getitem__, changed)))
             ids[missed] = new_ids[pair_of]
             # A string that is added in a memory zone will be gone after it.
-            if not any(vocab.in_memory_zone for vocab in batch.vocabs):
+            if not any(vocab.in_memory_zone for vocab in batch.vocabs):  # type: ignore[attr-defined]
                 memory.lemmas.remember(keys[new], new_ids)
         draft.labels["lemma"] = ids
 
