@@ -58,7 +58,7 @@ def read_arguments(arguments: list[str] | None) -> argparse.Namespace:
     )
     add("--held-out", type=Path, help="the teacher's parses of other text, to calibrate on")
     add("--teacher-dev", type=Path, help="its parses of the dev set, which --held-out needs")
-    add("--document-words", type=int, default=550_000, help="the size of the generated documents")
+    add("--document-words", type=int, default=650_000, help="the size of the generated documents")
     add("--max-steps", type=int, default=0, help="shorten the training of both models")
     add("--jobs", type=int, default=0, help="the processes that label; 0 for one a core")
     add("--gpu-id", type=int, default=-1, help="the GPU for the teacher")
