@@ -41,6 +41,10 @@ def users_folder(write, tmp_path, monkeypatch):
     write(ENGLISH * 5, "my-treebank/en_mine-train.conllu")
     write("Veltrix bought Quorna for $40 million. It may buy Lumeth.\n", "news/monday.txt")
     write("Dravik did not buy Sarnico.\n", "news/tuesday.txt")
+    # The example of deals lists its articles in a table.
+    page = (PROJECT / "docs/relations.md").read_text("utf-8")
+    for name, text in re.findall(r"^\| `(\w+\.txt)` \| (.*) \|$", page, re.M):
+        write(f"{text}\n", f"articles/{name}")
     monkeypatch.chdir(tmp_path)
 
 
