@@ -1,5 +1,6 @@
 """The manual's examples run and print what it shows, and its links lead somewhere."""
 
+import csv
 import re
 import runpy
 import shlex
@@ -18,6 +19,7 @@ PAGES = [
     *sorted(PROJECT.glob("docs/*.md")),
 ]
 LESSON = PROJECT / "docs/transitions.md"
+RELATIONS = PROJECT / "docs/relations.md"
 DECIMAL = re.compile(r"\d+\.\d+")
 
 
@@ -42,7 +44,7 @@ def users_folder(write, tmp_path, monkeypatch):
     write("Veltrix bought Quorna for $40 million. It may buy Lumeth.\n", "news/monday.txt")
     write("Dravik did not buy Sarnico.\n", "news/tuesday.txt")
     # The example of deals lists its articles in a table.
-    page = (PROJECT / "docs/relations.md").read_text("utf-8")
+    page = RELATIONS.read_text("utf-8")
     for name, text in re.findall(r"^\| `(\w+\.txt)` \| (.*) \|$", page, re.M):
         write(f"{text}\n", f"articles/{name}")
     monkeypatch.chdir(tmp_path)
@@ -81,6 +83,18 @@ def test_command_examples(page):
         if shown:
             assert_same_output(printed, shown)
     assert n_commands
+
+
+def test_the_command_writes_the_table_of_deals_that_is_shown(tmp_path):
+    example = RELATIONS.read_text("utf-8").partition("## Example: deals")[2]
+    result = run(*shlex.split(re.search(r"^spacy-arcs (.*)", example, re.M)[1]))
+    assert result.returncode == 0, result.err
+    table = re.search(r"^\| `subject_entity` .*?\n\n", example, re.M | re.S)[0]
+    columns, _, *shown = [
+        [cell.strip(" `") for cell in line.split("|")[1:-1]] for line in table.strip().splitlines()
+    ]
+    with (tmp_path / "deals.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [[row[column] for column in columns] for row in csv.DictReader(file)] == shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
