@@ -47,12 +47,12 @@ def test_the_bundled_model_parses_everyday_text(english, write):
 
 
 def blur(layer):
-    """Add noise twice as large as the weights themselves."""
+    """Add noise that drowns the weights. Less may spare a layer whose decisions are all easy."""
     random = np.random.default_rng(0)
     for node in layer.walk():
         for name in filter(node.has_param, node.param_names):
             weights = param(node, name)
-            noise = random.normal(0, 2 * weights.std(), weights.shape)
+            noise = random.normal(0, 8 * weights.std(), weights.shape)
             node.set_param(name, (weights + noise).astype(np.float32))
 
 

@@ -84,14 +84,14 @@ def test_any_text_gives_valid_conllu_from_which_it_can_be_rebuilt(english, text)
 
 
 @given(first=texts, second=texts)
-def test_files_too(write, first, second):
+def test_files_too(english, write, first, second):
     contents = [
         text.replace("\r", "").replace("\0", "").lstrip("\ufeff") for text in (first, second)
     ]
     paths = [write(text, f"{index}.txt") for index, text in enumerate(contents)]
 
     def output(paths):
-        spacy_arcs.parse_corpus(paths, paths[0].with_name("out.conllu"))
+        spacy_arcs.parse_corpus(paths, paths[0].with_name("out.conllu"), model=english)
         return paths[0].with_name("out.conllu").read_text("utf-8")
 
     assert_valid(output(paths))
