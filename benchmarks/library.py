@@ -158,8 +158,8 @@ def stages(setting: Setting) -> None:
     spent: Counter[str] = Counter()
 
     def clocked(stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*arguments: Any) -> Any:
-            start, result = time.process_time(), function(*arguments)
+        def call(*arguments: Any, **options: Any) -> Any:
+            start, result = time.process_time(), function(*arguments, **options)
             spent[stage] += time.process_time() - start
             return result
 
