@@ -27,7 +27,7 @@ FEATURES = {"shares": "Number=Plur", "investors": "Number=Plur", "called": PARTI
 FEATURES |= {"bought": PAST, "sold": PAST, "said": PAST, "owned": PARTICIPLE}
 TYPES = dict.fromkeys(["Acme", "Zenith", "Dravik", "Reuters"], "ORG")
 TYPES |= {"Lund": "PERSON", "Roy": "PERSON", "Quorna": "PERSON"}  # the last is mistyped
-TYPES |= {"Danish": "NORP", "Dutch": "NORP", "Texas": "GPE", "May": "DATE"}
+TYPES |= {"Danish": "NORP", "Dutch": "NORP", "Ohio": "GPE", "Texas": "GPE", "May": "DATE"}
 TYPES |= {"33%": "PERCENT", "100%": "PERCENT", "$5m": "MONEY"}
 
 
@@ -80,6 +80,9 @@ AIRLINE = "Danish/A/amod/airline airline/N/compound/Acme Acme/P/nsubj/met met/V/
 
 OWNS_STAKE = "Roy/P/nsubj/owns owns/V// stake/N/obj/owns in//case/{0} {0}/P/nmod/stake"
 THE_STAKE = buys("stake/N", "the/D/det/stake {}")
+THE_UNIT = "the/D/det/unit Zenith/P/compound/unit {}"
+TALKS = "talks/N/nsubj/began began/V// {}/P/obl/began"
+ABOUT_ACME = f"{GREW} | {GREW} | {GREW} | {MET} | talks/N/nsubj/began began/V//"
 
 CASES = {
     "a stake that was spoken of": (
@@ -206,6 +209,77 @@ CASES = {
         f"firm/N/compound/Quorna Quorna/P/nsubj/grew grew/V// | {the('company')}",
         "Quorna Zenith",
     ),
+    "the main firm": (f"{ABOUT_ACME} | {the('company')}", "Acme Zenith"),
+    "the main firm, and one just named": (f"{ABOUT_ACME} | {MET} | {the('company')}", "- Zenith"),
+    "the main firm is not what is bought": (
+        f"{ABOUT_ACME} | Roy/P/nsubj/bought bought/V// the/D/det/firm firm/N/obj/bought",
+        "Roy -",
+    ),
+    "it, of the main firm": (f"{GREW} | {GREW} | {MET} | {IT}", "Acme Zenith"),
+    "a firm just introduced": (
+        f"Dravik/P/nsubj/grew grew/V// | {TALKS.format('Acme')} brewer/N/appos/Acme | {IT}",
+        "Acme Zenith",
+    ),
+    "a firm's shares": (
+        f"Acme/P/compound/shares shares/N/nsubj/rose rose/V// | {IT}",
+        "Acme Zenith",
+    ),
+    "a unit": (buys("unit/N", THE_UNIT), "Acme Zenith"),
+    "a known firm's unit": (f"Zenith/P/nsubj/grew grew/V// | {buys('unit/N', THE_UNIT)}", "Acme -"),
+    "a firm that is typed as a place": (
+        "firm/N/compound/Texas Texas/P/nsubj/grew grew/V// | "
+        + buys("brand/N", "the/D/det/brand Texas/P/compound/brand {}"),
+        "Acme Texas",
+    ),
+    "a bare percentage": (f"{OWNS_STAKE.format('Zenith')}|{buys('33%/SYM')}", "Acme Zenith [33%]"),
+    "a shareholder": (
+        f"Zenith/P/nmod:poss/shareholder shareholder/N/nsubj/came came/V// | {THE_STAKE}",
+        "Acme Zenith [the stake]",
+    ),
+    "the nearer stake": (
+        f"{OWNS_STAKE.format('Dravik')}|{GREW}|{OWNS_STAKE.format('Zenith')}|{THE_STAKE}",
+        "Acme Zenith [the stake]",
+    ),
+    "its equity": (
+        "Zenith/P/nsubj/grew grew/V// | Acme/P/nsubj/owns owns/V// 33%/SYM/obj/owns "
+        "of//case/equity its/R/nmod:poss/equity equity/N/nmod/33%",
+        "Acme Zenith [33% of its equity]",
+    ),
+    "the firm's capital": (
+        "Zenith/P/nsubj/grew grew/V// | "
+        + buys("33%/SYM", "{} of//case/capital the/D/det/firm firm/N/nmod:poss/capital ")
+        + "capital/N/nmod/33%",
+        "Acme Zenith [33% of the firm capital]",
+    ),
+    "its, taken for the object": (
+        "Acme/P/nsubj/sold sold/V// its/R/obj/sold loss/N/obj/making -/PUNCT/punct/loss "
+        "making/V/advcl/sold Zenith/P/compound/label label/N/obj/making",
+        "Acme Zenith",
+    ),
+    "between dashes": (
+        "Acme/P// -/PUNCT/punct/sold the/D/det/exporter exporter/N/nsubj/sold "
+        "--/PUNCT/punct/sold sold/V/parataxis/Acme Zenith/P/obj/sold",
+        "Acme Zenith",
+    ),
+    "two firms with one description": (
+        "Acme/P// Dravik/P/conj/Acme investors/N/appos/Acme that/R/nsubj/bought "
+        "bought/V/acl:relcl/investors Zenith/P/obj/bought",
+        "Dravik Zenith",
+    ),
+    "a list of places": (
+        buys("shops/N", "{} in//case/Ohio Ohio/P/nmod/shops Texas/P/conj/shops"),
+        "Acme -",
+    ),
+    "a mistyped firm's shares": (
+        "Quorna/P/compound/shares shares/N/nsubj/rose rose/V// | Quorna/P/nsubj/said said/V// "
+        + THAT_IT.format("said"),
+        "Quorna Zenith",
+    ),
+    "much of its money": (
+        "Acme/P/nsubj/made made/V// much/A/obj/made of//case/money money/N/nmod/much "
+        "from/SCONJ/mark/sold sold/V/advcl/made Zenith/P/obj/sold",
+        "Acme Zenith",
+    ),
 }
 
 
@@ -225,6 +299,21 @@ def test_a_name_that_was_tagged_better_before(label):
     doc.ents = [first, last] + ([Span(doc, 2, 3, label)] if label else [])
     (relation,) = extract_relations(doc, "buy", subject_types="ORG")
     assert (relation.subject.start, relation.subject_entity) == (2, first)
+
+
+def test_a_name_that_is_tagged_only_later():
+    doc = parsed(f"{buys('Zenith/P')} | {GREW}")
+    _, bought, later = doc.ents
+    doc.ents = [bought, later]
+    for doclike in doc, next(doc.sents):
+        (relation,) = extract_relations(doclike, "buy")
+        assert (relation.subject.start, relation.subject_entity) == (0, later)
+
+
+def test_to_date_is_no_buyer():
+    text = "Zenith/P/nsubj:pass/sold was/AUX/aux:pass/sold sold/V// to//case/{0} {0}/N/obl/sold"
+    assert extract_relations(parsed(text.format("investors")), "buy")
+    assert not extract_relations(parsed(text.format("date")), "buy")
 
 
 def test_an_empty_it_stands_for_nothing():

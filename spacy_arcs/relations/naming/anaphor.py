@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from ...syntax.kinds import PEOPLE
+from ...syntax.kinds import PEOPLE, is_percentage
 from .mentions import Kind, Mention, modifiers
 from .roles import OBJECTS, ancestors, gender, is_source, refers, relation_of
 
@@ -33,7 +33,7 @@ class Anaphor:
         tree, lists = self.tree, self.lists
         lemma = tree.lemma(self.head)
         if self.is_possessor:
-            return lemma in lists.event_nouns or lemma in lists.stake_nouns
+            return lemma in lists.event_nouns or lemma in lists.stake_nouns or self._is_held_in_part
         if not self.is_subject:
             return False
         words = [*tree.dependents(self.head, ("xcomp",))]
@@ -71,7 +71,9 @@ class Anaphor:
         """List what it cannot be, since that has another part in its clause: "it bought Zenith"."""
         tree, word = self.tree, self.mention.word
         if self.is_possessor:
-            words = tree.dependents(self.head, ("nmod",))
+            words = list(tree.dependents(self.head, ("nmod",)))
+            if self._is_held_in_part:
+                words += [subject.word for subject in self._all_subjects_above()][:1]
         elif self.is_subject:
             clauses = tree.dependents(self.head, ("xcomp", "advcl", "conj"))
             verbs = [self.head, *(x for x in clauses if not tree.dependents(x, ("nsubj",)))]
@@ -84,6 +86,17 @@ class Anaphor:
             words = [subject.word for subject in self._all_subjects_above()][:1]
         mentions = [self.sentence.mention(other) for other in words if other != word]
         return [self.referent(other) for other in mentions]
+
+    @property
+    def _is_held_in_part(self) -> bool:
+        """Recognise "Acme owns 5% of its equity". A firm may buy or sell its own shares, though."""
+        tree, lists = self.tree, self.lists
+        if len(self.clauses) < 3 or tree.dependents(self.head, ("amod",)):
+            return False
+        noun, part, verb = self.clauses[:3]
+        is_stock = tree.lemma(noun) in lists.stock_nouns or tree.lemma(noun) in lists.capital_nouns
+        verbs = lists.owning_verbs if self.mention.is_pronoun else lists.holding_verbs
+        return is_stock and tree.lemma(verb) in verbs and is_percentage(tree, part)
 
     def _all_subjects_above(self) -> Iterator[Mention]:
         tree = self.tree

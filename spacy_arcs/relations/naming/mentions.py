@@ -70,7 +70,11 @@ class LinkedSentence:
     def mentions(self) -> list["Mention"]:
         """List a mention for the head of each noun phrase, apart from dates and amounts."""
         tree = self.tree
-        return [self.mention(word) for word in self.words if _heads_mention(tree, word)]
+        return [
+            self.mention(word)
+            for word in self.words
+            if _heads_mention(tree, word) or _is_firm_before_subject(tree, self.lists, word)
+        ]
 
     @cached_property
     def names(self) -> list["Mention"]:
@@ -97,7 +101,7 @@ class Mention:
         self.is_pronoun = tree.upos[word] in ("PRON", "DET")
         self.entity = own_entity(tree, word)
         self.label = self.entity.label if self.entity else ""
-        self._name_words = self._find_name_words() if self.is_name else []
+        self.name_words = self._find_name_words() if self.is_name else []
         self.name = self._find_name() if self.is_name else ()
         self.referents: dict[int, Mention] = {}  # what it refers to, by the steps allowed
 
@@ -106,7 +110,7 @@ class Mention:
         tree, lists = self.tree, self.lists
         words = [
             tree.forms[word].lower().rstrip(".")
-            for word in self._name_words
+            for word in self.name_words
             if tree.upos[word] not in ("DET", "PART", "PUNCT")
         ]
         return tuple(word for word in words if word not in lists.company_suffixes) or (self.form,)
@@ -123,14 +127,20 @@ class Mention:
         """List the nouns that its sentence describes it with."""
         if not self.sentence.is_readable:
             return []
-        words = self._name_words if self.is_name else [self.word]
+        words = self.name_words if self.is_name else [self.word]
         return [noun for word in words for noun in describing_nouns(self.tree, self.lists, word)]
+
+    @property
+    def is_described(self) -> bool:
+        """Say whether it is a name that comes with a noun for a firm, as "brewer Zenith" does."""
+        lemmas = {_plain_lemma(self.tree, noun) for noun in self._nouns}
+        return self.is_name and _kind_of_nouns(self.lists, lemmas) is Kind.ORGANISATION
 
     @cached_property
     def description(self) -> set[str]:
         """Give the lemmas of its name and of all that describes it, with one word for a trade."""
         tree, trades = self.tree, self.lists.trades
-        found = {_plain_lemma(tree, word) for word in [self.word, *self._name_words, *self._nouns]}
+        found = {_plain_lemma(tree, word) for word in [self.word, *self.name_words, *self._nouns]}
         for noun in self.word, *self._nouns:
             found |= modifiers(tree, noun)
         return {trades.get(lemma, lemma) for lemma in found}
@@ -196,7 +206,7 @@ class Mention:
         tree, lists = self.tree, self.lists
         if kind := _kind_of_nouns(lists, {_plain_lemma(tree, noun) for noun in self._nouns}):
             return kind
-        lemmas = [_plain_lemma(tree, word) for word in self._name_words]
+        lemmas = [_plain_lemma(tree, word) for word in self.name_words]
         if lemmas[-1] in lists.company_suffixes or lemmas[-1] in lists.organisation_nouns:
             return Kind.ORGANISATION
         if self.label == "ORG":
@@ -209,8 +219,8 @@ class Mention:
                 return Kind.PERSON
         elif self.label and self.label not in SITES and self.verb in lists.speaking_verbs:
             return Kind.ORGANISATION  # products do not speak
-        first = self._name_words[0]
-        is_modified = first > 0 and tree.heads[first - 1] in self._name_words
+        first = self.name_words[0]
+        is_modified = first > 0 and tree.heads[first - 1] in self.name_words
         if is_modified and tree.forms[first - 1] in lists.organisation_nouns:
             return Kind.ORGANISATION
         head = tree.heads[self.word]
@@ -218,7 +228,10 @@ class Mention:
         if is_single and tree.relations[self.word] in ("compound", "nmod") and head > ROOT:
             is_marked = has_marker(tree, self.word, lists.stake_prepositions)
             is_held = tree.lemma(head) in lists.stake_nouns or tree.lemma(head) in lists.stock_nouns
-            if tree.lemma(head) in lists.company_attributes or (is_held and is_marked):
+            is_listed = tree.relations[self.word] == "compound" and tree.relations[head] == "nsubj"
+            if tree.lemma(head) in lists.company_attributes:
+                return Kind.ORGANISATION
+            if is_held and (is_marked or (is_listed and tree.has(head, "Number", "Plur"))):
                 return Kind.ORGANISATION
         return None
 
@@ -263,6 +276,19 @@ def _kind_of_nouns(lists: WordLists, lemmas: set[str]) -> Kind | None:
     if lemmas & lists.person_nouns or lemmas & lists.titles:
         return Kind.PERSON
     return None
+
+
+def _is_firm_before_subject(tree: Tree, lists: WordLists, word: int) -> bool:
+    """Recognise Zenith in "Zenith shares rose", which is as much about it as "Zenith's" is."""
+    if tree.relations[word] != "compound" or not is_name_word(tree, word):
+        return False
+    noun = tree.heads[word]
+    if noun <= ROOT or tree.relations[noun] != "nsubj" or _is_inside_entity(tree, word):
+        return False
+    lemma = tree.lemma(noun)
+    actors = lists.subsidiary_nouns, lists.party_nouns, lists.person_nouns
+    is_figure = lemma in lists.company_attributes and not any(lemma in nouns for nouns in actors)
+    return (is_figure or lemma in lists.stock_nouns) and entity_type(tree, word) not in SITES
 
 
 def _heads_mention(tree: Tree, word: int) -> bool:

@@ -1,14 +1,17 @@
 """From an argument's word to the entity that it stands for, as a relation stores that."""
 
-from ...syntax.kinds import entity_type
+from spacy.tokens import Span
+
+from ...syntax.kinds import NOT_NAMES, entity_type
 from ..relation import StoredEntity
 from .mentions import Kind, LinkedSentence, Mention
-from .names import SITES
+from .names import SITES, is_definite, is_name_word, possessors
 from .reference import referent
 from .wholes import unstated_whole
 
 # "Two" and "first" name nothing, in "bought two of them" or "bought the first".
 _COUNTS = frozenset({"CARDINAL", "ORDINAL"})
+_TOKENS_READ_AHEAD = 500
 
 
 class Namer:
@@ -34,9 +37,28 @@ class Namer:
 
     def _find(self, word: int) -> StoredEntity | None:
         mention = referent(self.sentence.mention(word))
+        if not mention.is_name:
+            mention = _name_inside(mention) or mention
         if mention.is_name:
             mention = _best_tagged(mention)
+            if not mention.entity:
+                return self._tagged_later(mention)
         return self._stored(mention)
+
+    def _tagged_later(self, mention: Mention) -> StoredEntity | None:
+        """Find the next entity with the very words of a name that has not been tagged so far."""
+        sentence = mention.sentence
+        doc, tokens = sentence.place.doc, sentence.doc_tree.tokens
+        name = doc[tokens[mention.name_words[0]] : tokens[mention.name_words[-1]] + 1]
+        for token in doc[name.end : name.end + _TOKENS_READ_AHEAD]:
+            if token.orth == name[0].orth and token.ent_iob_ == "B":
+                stop = token.i + 1
+                while stop < len(doc) and doc[stop].ent_iob_ == "I":
+                    stop += 1
+                span = doc[token.i : stop]
+                if span.text == name.text and token.ent_type_ not in NOT_NAMES:
+                    return self._located(span, token.ent_type_, sentence)
+        return None
 
     def _stored(self, mention: Mention) -> StoredEntity | None:
         entity, sentence = mention.entity, mention.sentence
@@ -50,8 +72,34 @@ class Namer:
             return None
         tokens = sentence.doc_tree.tokens
         span = sentence.place.doc[tokens[entity.first] : tokens[entity.stop - 1] + 1]
+        return self._located(span, entity.label, sentence)
+
+    def _located(self, span: Span, label: str, sentence: LinkedSentence) -> StoredEntity:
         shift = sentence.place.position.start - self.sentence.place.position.start
-        return shift + span.start_char, shift + span.end_char, entity.label, span.text
+        return shift + span.start_char, shift + span.end_char, label, span.text
+
+
+def _name_inside(mention: Mention) -> Mention | None:
+    """Find Zenith in "the Zenith unit", where it takes the rest of the text to show that."""
+    tree, lists, noun = mention.tree, mention.lists, mention.word
+    is_owned = bool(possessors(tree, noun))
+    is_unit = mention.lemma in lists.subsidiary_nouns
+    is_listed = mention.lemma in lists.organisation_nouns or mention.lemma in lists.named_things
+    if not (is_unit or is_listed) or mention.lemma in lists.local_nouns or mention.is_pronoun:
+        return None
+    if not (is_owned or is_definite(tree, lists, noun)) or tree.has(noun, "Number", "Plur"):
+        return None
+    words = [x for x in tree.dependents(noun, ("compound",)) if is_name_word(tree, x)]
+    if len(words) != 1 or not {"PUNCT", "VERB"}.isdisjoint(tree.upos[words[0] : noun]):
+        return None
+    name = mention.sentence.mention(words[0])
+    if is_unit and not is_owned:
+        # The name may be the parent's, unless the text has called it a unit.
+        is_own = any(other.description & lists.subsidiary_nouns for other in name.namesakes)
+        is_new = not name.namesakes and name.label == "ORG" and mention.verb == ""
+        is_plain = not tree.dependents(noun, ("amod",))  # "the former Zenith unit"
+        return name if is_own or (is_new and is_plain) else None
+    return name if name.kind is Kind.ORGANISATION or not name.entity else None
 
 
 def _ends_longer_name(mention: Mention) -> bool:

@@ -127,7 +127,8 @@ def _name_before(tree: Tree, lists: WordLists, noun: int) -> int:
         return NONE
     if not is_named or tree.has(noun, "Number", "Plur"):
         return NONE
-    parts = tree.dependents(noun, ("compound",))
+    parts = tree.dependents(noun, ("compound", "amod"))
+    parts = [x for x in parts if tree.relations[x] == "compound" or tree.dependents(x, ("flat",))]
     names = [word for word in parts if entity_type(tree, word) in _NAMES_BEFORE_NOUNS]
     # In "the Zenith-backed firm", what lies between shows that the name is not the firm's.
     if names and {"PUNCT", "VERB"}.isdisjoint(tree.upos[tree.entity_of[names[-1]].stop : noun]):

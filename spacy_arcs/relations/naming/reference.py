@@ -6,14 +6,15 @@ A reference is settled by the first of these that applies:
 2. A description that was given earlier: "media giant Zenith ... the media giant".
 3. The subject of a clause that holds it: "Zenith said that it ...".
 4. The nearest sentence with a candidate, if that is the only one or is a subject with no rival.
+5. The firm that the text has named far more often than any other.
 """
 
-from functools import partial
+from functools import cached_property, partial
 
 from ...syntax.kinds import PEOPLE
 from ...trees import ROOT
 from .anaphor import Anaphor
-from .mentions import MEMORY, Kind, Mention
+from .mentions import MEMORY, Kind, Mention, modifiers
 from .names import naming_word
 from .roles import (
     OBJECTS,
@@ -29,6 +30,9 @@ from .roles import (
 _MOST_STEPS = 8
 # How many sentences with no candidate may be passed over.
 _PRONOUN_REACH, _NOUN_REACH = 2, 10
+
+# The text is about a firm that it names this many times as often as any other.
+_TOPIC_LEAD = 3
 
 _QUOTATION_MARKS = frozenset('"“”')
 
@@ -72,14 +76,55 @@ class Search:
         if not described:
             # "The Danish firm" tells something new, so it may as well be of a firm further back.
             if nearest and self.anaphor.details and not self._is_in_focus(nearest):
-                return None
-            return nearest
+                nearest = None
+            return nearest or self._topic_of_text()
         if nearest and any(map(self.referent(nearest).is_same, described)):
             return nearest
         # The firm in focus may be a bank too, though the text has not said so.
         if nearest and len(self.anaphor.details) == 1 and mention.lemma not in lists.general_nouns:
             return None
         return self._only(described)
+
+    @cached_property
+    def _main_firm(self) -> Mention | None:
+        """Give the latest mention of a firm that fits, if it far outnumbers all others that do."""
+        anaphor = self.anaphor
+        groups: list[list[Mention]] = []
+        for sentence in self.mention.sentence.and_earlier(MEMORY):
+            for other in anaphor.candidates(sentence.names):
+                if other.kind in (Kind.ORGANISATION, Kind.UNSURE):
+                    group = next((x for x in groups if x[0].is_same(other)), None)
+                    if group:
+                        group.append(other)
+                    else:
+                        groups.append([other])
+        if not groups:
+            return None
+        first, *others = sorted(groups, key=len, reverse=True)
+        if len(first) < _TOPIC_LEAD * max(map(len, others), default=1):
+            return None
+        return first[0] if first[0].kind is Kind.ORGANISATION else None
+
+    def _topic_of_text(self) -> Mention | None:
+        """Take "the company" for the main firm, unless another has just been brought up."""
+        if self.mention.lemma not in self.lists.organisation_nouns or not self._main_firm:
+            return None
+        main = self._main_firm
+        # What is bought, or is newly described in passing, is often the other party to a deal.
+        is_passing = not self.anaphor.is_subject and modifiers(self.tree, self.mention.word)
+        if self.anaphor.is_held or is_passing or self._differs_in_origin(main):
+            return None
+        for other in filter(self.anaphor.precedes, self.mention.sentence.names):
+            is_firm = other.kind is Kind.ORGANISATION and relation_of(other) != "nsubj"
+            if is_firm and not other.is_same(main):
+                return None
+        for sentence in self.mention.sentence.and_earlier(1):
+            for other in self.anaphor.candidates(sentence.mentions):
+                target = self.referent(other)
+                is_firm = target.kind is Kind.ORGANISATION or target.is_name
+                if is_firm and not refers(target) and not target.is_same(main):
+                    return None
+        return main
 
     def _object_before(self) -> Mention | None:
         """Find Zenith in "founded Zenith and sold it", where the two verbs have one subject."""
@@ -231,9 +276,11 @@ class Search:
         if self.mention.is_plural or not is_actor:
             return None
         only = self._only([other for other in candidates if not is_aside(other)])
-        if only and self._is_sound(only) and not self._has_earlier_rival(only):
-            return only
-        return None
+        if not (only and self._is_sound(only)):
+            return None
+        # A pronoun does not pass over "led by Zenith, the largest brewer" to an earlier subject.
+        is_introduced = only.is_described and self.mention.is_pronoun
+        return only if is_introduced or not self._has_earlier_rival(only) else None
 
     def _only(self, candidates: list[Mention]) -> Mention | None:
         """Return the one thing that all of these mentions stand for, if there is one."""
@@ -248,12 +295,22 @@ class Search:
         if self._speaks_again(best):
             return best
         rivals = [other for other in candidates if self._is_rival(other, best)]
-        if self._continues(best):
+        if rivals and (self._continues(best) or self._keeps_to_main_firm(best)):
             rivals = [other for other in rivals if is_topic(other)]
         if best.is_pronoun and best.form == self.mention.form and self.mention.kind is Kind.PERSON:
             # After "He left, and the plant closed", a further "he" is no plant.
             rivals = [other for other in rivals if self.referent(other).kind is not Kind.THING]
         return None if rivals else best
+
+    def _keeps_to_main_firm(self, subject: Mention) -> bool:
+        """Recognise "Zenith ... It bought", in a text that is all about Zenith."""
+        anaphor = self.anaphor
+        is_active = self.tree.labels[self.mention.word] == "nsubj"
+        if not (is_active and anaphor.acts) or self.mention.is_plural:
+            return False
+        if self.tree.relations[anaphor.head] == "advcl" or self.mention.kind is Kind.PERSON:
+            return False
+        return self._main_firm is not None and self.referent(subject).is_same(self._main_firm)
 
     def _is_rival(self, other: Mention, best: Mention) -> bool:
         target = self.referent(other)

@@ -67,7 +67,7 @@ def is_topic(mention: Mention) -> bool:
     """Recognise a subject, and Zenith in "Zenith's profits rose" or "Shares in Zenith rose"."""
     tree = mention.tree
     word = mention.word
-    if tree.relations[word] in ("nmod", "appos") and tree.heads[word] > ROOT:
+    if tree.relations[word] in ("nmod", "appos", "compound") and tree.heads[word] > ROOT:
         word = tree.heads[word]
     return tree.relations[word] == "nsubj" and not _is_in_description(mention)
 

@@ -32,6 +32,11 @@ def find_share(graph: Graph, lemma: str, verb: int, object_: int) -> Share | Non
         if whole == NONE or not is_part(tree, lists, whole):
             break
         last, whole = whole, whole_of(tree, lists, whole)
+    if whole != NONE and tree.lemma(whole) in lists.capital_nouns and is_percentage(tree, last):
+        last, whole = whole, next(iter(tree.dependents(whole, ("nmod",))), NONE)
+        return Share((_opening(tree, object_), _end(tree, last)), whole)
+    if whole == NONE and last != object_ and tree.lemma(last) in lists.stock_nouns:
+        whole = _its(tree, lists, last)  # "5% of its equity"
     if whole == NONE and verb != NONE:
         whole = _whole_beside(graph, verb, last)
     noun = tree.lemma(last)
@@ -49,6 +54,11 @@ def find_share(graph: Graph, lemma: str, verb: int, object_: int) -> Share | Non
         return None
     first = _opening(tree, object_)
     return Share((first, max(_end(tree, object_), _end(tree, last))), whole)
+
+
+def _its(tree: Tree, lists: WordLists, noun: int) -> int:
+    owners = possessors(tree, noun)
+    return next((x for x in owners if tree.forms[x].lower() in lists.neuter_pronouns), NONE)
 
 
 def is_part(tree: Tree, lists: WordLists, word: int) -> bool:

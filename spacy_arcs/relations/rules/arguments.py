@@ -60,6 +60,10 @@ def can_act(graph: Graph, word: int) -> bool:
     """Say whether a word may stand for a doer, as "$5m", "March" and "auction" may not."""
     tree, lists = graph.tree, graph.lists
     is_number = tree.upos[word] == "NUM" or entity_type(tree, word) == "QUANTITY"
+    if tree.lemma(word) in lists.fractions:  # "much of its money" acts no more than money does
+        wholes = tree.dependents(word, ("nmod",))
+        if any(tree.lemma(whole) in lists.inert_nouns for whole in wholes):
+            return False
     is_inert = is_number or tree.lemma(word) in lists.inert_nouns
     return not (is_inert or is_measure(tree, word, lists))
 

@@ -91,3 +91,28 @@ def raise_above_percentage(draft: Draft, verb: int) -> None:
     for word in tree.children[share]:
         if word != verb and tree.relations[word] != "nummod":
             draft.move(word, verb, passive.get(tree.labels[word], tree.labels[word]))
+
+
+def read_as_possessor(draft: Draft, pronoun: int) -> None:
+    """In "sold its loss-making Quorna label", the label is the object, and "its" only owns it."""
+    tree = draft.tree
+    verb, participle = pronoun - 1, pronoun + 3
+    is_stray = tree.forms[pronoun] in ("its", "their") and tree.labels[pronoun] != "nmod:poss"
+    if not is_stray or verb < 0 or tree.lemma(verb) not in draft.lists.holding_verbs:
+        return
+    if tree.forms[pronoun + 2 : participle] != ["-"]:
+        return
+    noun = participle
+    while tree.upos[noun + 1 : noun + 2] in (["ADJ"], ["NOUN"], ["PROPN"]):
+        noun += 1
+    if noun == participle or tree.upos[noun] == "ADJ" or tree.roots[noun] != tree.roots[verb]:
+        return
+    if tree.heads[verb] in range(pronoun, noun + 1):
+        return
+    draft.move(noun, verb, "obj")
+    draft.move(participle, noun, "amod")
+    draft.move(pronoun, noun, "nmod:poss")
+    draft.move(pronoun + 1, participle, "compound")
+    for word in tree.dependents(participle, ("obl",)):
+        if word > noun:
+            draft.move(word, verb, tree.labels[word])

@@ -9,6 +9,8 @@ _BEFORE_NOUN = frozenset({"amod", "compound", "nummod", "nmod"})
 _NAME_PARTS = frozenset({"amod", "compound", "flat"})
 _STRAY_NAMES = frozenset({"amod", "conj", "dep", "nmod", "nsubj", "obj", "obl"})
 _STRAY_CLAUSES = frozenset({"acl", "advcl", "ccomp", "conj", "parataxis"})
+_DASHES = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}"})
+_LONGEST_ASIDE = 20
 
 
 def join_description(draft: Draft, name: int) -> None:
@@ -136,6 +138,52 @@ def move_to_last_conjunct(draft: Draft, word: int) -> None:
     is_late = conjuncts and conjuncts[-1] < word and tree.upos[conjuncts[-1]] in NOMINAL
     if is_late and tree.has(word, "Number", "Sing") and not tree.dependents(word, ("conj",)):
         draft.move(word, conjuncts[-1], "appos")
+
+
+def share_relative_clause(draft: Draft, noun: int) -> None:
+    """In "Veltrix and Dravik, the firms which own Quorna", both of them own it."""
+    tree = draft.tree
+    name = tree.heads[noun]
+    if tree.relations[name] == "conj":
+        name = tree.heads[name]
+    if name <= ROOT or not tree.has(noun, "Number", "Plur"):
+        return
+    conjuncts = tree.dependents(name, ("conj",))
+    if conjuncts and conjuncts[-1] < noun and is_name(tree, name, draft.lists):
+        for clause in tree.dependents(noun, ("acl",)):
+            if tree.labels[clause] == "acl:relcl":
+                draft.move(clause, name, "acl:relcl")
+
+
+def read_between_dashes(draft: Draft, name: int) -> None:
+    """In "Veltrix - the largest exporter - sells gas", a name taken for the root is the subject."""
+    tree = draft.tree
+    first = name + 1 + len(tree.dependents(name, ("flat",)))
+    opens = tree.upos[first + 1 : first + 2] == ["DET"] and tree.forms[first] in _DASHES
+    if not opens or not is_name(tree, name, draft.lists):
+        return
+    for verb in range(first + 3, min(first + _LONGEST_ASIDE, len(tree.forms))):
+        is_finite = tree.upos[verb] == "VERB" and tree.has(verb, "VerbForm", "Fin")
+        if is_finite and tree.forms[verb - 1] in _DASHES and tree.roots[verb] == name:
+            draft.heads[verb], draft.labels[verb] = tree.heads[name], tree.labels[name]
+            draft.move(name, verb, "nsubj")
+            for word in tree.children[verb]:
+                if word < verb:
+                    draft.move(word, name, "dep")
+            return
+
+
+def join_places(draft: Draft, place: int) -> None:
+    """In "owns shops in Poland and Hungary", Hungary goes with Poland and not with the shops."""
+    tree = draft.tree
+    noun = tree.heads[place]
+    if not is_place(tree, place) or tree.upos[noun] != "NOUN" or tree.dependents(place, ("case",)):
+        return
+    before = [word for word in tree.dependents(noun, ("nmod",)) if noun < word < place]
+    if before and is_place(tree, before[-1]) and not tree.dependents(noun, ("cop",)):
+        between = [word for word in tree.dependents(noun, ("conj",)) if word < place]
+        if all(is_place(tree, word) for word in between):
+            draft.move(place, before[-1], "conj")
 
 
 def _name_start(draft: Draft, name: int) -> int:

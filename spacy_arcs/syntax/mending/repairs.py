@@ -22,19 +22,23 @@ def mend(tree: Tree, lists: WordLists) -> Tree:
         if tree.heads[word] <= ROOT:
             clauses.read_root_as_subject(draft, word)
             clauses.find_lost_subject(draft, word)
+            descriptions.read_between_dashes(draft, word)
             continue
         if upos == "PRON":
             descriptions.attach_relative_clause(draft, word)
+            deals.read_as_possessor(draft, word)
         if relation == "conj":
             descriptions.read_as_apposition(draft, word)
             clauses.read_as_next_subject(draft, word)
             clauses.end_relative_clause(draft, word)
+            descriptions.join_places(draft, word)
         elif relation == "compound":
             clauses.part_from_date(draft, word)
         elif relation == "appos":
             descriptions.move_to_last_conjunct(draft, word)
             descriptions.move_to_nearest_name(draft, word)
             descriptions.read_as_conjunct(draft, word)
+            descriptions.share_relative_clause(draft, word)
         elif relation == "nmod":
             deals.return_to_deal(draft, word)
         elif relation == "acl":
