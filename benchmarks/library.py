@@ -47,7 +47,7 @@ STAGES = (
     ("Tags", heads.Tags, "predict"),
     ("Lemmas", heads.Lemmas, "predict"),
     ("Moves", Decoder, "decode"),
-    ("Relations", Decoder, "choose_relations"),
+    ("Arc labels", Decoder, "choose_relations"),
     ("Confidences", predict, "describe_arcs"),
     ("Confidences", Calibrator, "__call__"),
     ("Confidences", parser, "write_confidences"),
