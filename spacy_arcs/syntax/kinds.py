@@ -12,9 +12,9 @@ PEOPLE = frozenset({"PERSON", "PER"})
 VALUES = _TIMES | {"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"}
 NOT_NAMES = VALUES | {"LANGUAGE", "MISC", "NORP"}
 
-_PERCENT_SIGNS = frozenset({"%", "percent"})
+_PERCENT_SIGNS = frozenset({"%", "pct", "percent"})
 # An entity may also be a percentage in other words.
-PERCENT_WORDS = _PERCENT_SIGNS | {"cent", "pct"}
+PERCENT_WORDS = _PERCENT_SIGNS | {"cent"}
 
 
 def entity_type(tree: Tree, word: int) -> str:

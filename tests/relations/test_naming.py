@@ -245,6 +245,10 @@ CASES = {
         "of//case/equity its/R/nmod:poss/equity equity/N/nmod/33%",
         "Acme Zenith [33% of its equity]",
     ),
+    "a wire's spelling of per cent": (
+        buys("pct/N", "33/NUM/nummod/pct {} of//case/Zenith Zenith/P/nmod/pct"),
+        "Acme Zenith [33 pct]",
+    ),
     "the firm's capital": (
         "Zenith/P/nsubj/grew grew/V// | "
         + buys("33%/SYM", "{} of//case/capital the/D/det/firm firm/N/nmod:poss/capital ")
