@@ -17,4 +17,4 @@ def test_a_memo_may_forget_but_is_never_wrong(stored, others):
         values, missed = memo.recall(keys)
     assert len(stored) - 1 not in missed
     assert np.array_equal(np.delete(values, missed), value_of(np.delete(keys, missed)))
-    assert np.isin(np.delete(keys, missed), stored).all()
+    assert set(np.delete(keys, missed).tolist()) <= set(stored.tolist())
