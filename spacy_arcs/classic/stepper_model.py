@@ -95,7 +95,8 @@ class StepperModel(ArcModel):
         """Return the vectors of the model's own embedding if it has one, or else the encoder's."""
         if not self.model.has_ref("embedding"):
             return self.X, lambda dX: dX
-        types = WordTypes(*word_types(self.batch, self.words))
+        treebank_of = self.batch.treebank_of[self.words.token_of] if is_train else None
+        types = WordTypes(*word_types(self.batch, self.words), treebank_of)
         Y, backprop = self.model.get_ref("embedding")(types, is_train)
 
         def backprop_embedding(dY: Floats) -> Floats:

@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from ..arrays import Bools, Ints
 from ..text.hashing import distinct
 from ..treebank.spacing import count_line_breaks
+from .user_data import treebank_number
 
 # spaCy's values for SENT_START.
 START, FREE, NO_START = 1, 0, -1
@@ -73,6 +74,11 @@ class DocBatch:
     def has_tags(self) -> bool:
         """Whether any Token has a tag or a lemma."""
         return bool(np.count_nonzero(self._values[:, _FIRST_TAG:]))
+
+    @cached_property
+    def treebank_of(self) -> Ints:
+        """The number of each token's treebank, which is 0 except in training on several."""
+        return np.array(list(map(treebank_number, self.docs)))[self.doc_of]
 
     @property
     def labels_at(self) -> Labels:

@@ -29,6 +29,8 @@ RELATIONS = "arc_relations"
 CONFIDENCES = "arc_confidences"
 # On a token: (the fixed arcs of its words, the subtrees that begin there). See `constraints`.
 CONSTRAINTS = "arc_constraints"
+# At offset 0 of a Doc that training shows the model: (its treebank's number), unless that is 0.
+TREEBANK = "arc_treebank"
 
 
 def put(doc: Doc, name: str, offset: int, *values: Any) -> None:
@@ -47,6 +49,11 @@ def get(doc: Doc, name: str, offset: int) -> list[Any]:
     version, *values = doc.user_data["._.", name, offset, None]  # type: ignore[index]
     check_format("this Doc", version, FORMAT)
     return values
+
+
+def treebank_number(doc: Doc) -> int:
+    """Say which treebank a training Doc is from. The first is 0, and so is any other Doc."""
+    return get(doc, TREEBANK, 0)[0] if has(doc, TREEBANK) else 0
 
 
 def items(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:

@@ -23,6 +23,8 @@ from .normalize import normalize
 NAME = "type_embed"
 _UNKNOWN_WORD = 0
 _INITIAL_SCALE = 0.05
+# A treebank shares its rows with pieces of words, and so has several: no one piece can pass for it.
+_TREEBANK_ROWS = 4
 
 
 class WordTypes(NamedTuple):
@@ -30,6 +32,7 @@ class WordTypes(NamedTuple):
 
     forms: Sequence[str]
     type_of: Ints  # (words,) an index into the types
+    treebank_of: Ints | None = None  # (words,) in training: 0 for the first treebank, 1 and so on
 
 
 def TypeEmbed(width: int, *, embed_width: int, piece_rows: int, min_count: int) -> Layer:
@@ -55,6 +58,8 @@ def forward(model: Layer, types: WordTypes, is_train: bool) -> tuple[Floats, Bac
         words, pieces = words[types.type_of], pieces[types.type_of]
         if model.attrs["dropout_rate"]:
             _drop_features(model, words, pieces)
+        if types.treebank_of is not None and types.treebank_of.any():
+            pieces = np.hstack([pieces, _treebank_pieces(model, types.treebank_of)])
     word_table = param(model, "words")
     summed = empty_rows(len(words), word_table.shape[1], word_table)
     _sum_rows(word_table, words, param(model, "pieces"), pieces, summed)
@@ -113,6 +118,13 @@ def _drop_features(model: Layer, words: Ints, pieces: Ints) -> None:
     affixes[~random_mask(affixes.shape, 0.1 + 0.4 * rate)] = NO_PIECE
     blanked = np.random.random(len(words)) < rate / 4
     words[blanked], affixes[blanked] = _UNKNOWN_WORD, NO_PIECE
+
+
+def _treebank_pieces(model: Layer, treebank_of: Ints) -> Ints:
+    """Return the rows that mark each word's treebank (Stymne et al. 2018). The first has none."""
+    numbers = treebank_of[:, None]
+    rows = (numbers * _TREEBANK_ROWS + np.arange(_TREEBANK_ROWS)) % model.get_dim("piece_rows")
+    return np.where(numbers > 0, rows, NO_PIECE).astype(np.int32)
 
 
 def _gradient(model: Layer, name: str) -> Any:

@@ -83,7 +83,7 @@ def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floa
     if tok2vec.name != _NAME:
         return _encode_with_foreign(tok2vec, batch, is_train)
     encoder, *pretrained = tok2vec.layers
-    types = WordTypes(batch.forms, batch.type_of)
+    types = WordTypes(batch.forms, batch.type_of, batch.treebank_of if is_train else None)
     breaks = with_end(batch.starts == START)
     if not pretrained:
         return encoder((types, breaks, None), is_train)

@@ -115,10 +115,11 @@ def test_gated_scan(dropout):
     check(lambda: model.begin_update((X, BREAKS)), [X], model)
 
 
+@pytest.mark.parametrize("treebank_of", [None, np.arange(N) // 3])
 @pytest.mark.parametrize("dropout", [0.0, 0.3])
-def test_type_embed(dropout):
+def test_type_embed(dropout, treebank_of):
     model = initialized(TypeEmbed(WIDTH, embed_width=8, piece_rows=11, min_count=1), dropout)
-    check(lambda: model.begin_update(TYPES), model=model)
+    check(lambda: model.begin_update(TYPES._replace(treebank_of=treebank_of)), model=model)
 
 
 def test_encoder():
