@@ -33,7 +33,8 @@ def train(
         ),
     ] = None,
     vectors: Annotated[
-        str | None, typer.Option(metavar="NAME|DIR", help="Use this pipeline's static vectors.")
+        str | None,
+        typer.Option(metavar="NAME|DIR", help="A pretrained model, or a pipeline with vectors."),
     ] = None,
     lexicon: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Words, or forms and their lemmas.")

@@ -16,6 +16,9 @@ from ..layers.encoder import Encoder
 from ..layers.type_embed import TypeEmbed, WordTypes
 
 _NAME = "gated_scan_encoder"
+# A tok2vec that learns nothing and reads no context may have this attribute: a function that gives
+# a row for each of some forms.
+BY_FORM = "by_form"
 
 
 def build_encoder(
@@ -75,11 +78,15 @@ def initialize_tok2vec(tok2vec: Layer, docs: list[Doc]) -> int:
 
 def reads_only_forms(tok2vec: Layer) -> bool:
     """Say whether a tok2vec is known to read no lexical attribute, such as a norm or a shape."""
-    return tok2vec.name == _NAME and len(tok2vec.layers) == 1
+    if tok2vec.name != _NAME:
+        return BY_FORM in tok2vec.attrs
+    return len(tok2vec.layers) == 1 or reads_only_forms(tok2vec.layers[1])
 
 
 def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floats, Backprop]:
     """Return a row for each token, on the CPU. Our own encoder works on flat arrays throughout."""
+    if BY_FORM in tok2vec.attrs:
+        return tok2vec.attrs[BY_FORM](batch.forms).take(batch.type_of, axis=0), lambda dX: []
     if tok2vec.name != _NAME:
         return _encode_with_foreign(tok2vec, batch, is_train)
     encoder, *pretrained = tok2vec.layers
@@ -88,6 +95,9 @@ def encode_tokens(tok2vec: Layer, batch: DocBatch, is_train: bool) -> tuple[Floa
     if not pretrained:
         return encoder((types, breaks, None), is_train)
     source, projection = pretrained
+    if BY_FORM in source.attrs and not is_train:
+        X = projection.predict(source.attrs[BY_FORM](batch.forms))
+        return encoder((types, breaks, X.take(batch.type_of, axis=0)), is_train)
     X, backprop_source = encode_tokens(source, batch, is_train)
     X, backprop_dropout = dropout(tok2vec, X, is_train)
     X, backprop_projection = projection(X, is_train)

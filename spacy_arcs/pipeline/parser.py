@@ -27,6 +27,7 @@ from ..errors import InputError, refusing_damage
 from ..formats.lexicon_files import read_lexicon
 from ..layers import type_embed
 from ..layers.storage import unpack
+from ..parser import subword_vectors
 from ..parser.constraints import ConstraintError
 from ..parser.curriculum import Curriculum
 from ..parser.heads.base import GoldLabels
@@ -249,8 +250,10 @@ class ArcParser(TrainablePipe):
         if entries:
             inventory.head(Lemmas).add_lexicon(entries)
 
+        for vectors in self._layers_named(subword_vectors.NAME, nlp):
+            subword_vectors.learn_words(vectors, list(survey.forms))
         self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["x"])])
-        for embed in self._embeddings(nlp):
+        for embed in self._layers_named(type_embed.NAME, nlp):
             type_embed.learn_words(embed, list(survey.forms), list(survey.forms.values()))
         fit_output_layer(self.model, "deprel", inventory.relations)
         for head in inventory.active_heads():
@@ -365,14 +368,14 @@ class ArcParser(TrainablePipe):
         self.inventory = inventory
         inventory.intern(self.vocab)
 
-    def _embeddings(self, nlp: Language | None) -> list[Model]:
-        """List our embeddings, here or upstream. One upstream sees too few Docs to list words."""
+    def _layers_named(self, name: str, nlp: Language | None) -> list[Model]:
+        """List such layers, here or upstream. One upstream sees too few Docs to list words."""
         models = [self.model]
         if nlp is not None:
             for _, component in nlp.pipeline:
                 if self.name in getattr(component, "listening_components", ()):
                     models.append(component.model)  # type: ignore[attr-defined]
-        return [node for model in models for node in model.walk() if node.name == type_embed.NAME]
+        return [node for model in models for node in model.walk() if node.name == name]
 
     def _has_weights(self) -> bool:
         return bool(self.model.get_ref("deprel").has_param("W"))

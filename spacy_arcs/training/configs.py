@@ -19,7 +19,9 @@ from thinc.api import Config, ConfigValidationError
 from ..errors import InputError
 from ..files import PathLike, file_type, files_in, read_lines
 from ..formats.doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
+from ..parser import subword_vectors
 from ..pipeline.loading import load_pipeline
+from ..subwords.source import model_folder
 from ..treebank.splits import SplitFiles, guess_language
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -122,17 +124,38 @@ def start_from(config: Config, base: Language, scratch: Path) -> None:
         initialize["tokenizer"] = {"path": config["paths"]["train"]}
 
 
-def add_static_vectors(config: Config, pipeline: str) -> None:
-    """Make the parser's encoder read the static vectors of the named pipeline."""
+def add_static_vectors(config: Config, name: str) -> None:
+    """Make the encoder read a spaCy pipeline's static vectors, or a model's subword embeddings."""
     encoder = config["components"].get("arc_parser", {}).get("model", {}).get("tok2vec", {})
     is_ours = encoder.get("@architectures") == "spacy_arcs.GatedScanEncoder.v1"
     if not is_ours or encoder.get("pretrained"):
         raise InputError("--vectors needs a config whose encoder has no pretrained part yet")
-    donor = load_pipeline(pipeline)
+    if not _is_pipeline(name):
+        folder = model_folder(name)
+        name = str(folder.resolve()) if Path(name).is_dir() else name
+        encoder["pretrained"] = {"@architectures": subword_vectors.ARCHITECTURE, "name": name}
+        return
+    donor = load_pipeline(name)
     if not donor.vocab.vectors.size:
-        raise InputError(f"the pipeline {pipeline} has no static vectors")
+        raise InputError(f"the pipeline {name} has no static vectors")
     encoder["pretrained"] = {"@architectures": "spacy_arcs.StaticVectors.v1"}
     config.setdefault("initialize", {})["vectors"] = str(donor.path)
+
+
+def _is_pipeline(name: str) -> bool:
+    """Tell a spaCy pipeline from a language model, whose name on the hub has a slash or a dash."""
+    if Path(name).is_dir() and not util.is_package(name):
+        return Path(name, "meta.json").exists()
+    return util.is_package(name) or name.isidentifier()
+
+
+def subword_settings(section: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield each block under a section of a config that describes subword vectors."""
+    if section.get("@architectures") == subword_vectors.ARCHITECTURE:
+        yield section
+    for value in section.values():
+        if isinstance(value, dict):
+            yield from subword_settings(value)
 
 
 def add_lexicon(config: Config, path: PathLike) -> None:

@@ -22,6 +22,7 @@ from ..parser.heads.entities import EntityTagger
 from ..parser.heads.lemmas import Lemmas
 from ..pipeline.loading import load_pipeline
 from ..pipeline.parser import ArcParser, has_own_recognizer
+from ..subwords.source import model_credit, model_folder
 from ..text.lexicon import LexiconEntry
 from ..treebank.credit import read_credit
 from ..treebank.splits import SplitFiles, find_files, prepare_splits
@@ -101,7 +102,8 @@ def train(
         configs.add_static_vectors(settings, vectors)
     configs.set_language(settings, lang, files)
     gpu_id = choose_device(settings, gpu_id)
-    donor_name = configs.with_defaults(settings).interpolate()["initialize"]["vectors"]
+    resolved = configs.with_defaults(settings).interpolate()
+    donor_name = resolved["initialize"]["vectors"]
     donor = load_pipeline(donor_name) if donor_name else None
 
     pipelines = [Path(str(nlp.path)) for nlp in (base, donor) if nlp]
@@ -112,6 +114,10 @@ def train(
     inputs = [treebank, config, *pipelines, *_data_files(files, settings, overrides, output)]
     if lexicon:
         inputs.append(lexicon)
+    for block in configs.subword_settings(resolved["components"]):
+        if name := block.get("name"):
+            credits.add(model_credit(name))
+            inputs.append(model_folder(name))
     with running_in(output, inputs) as run:
         prepare_splits(treebank, files, run.corpus, encoding=encoding, on_fault=on_fault)
         for split in "train", "dev":

@@ -1,0 +1,1 @@
+"""The subword embeddings of a pretrained language model, read without torch."""
