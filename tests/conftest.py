@@ -1,13 +1,18 @@
+import io
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import tarfile
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import PROJECT
+from support import FRENCH, PROJECT
 from thinc.api import fix_random_seed
 
 import spacy_arcs
@@ -55,6 +60,33 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A stand-in for the UD repositories on the loopback address."""
+    folder = tmp_path / "site" / "UD_French-Toy" / "archive" / "refs" / "tags"
+    folder.mkdir(parents=True)
+    files = {
+        "fr_toy-ud-train.conllu": FRENCH * 15,
+        "LICENSE.txt": "Share the toy alike.",
+        "README.md": "=== Machine-readable metadata ===\nLicense: LGPL-LR\n"
+        "Contributors: The toy makers\nContact: toy@example.org\n",
+        "stats.xml": "",
+        "old/fr_x.conllu": "",
+    }
+    with tarfile.open(folder / "r2.18.tar.gz", "w:gz") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(f"UD_French-Toy-r2.18/{name}")
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    (folder / "r2.10.tar.gz").write_bytes((folder / "r2.18.tar.gz").read_bytes()[:-60])
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")

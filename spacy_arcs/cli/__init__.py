@@ -51,8 +51,7 @@ def _make_app() -> typer.Typer:
     app.command()(parse.parse)
     app.command()(relations.relations)
     app.command()(trace.trace)
-    takes_overrides = {"allow_extra_args": True, "ignore_unknown_options": True}
-    app.command(context_settings=takes_overrides)(train.train)
+    app.command(context_settings={"ignore_unknown_options": True})(train.train)
     for command in evaluate.evaluate, convert.convert, inspect.inspect, project.project:
         app.command()(command)
     app.add_typer(step.app, name="step", hidden=True)

@@ -36,16 +36,20 @@ class WordTally:
         self._taken = np.zeros(0, np.int64)
 
     def add(self, targets: Targets) -> None:
+        """Count the first treebank's words: the labels and the lemmas come from those alone."""
         words = targets.words
+        counted = np.flatnonzero(targets.batch.treebank_of[words.token_of] == 0)
         labels = np.array([words.labels[name] for name in LABEL_ATTRS])
-        keys = self._MULTIPLIERS @ labels + targets.batch.orths[words.token_of]
+        keys = (self._MULTIPLIERS @ labels + targets.batch.orths[words.token_of])[counted]
         sample, kind_of = distinct(keys)
         indices = np.array(list(map(self._index_of.get, keys[sample].tolist(), repeat(NONE))), int)
         new = np.flatnonzero(indices == NONE)
         if len(new):
             indices[new] = range(len(self._words), len(self._words) + len(new))
-            new_words = sample[new]
-            self._index_of.update(zip(keys[new_words].tolist(), indices[new].tolist(), strict=True))
+            new_words = counted[sample[new]]
+            self._index_of.update(
+                zip(keys[sample[new]].tolist(), indices[new].tolist(), strict=True)
+            )
             forms = word_forms(targets.batch, words)
             for word, ids in zip(new_words.tolist(), labels.T[new_words].tolist(), strict=True):
                 strings = dict(zip(LABEL_ATTRS, map(targets.reference.string, ids), strict=True))

@@ -119,7 +119,8 @@ class ArcTokenizer:
         faults: list[InputError] = []
         sentences: Iterable[Sentence]
         if path is None:
-            sentences = to_sentences(example.reference for example in get_examples())
+            own = (x for x in get_examples() if not user_data.treebank_number(x.predicted))
+            sentences = to_sentences(example.reference for example in own)
         else:
             on_fault = faults.append if skip_bad else None
             sentences = read_any_sentences(path, encoding=encoding, on_fault=on_fault)

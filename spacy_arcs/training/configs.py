@@ -164,6 +164,21 @@ def add_lexicon(config: Config, path: PathLike) -> None:
     components.setdefault("arc_parser", {})["lexicon"] = str(path)
 
 
+def add_other_treebanks(config: Config, paths: Sequence[Path]) -> None:
+    """Make the config's reader read these after its treebank, and its settings by size count them.
+
+    A config of the user's own need not provide for them.
+    """
+    reader = util.dot_to_object(config, with_defaults(config)["training"]["train_corpus"])
+    if reader.get("@readers") != "spacy_arcs.ConlluCorpus.v1":
+        raise InputError("several treebanks need a config that reads by spacy_arcs.ConlluCorpus.v1")
+    config["paths"]["others"] = list(map(str, paths))
+    reader["others"] = "${paths.others}"
+    for keys, value in list(util.walk_dict(config)):
+        if value == "spacy_arcs.ByTreebankSize.v1":
+            util.dot_to_object(config, ".".join(keys[:-1]))["others"] = "${paths.others}"
+
+
 def fit_vectors_to_language(config: Config, donor: Language, scratch: Path) -> None:
     """Pass the vectors through a pipeline of the config's language, as spaCy takes no other."""
     if donor.lang != config["nlp"]["lang"]:
@@ -176,21 +191,31 @@ def fit_vectors_to_language(config: Config, donor: Language, scratch: Path) -> N
 
 
 def by_treebank_size(
-    path: Path | None, points: Sequence[Sequence[float]], silver: Path | None = None
+    path: Path | None,
+    points: Sequence[Sequence[float]],
+    silver: Path | None = None,
+    others: list[Path] | Path | None = None,
 ) -> float:
-    """Work out a setting from the number of words in the training data, silver included.
+    """Work out a setting from the number of words in the training data, of every kind.
 
     `points` are (words, value) pairs. Between them the value is linear in the log of the words.
     """
     if path is None:
         raise InputError("the config needs the training data: set --paths.train")
-    n_words = _count_words(path) + (_count_words(silver) if silver else 0)
+    n_words = sum(map(count_words, [path, *listed(silver), *listed(others)]))
     sizes, values = zip(*points, strict=True)
     value = np.interp(math.log1p(n_words), np.log1p(sizes), values)
     return round(value) if isinstance(values[0], int) else float(value)
 
 
-def _count_words(path: Path) -> int:
+def listed(paths: list[Path] | Path | None) -> list[Path]:
+    """Make a list of a setting that may name no path, one, or several."""
+    if isinstance(paths, list):
+        return paths
+    return [paths] if paths else []
+
+
+def count_words(path: Path) -> int:
     """Count closely enough for a setting: range lines and empty nodes count too."""
     files = map(Path, files_in(path, TREEBANK_TYPES))
     return sum(_count_in_file(file, file.stat().st_mtime_ns) for file in files)

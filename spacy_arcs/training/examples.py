@@ -1,9 +1,10 @@
 """The corpus reader for `spacy train`."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice, repeat
+from itertools import count, islice, product, repeat
 from pathlib import Path
 from random import Random
 from typing import Literal
@@ -19,12 +20,13 @@ from ..doc.batch import FREE, START, DocBatch
 from ..doc.words import read_words, write_words
 from ..errors import InputError
 from ..files import DEFAULT_ENCODING, PathLike, file_type, files_in
-from ..formats.doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_doc_bin
+from ..formats.doc_bins import DOC_BIN_TYPE, TREEBANK_TYPES, read_any_sentences, read_doc_bin
 from ..formats.from_conllu import group_sentences, make_docs
 from ..treebank.augmentation import Variation, forget_lemmas, vary
-from ..treebank.reader import read_sentences
+from ..treebank.conventions import Conventions
 from ..treebank.sentence import FORM, Sentence
 from ..treebank.wordless import FormTally
+from .configs import count_words, listed
 
 _DOCS_AT_ONCE = 64
 _SENTENCES_SHUFFLED = 5000
@@ -57,11 +59,16 @@ class ConlluCorpus:
     encoding: str = DEFAULT_ENCODING
     skip_bad: bool = False
     augmenter: Callable[[Language, Example], Iterable[Example]] | None = None
+    others: list[Path] | Path | None = None
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         examples = self._read_all(nlp)
         if self.augmenter is not None:
-            examples = (new for example in examples for new in self.augmenter(nlp, example))
+            examples = (
+                _marked(new, user_data.treebank_number(example.predicted))
+                for example in examples
+                for new in self.augmenter(nlp, example)
+            )
         return islice(examples, self.limit or None)
 
     def _read_all(self, nlp: Language) -> Iterator[Example]:
@@ -70,8 +77,15 @@ class ConlluCorpus:
         if self.max_sentences < 1:
             raise InputError(f"max_sentences must be 1 or more, not {self.max_sentences}")
         random = Random(self.seed)
-        for index in range(self.repeat):
+        others = listed(self.others)
+        for index in range(round(self.repeat * _weight_beside(self.path, others))):
             yield from self._read_once(nlp, self.path, random, shuffle=self.shuffle and index > 0)
+        if others:
+            conventions = Conventions.of(self._read_sentences(self.path, entities=False))
+            for index, (number, path) in product(range(self.repeat), enumerate(others, 1)):
+                shuffle = self.shuffle and index > 0
+                examples = self._read_once(nlp, path, random, shuffle=shuffle, fit_to=conventions)
+                yield from (_marked(example, number) for example in examples)
         if self.silver:
             yield from self._read_once(nlp, self.silver, random, kind="silver")
         if self.documents:
@@ -85,9 +99,10 @@ class ConlluCorpus:
         *,
         shuffle: bool = False,
         kind: _Kind = "gold",
+        fit_to: Conventions | None = None,
     ) -> Iterator[Example]:
         for path in files_in(source, TREEBANK_TYPES):
-            for references in self._read_references(nlp, path, random, shuffle, kind):
+            for references in self._read_references(nlp, path, random, shuffle, kind, fit_to):
                 share_known = 0 if kind == "documents" else self.known_starts
                 reveal = [random.random() < share_known for _ in references]
                 for doc, gold in zip(_blank_copies(references, reveal), references, strict=True):
@@ -99,20 +114,25 @@ class ConlluCorpus:
                     yield Example(doc, gold)
 
     def _read_references(
-        self, nlp: Language, path: PathLike, random: Random, shuffle: bool, kind: _Kind
+        self,
+        nlp: Language,
+        path: PathLike,
+        random: Random,
+        shuffle: bool,
+        kind: _Kind,
+        fit_to: Conventions | None,
     ) -> Iterator[list[Doc]]:
         """Yield the gold Docs of one file, some at a time."""
         forms = FormTally(path)
-        if file_type(path) == DOC_BIN_TYPE:
+        if file_type(path) == DOC_BIN_TYPE and not fit_to:
             for docs in minibatch(read_doc_bin(path).get_docs(nlp.vocab), _DOCS_AT_ONCE):
                 forms.add([token.text for doc in docs for token in doc])
                 yield docs
             forms.check()
             return
-        faults: list[InputError] = []
-        on_fault = faults.append if self.skip_bad else None
-        sentences: Iterable[Sentence]
-        sentences = read_sentences(path, encoding=self.encoding, on_fault=on_fault, entities=True)
+        sentences = self._read_sentences(path, entities=not fit_to)
+        if fit_to:
+            sentences = map(fit_to.impose_on, sentences)
         if shuffle:
             sentences = _shuffle_in_blocks(sentences, random)
         sizes: Iterator[int] = (random.randint(1, self.max_sentences) for _ in count())
@@ -130,8 +150,32 @@ class ConlluCorpus:
                         forget_lemmas(sentence)
             yield make_docs(nlp.vocab, groups)
         forms.check()
+
+    def _read_sentences(self, path: PathLike, *, entities: bool) -> Iterator[Sentence]:
+        faults: list[InputError] = []
+        on_fault = faults.append if self.skip_bad else None
+        yield from read_any_sentences(
+            path, encoding=self.encoding, on_fault=on_fault, entities=entities
+        )
         if faults:
             logger.warning(f"Skipped {len(faults):,} faulty sentences in {path}.")
+
+
+def _marked(example: Example, treebank: int) -> Example:
+    """Tell the model which treebank the example is from, unless that is the first."""
+    if treebank:
+        user_data.put(example.predicted, user_data.TREEBANK, 0, treebank)
+    return example
+
+
+def _weight_beside(first: Path, others: list[Path]) -> float:
+    """Say how many times as often as the others the first treebank is read, lest they swamp it.
+
+    Where it is the smaller, the two sides get shares that go by the square roots of their sizes.
+    """
+    if not others:
+        return 1
+    return max(1, math.sqrt(sum(map(count_words, others)) / max(count_words(first), 1)))
 
 
 def _shuffle_in_blocks(sentences: Iterable[Sentence], random: Random) -> Iterator[Sentence]:

@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from thinc.api import Config
 
+from ..about import UD_MIRROR, UD_RELEASE
 from ..doc.entities import expect_entities
 from ..errors import InputError
 from ..faults import FaultHandler
@@ -25,7 +27,7 @@ from ..pipeline.parser import ArcParser, has_own_recognizer
 from ..subwords.source import model_credit, model_folder
 from ..text.lexicon import LexiconEntry
 from ..treebank.credit import read_credit
-from ..treebank.splits import SplitFiles, find_files, prepare_splits
+from ..treebank.splits import prepare_splits
 from . import configs
 from .credits import Credits
 from .devices import choose_device, mixed_precision
@@ -33,6 +35,7 @@ from .global_state import restoring_global_state
 from .loop import run_loop
 from .run_folder import BEST, running_in
 from .saving import read_calibration
+from .treebanks import Treebank, check_is_no_treebank, find_treebanks, prepare_others
 
 # The keys of [paths] that may name a folder of CoNLL-U files.
 _FURTHER_DATA = {
@@ -67,7 +70,7 @@ def _logging_each_message_once() -> Iterator[None]:
 @_logging_each_message_once()
 @restoring_global_state()
 def train(
-    treebank: PathLike,
+    treebank: PathLike | Sequence[PathLike],
     output: PathLike,
     *,
     lang: str | None = None,
@@ -76,20 +79,28 @@ def train(
     base_model: str | None = None,
     vectors: str | None = None,
     lexicon: PathLike | None = None,
+    release: str = UD_RELEASE,
+    mirror: str = UD_MIRROR,
     gpu_id: int = -1,
     encoding: str = DEFAULT_ENCODING,
     on_fault: FaultHandler | None = None,
 ) -> Path:
-    """Train on a folder of CoNLL-U files, and return the folder of the best model.
+    """Train on a treebank or a list of them, and return the folder of the best model.
 
     The arguments are those of `spacy-arcs train`. `overrides` replaces values of the config by
     their dotted names.
     """
+    given = [treebank] if isinstance(treebank, str | os.PathLike) else list(treebank)
+    check_is_no_treebank(output, given)
     output = Path(output)
     overrides = overrides or {}
     config = config or ("fine-tune" if base_model else "default")
     settings = configs.read_config(config, overrides)
-    files = find_files(treebank)
+    if settings.get("paths", {}).get("others"):
+        raise InputError(
+            "paths.others is for spacy train: here, name them after the first treebank"
+        )
+    first, *others = treebanks = find_treebanks(given, release, mirror)
     entries = read_lexicon(lexicon, encoding) if lexicon else []
     base = load_pipeline(base_model) if base_model else None
     if base:
@@ -97,10 +108,10 @@ def train(
             raise InputError("a base model brings its own components and vectors: set neither")
         if is_within(str(base.path), output / BEST):
             raise InputError(f"{output / BEST} is the base model: write to another folder")
-        lang = lang or settings["nlp"].get("lang") or configs.tuned_language(base, files)
+        lang = lang or settings["nlp"].get("lang") or configs.tuned_language(base, first.files)
     if vectors:
         configs.add_static_vectors(settings, vectors)
-    configs.set_language(settings, lang, files)
+    configs.set_language(settings, lang, first.files)
     gpu_id = choose_device(settings, gpu_id)
     resolved = configs.with_defaults(settings).interpolate()
     donor_name = resolved["initialize"]["vectors"]
@@ -108,10 +119,11 @@ def train(
 
     pipelines = [Path(str(nlp.path)) for nlp in (base, donor) if nlp]
     credits = Credits()
-    credits.add(read_credit(treebank))
+    for source in treebanks:
+        credits.add(read_credit(source.path))
     for folder in pipelines:
         credits.add_pipeline(folder)
-    inputs = [treebank, config, *pipelines, *_data_files(files, settings, overrides, output)]
+    inputs = [config, *pipelines, *_data_files(treebanks, settings, overrides, output)]
     if lexicon:
         inputs.append(lexicon)
     for block in configs.subword_settings(resolved["components"]):
@@ -119,10 +131,18 @@ def train(
             credits.add(model_credit(name))
             inputs.append(model_folder(name))
     with running_in(output, inputs) as run:
-        prepare_splits(treebank, files, run.corpus, encoding=encoding, on_fault=on_fault)
+        _, *held_out = prepare_splits(
+            first.path, first.files, run.corpus, encoding=encoding, on_fault=on_fault
+        )
         for split in "train", "dev":
             if f"paths.{split}" not in overrides:
                 settings.setdefault("paths", {})[split] = str(run.corpus / f"{split}.conllu")
+        if others:
+            held_out.append(Path(settings["paths"]["dev"]))  # which an override may have replaced
+            paths = prepare_others(
+                others, held_out, run.corpus, encoding=encoding, on_fault=on_fault
+            )
+            configs.add_other_treebanks(settings, paths)
         if base:
             configs.start_from(settings, base, run.scratch)
         if donor:
@@ -157,10 +177,12 @@ def _warn_of_lost_entities(nlp: Language) -> None:
 
 
 def _data_files(
-    files: SplitFiles, settings: Config, overrides: dict[str, Any], output: Path
+    treebanks: list[Treebank], settings: Config, overrides: dict[str, Any], output: Path
 ) -> list[PathLike]:
     """List what training reads. A folder's files count one by one, since any may be a link."""
-    found: list[PathLike] = [path for paths in files.values() for path in paths]
+    found: list[PathLike] = []
+    for treebank in treebanks:
+        found += [treebank.path, *chain(*treebank.files.values())]
     paths = settings.get("paths", {})
     for name, description in _FURTHER_DATA.items():
         if data := paths.get(name):

@@ -126,6 +126,8 @@ def _detach(section: dict[str, Any], resolved: dict[str, Any]) -> None:
 
 
 def _is_absolute(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_is_absolute, value))
     return isinstance(value, str) and Path(value).is_absolute()
 
 

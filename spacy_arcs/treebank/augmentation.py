@@ -64,7 +64,7 @@ def _recase(sentence: Sentence, change: Callable[[Row, bool], str]) -> None:
         is_clitic = token.row[FORM].isalpha() and "SpaceAfter=No" in token.row[MISC]
     # The lemmas go by the old case, and would teach wrong edits.
     forget_lemmas(sentence)
-    _forget_text(sentence)
+    forget_text(sentence)
 
 
 def _lower(row: Row, opens_token: bool) -> str:
@@ -93,8 +93,8 @@ def _drop_final_stop(sentence: Sentence) -> None:
         # The token before it takes over its spacing, but stays in its own entity.
         before = tokens[-1].row
         before[MISC] = with_misc(last.row[MISC], ENTITY_KEY, mark_in(before[MISC]))
-        _forget_text(sentence)
+        forget_text(sentence)
 
 
-def _forget_text(sentence: Sentence) -> None:
+def forget_text(sentence: Sentence) -> None:
     sentence.comments = [line for line in sentence.comments if comment_key(line) != "text"]

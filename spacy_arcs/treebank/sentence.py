@@ -121,6 +121,11 @@ class Sentence:
             return f"sentence {name}"
         return f"sentence {opening_words([row[FORM] for row in self.words()])}"
 
+    def fingerprint(self) -> int:
+        """Hash the text, so that its case, spacing and tokenization make no difference."""
+        text = "".join(row[FORM] for row in self.token_rows())
+        return hash("".join(text.lower().split()))
+
     def without_annotation(self) -> "Sentence":
         """Keep the comments, the forms and MISC alone."""
         rows = [

@@ -104,7 +104,7 @@ def prepare_splits(
         wanted = ["train", "dev", "test"] if files["test"] else ["train", "dev"]
         outputs = {split: stack.enter_context(writing(targets[split])) for split in wanted}
         for split in wanted:
-            for index, sentence in enumerate(_read_joined(files[split], encoding, on_fault)):
+            for index, sentence in enumerate(read_joined(files[split], encoding, on_fault)):
                 held_out = split == "train" and not files["dev"] and index % _HOLD_OUT_EVERY == 1
                 used_as = "dev" if held_out else split
                 if has_entities:  # an unmarked sentence now leaves the file that gave it meaning
@@ -126,7 +126,7 @@ def prepare_splits(
     return [targets[split] for split in wanted]
 
 
-def _read_joined(
+def read_joined(
     paths: list[Path], encoding: str, on_fault: FaultHandler | None
 ) -> Iterator[Sentence]:
     """Read files as one. Where there are several, each begins a document."""

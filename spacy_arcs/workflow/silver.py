@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..files import PathLike, files_in, types_of, writing
 from ..treebank.reader import read_sentences
-from ..treebank.sentence import FORM, Sentence
+from ..treebank.sentence import Sentence
 
 # Anything longer is a table or a list, more often than not.
 _MOST_WORDS = 150
@@ -18,11 +18,11 @@ def write_silver(labelled: Path, excluded: Iterable[PathLike], target: Path) -> 
     Repeats are left out, and so is any sentence of the `excluded` files and folders: dev and test
     sets must not find their way into training.
     """
-    seen = set(map(_fingerprint, read_all(excluded)))
+    seen = set(map(Sentence.fingerprint, read_all(excluded)))
     n_known = len(seen)
     with writing(target) as file:
         for sentence in read_all([labelled]):
-            key = _fingerprint(sentence)
+            key = sentence.fingerprint()
             if len(sentence.rows) <= _MOST_WORDS and key not in seen:
                 seen.add(key)
                 file.write(sentence.to_text())
@@ -36,9 +36,3 @@ def read_all(sources: Iterable[PathLike]) -> Iterator[Sentence]:
     for source in sources:
         for path in files_in(source, types_of("conllu")):
             yield from read_sentences(path)
-
-
-def _fingerprint(sentence: Sentence) -> int:
-    """Hash a sentence so that its case, spacing and tokenization make no difference."""
-    text = "".join(token.row[FORM] for token in sentence.tokens())
-    return hash("".join(text.lower().split()))

@@ -24,10 +24,10 @@ from ..render.learning_curve import plot_learning_curve
 from ..training import configs
 from ..training.devices import choose_device
 from ..treebank.credit import Credit, read_credit
+from ..treebank.download import download_treebank
 from ..treebank.reader import read_sentences
 from ..treebank.spacing import raw_text
 from ..treebank.splits import find_files, named_split, prepare_splits
-from .download import download_treebank
 from .labelling import label_entities, label_trees
 from .scores import score_input
 from .silver import read_all, write_silver

@@ -1,19 +1,15 @@
 """`spacy project run all`, from an empty folder to an installed pipeline."""
 
 import bz2
-import io
 import json
 import os
 import shutil
 import site
 import subprocess
 import sys
-import tarfile
-import threading
 import venv
 import zipfile
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -23,9 +19,9 @@ from support import FRENCH, PORTUGUESE, run
 from weasel.cli.run import project_run
 
 from spacy_arcs import InputError, train
+from spacy_arcs.treebank.download import download_treebank
 from spacy_arcs.treebank.splits import find_files
 from spacy_arcs.workflow import steps
-from spacy_arcs.workflow.download import download_treebank
 
 
 def run_all(folder, workflow="all", **variables):
@@ -38,33 +34,6 @@ def run_all(folder, workflow="all", **variables):
 def project(tmp_path):
     assert run("project", tmp_path / "project").returncode == 0
     return tmp_path / "project"
-
-
-@pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    """A stand-in for the UD repositories on the loopback address."""
-    folder = tmp_path / "site" / "UD_French-Toy" / "archive" / "refs" / "tags"
-    folder.mkdir(parents=True)
-    files = {
-        "fr_toy-ud-train.conllu": FRENCH * 15,
-        "LICENSE.txt": "Share the toy alike.",
-        "README.md": "=== Machine-readable metadata ===\nLicense: LGPL-LR\n"
-        "Contributors: The toy makers\nContact: toy@example.org\n",
-        "stats.xml": "",
-        "old/fr_x.conllu": "",
-    }
-    with tarfile.open(folder / "r2.18.tar.gz", "w:gz") as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(f"UD_French-Toy-r2.18/{name}")
-            member.size = len(text.encode())
-            archive.addfile(member, io.BytesIO(text.encode()))
-    (folder / "r2.10.tar.gz").write_bytes((folder / "r2.18.tar.gz").read_bytes()[:-60])
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def test_the_sample_ends_as_an_installed_pipeline(project, wheel, tmp_path):

@@ -1,6 +1,7 @@
 """Fetching a Universal Dependencies treebank at a fixed release."""
 
 import logging
+import os
 import re
 import shutil
 import tarfile
@@ -11,8 +12,10 @@ from tempfile import TemporaryFile
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
+from tqdm import tqdm
+
 from ..errors import InputError
-from ..files import replacing
+from ..files import PathLike, replacing
 
 _NAME = re.compile(r"(?:UD_)?([A-Z][A-Za-z_]*-[A-Za-z0-9_]+)")
 
@@ -21,6 +24,17 @@ _WANTED = re.compile(r"[\w-]+\.conllu|LICENSE\.txt|README\.(md|txt)")
 _TIMEOUT_SECONDS = 60
 
 logger = logging.getLogger("spacy_arcs")
+
+
+def is_ud_name(given: PathLike) -> bool:
+    """Say whether this is a treebank's name with its prefix, which no path is likely to be."""
+    return isinstance(given, str) and given.startswith("UD_") and bool(_NAME.fullmatch(given))
+
+
+def user_cache() -> Path:
+    """Return the folder that keeps a user's downloads from one run to the next."""
+    caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(caches, "spacy-arcs", "treebanks").absolute()
 
 
 def download_treebank(name: str, release: str, mirror: str, cache: Path) -> Path:
@@ -55,7 +69,9 @@ def _unpack(url: str, folder: Path) -> None:
     folder.mkdir()
     with TemporaryFile() as archive_file:
         with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-            shutil.copyfileobj(response, archive_file)
+            size = getattr(response, "length", None)
+            with tqdm.wrapattr(response, "read", size, leave=False, disable=None) as watched:
+                shutil.copyfileobj(watched, archive_file)
         archive_file.seek(0)
         with tarfile.open(fileobj=archive_file, mode="r:gz") as archive:
             for member in archive.getmembers():
