@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .render.pictures import draw, draw_errors
     from .training.run import train
     from .treebank.evaluation import evaluate
+    from .treebank.review import review
 
 __all__ = [
     "InputError",
@@ -47,6 +48,7 @@ __all__ = [
     "parse_corpus",
     "read_conllu",
     "read_docs",
+    "review",
     "to_conllu",
     "to_tokenlists",
     "trace",
@@ -69,6 +71,7 @@ _HOMES = {
     "parse_corpus": ".corpus.commands",
     "read_conllu": ".formats.from_conllu",
     "read_docs": ".corpus.saved_docs",
+    "review": ".treebank.review",
     "to_conllu": ".formats.to_conllu",
     "to_tokenlists": ".formats.to_conllu",
     "trace": ".pipeline.tracing",

@@ -37,7 +37,7 @@ def main() -> None:
 
 
 def _make_app() -> typer.Typer:
-    from . import convert, evaluate, inspect, parse, project, relations, step, trace, train
+    from . import convert, evaluate, inspect, parse, project, relations, review, step, trace, train
 
     app = typer.Typer(
         help="Fast Universal Dependencies parsing.",
@@ -52,6 +52,7 @@ def _make_app() -> typer.Typer:
     app.command()(relations.relations)
     app.command()(trace.trace)
     app.command(context_settings={"ignore_unknown_options": True})(train.train)
+    app.command()(review.review)
     for command in evaluate.evaluate, convert.convert, inspect.inspect, project.project:
         app.command()(command)
     app.add_typer(step.app, name="step", hidden=True)

@@ -41,6 +41,7 @@ from ..treebank.sentence import (
     ID,
     MISC,
     RANK_COMMENT,
+    REVIEW_COMMENT,
     Plus,
     Row,
     Sentence,
@@ -161,7 +162,8 @@ class Origins:
 
     def _update_for_new_tree(self, sentence: Sentence, index: int) -> None:
         """Drop or renew all that spoke of the old tree."""
-        sentence.comments = [line for line in sentence.comments if not RANK_COMMENT.match(line)]
+        for stale in RANK_COMMENT, REVIEW_COMMENT:
+            sentence.comments = [line for line in sentence.comments if not stale.match(line)]
         if self._has_confidences:
             for row in sentence.words():
                 row[MISC] = with_misc(row[MISC], CONFIDENCE, None)

@@ -15,6 +15,8 @@ EMPTY = "_"
 CONFIDENCE = "ArcConfidence"  # a key in MISC
 # The comments of one of a sentence's k best trees.
 RANK_COMMENT = re.compile(r"# (rank|probability) = ((?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e-[0-9]+)?)$")
+# The comments that say what an annotator should look at.
+REVIEW_COMMENT = re.compile(r"# (certainty|doubtful_words) = [0-9. ]+$")
 # It opens the list of the columns that a parser has copied from its input.
 COPIED_COMMENT = "# not_predicted = "
 
