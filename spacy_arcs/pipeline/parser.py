@@ -251,7 +251,7 @@ class ArcParser(TrainablePipe):
             inventory.head(Lemmas).add_lexicon(entries)
 
         for vectors in self._layers_named(subword_vectors.NAME, nlp):
-            subword_vectors.learn_words(vectors, list(survey.forms))
+            subword_vectors.learn_words(vectors, [] if survey.is_placeholder else [*survey.forms])
         self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["x"])])
         for embed in self._layers_named(type_embed.NAME, nlp):
             type_embed.learn_words(embed, list(survey.forms), list(survey.forms.values()))

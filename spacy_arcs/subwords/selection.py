@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from ..unicode import normalize
 from .vocabulary import Vocabulary
 
 # How far the spelling of a piece counts against its frequency in the pretrained model's corpus.
 _SPELLING_WEIGHT = 0.5
+# A script that a smaller share of the words has is taken for a stray quotation.
+_LEAST_SHARE = 0.002
 
 
 def rank_pieces(vocabulary: Vocabulary, words: Sequence[str], used: Iterable[int]) -> list[int]:
@@ -18,11 +21,10 @@ def rank_pieces(vocabulary: Vocabulary, words: Sequence[str], used: Iterable[int
     First come those that the words have `used`, and single characters, which can spell the rest.
     Then a piece ranks high if it is common, as a low id shows, and is spelt like the words.
     """
-    used = list(used)
     texts = {id_: vocabulary.text(id_).lower() for id_ in vocabulary.pieces}
-    # The tokenizer may have changed the words' letters, as by taking syllables apart.
-    scripts = {"", *map(_script, set("".join([*words, *map(texts.__getitem__, used)])))}
-    texts = {id_: text for id_, text in texts.items() if scripts.issuperset(map(_script, text))}
+    if words:
+        scripts = _scripts_of(words)
+        texts = {id_: text for id_, text in texts.items() if scripts.issuperset(map(_script, text))}
     characters = [id_ for id_, text in texts.items() if len(text.strip()) <= 1]
     odds = _trigram_odds([f" {word.lower()}" for word in words], texts.values())
 
@@ -32,6 +34,14 @@ def rank_pieces(vocabulary: Vocabulary, words: Sequence[str], used: Iterable[int
 
     others = sorted(texts, key=score, reverse=True)
     return vocabulary.with_parts([*vocabulary.essentials(), *used, *characters, *others])
+
+
+def _scripts_of(words: Sequence[str]) -> set[str]:
+    """Name the scripts in use. A tokenizer may first turn full-width letters into plain ones."""
+    counts = Counter(
+        script for word in words for script in set(map(_script, word + normalize("NFKC", word)))
+    )
+    return {"", *(script for script, n in counts.items() if n >= _LEAST_SHARE * len(words))}
 
 
 @cache

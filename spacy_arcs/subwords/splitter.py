@@ -4,6 +4,8 @@ import json
 from functools import lru_cache
 from typing import Any
 
+from ..unicode import normalize
+
 Spec = dict[str, Any]  # the contents of a tokenizer.json
 
 # Of a longer word, only the two ends are read. WordPiece gives up on over 100 characters.
@@ -35,6 +37,7 @@ class Splitter:
 
     def _split(self, word: str) -> list[int]:
         """Choose the case that takes the fewest pieces, since the model knows that one best."""
+        word = normalize("NFC", word)
         pieces = self._encode(word)
         if len(pieces) > 1 and word != word.lower():
             others = [word.lower(), word.title()] if word.isupper() else [word.lower()]
@@ -42,7 +45,10 @@ class Splitter:
         return pieces
 
     def _encode(self, word: str) -> list[int]:
-        return self._tokenizer.encode(self._space + word, add_special_tokens=False).ids
+        try:
+            return self._tokenizer.encode(self._space + word, add_special_tokens=False).ids
+        except Exception:  # a tokenizer with no piece for unknown characters refuses them
+            return []
 
 
 def write_spec(spec: Spec, model: dict[str, Any]) -> str:

@@ -11,7 +11,8 @@ from ..arrays import Floats, Ints
 from ..jit import borrowing_kernel
 from .splitter import Splitter
 
-# A word's vector is the mean of its pieces' rows, and then the row of its last piece.
+# A word's vector is the sum of its pieces' rows over the root of their number, and then
+# the row of its last piece.
 N_VIEWS = 2
 
 
@@ -58,7 +59,7 @@ def flatten(splits: Sequence[list[int]]) -> tuple[Ints, Ints]:
 @borrowing_kernel
 def _pool(integers: Ints, scales: Floats, ids: Ints, bounds: Ints, views: Floats) -> None:
     for word in range(len(views)):
-        mean, last = views[word, 0], views[word, 1]
+        total, last = views[word, 0], views[word, 1]
         n_pieces = 0
         for place in range(bounds[word], bounds[word + 1]):
             row, scale = integers[ids[place]], scales[ids[place]]
@@ -66,9 +67,9 @@ def _pool(integers: Ints, scales: Floats, ids: Ints, bounds: Ints, views: Floats
                 n_pieces += 1
                 for at in range(len(row)):
                     last[at] = scale * np.float32(row[at])
-                    mean[at] += last[at]
+                    total[at] += last[at]
         if n_pieces > 1:
-            # The root keeps the length of the mean about the same for any number of pieces.
+            # The root keeps the length about the same for any number of pieces.
             share = np.float32(1 / np.sqrt(n_pieces))
-            for at in range(len(mean)):
-                mean[at] *= share
+            for at in range(len(total)):
+                total[at] *= share

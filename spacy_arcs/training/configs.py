@@ -132,8 +132,12 @@ def add_static_vectors(config: Config, name: str) -> None:
         raise InputError("--vectors needs a config whose encoder has no pretrained part yet")
     if not _is_pipeline(name):
         folder = model_folder(name)
-        name = str(folder.resolve()) if Path(name).is_dir() else name
-        encoder["pretrained"] = {"@architectures": subword_vectors.ARCHITECTURE, "name": name}
+        paths = config.setdefault("paths", {})
+        paths["subwords"] = str(folder.resolve()) if Path(name).is_dir() else str(name)
+        encoder["pretrained"] = {
+            "@architectures": subword_vectors.ARCHITECTURE,
+            "name": "${paths.subwords}",
+        }
         return
     donor = load_pipeline(name)
     if not donor.vocab.vectors.size:
@@ -149,13 +153,13 @@ def _is_pipeline(name: str) -> bool:
     return util.is_package(name) or name.isidentifier()
 
 
-def subword_settings(section: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Yield each block under a section of a config that describes subword vectors."""
-    if section.get("@architectures") == subword_vectors.ARCHITECTURE:
-        yield section
+def subword_models(section: dict[str, Any]) -> Iterator[str]:
+    """Yield the name of each model whose subword embeddings a section of a config asks for."""
+    if section.get("@architectures") == subword_vectors.ARCHITECTURE and section.get("name"):
+        yield section["name"]
     for value in section.values():
         if isinstance(value, dict):
-            yield from subword_settings(value)
+            yield from subword_models(value)
 
 
 def add_lexicon(config: Config, path: PathLike) -> None:

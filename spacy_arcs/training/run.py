@@ -126,10 +126,9 @@ def train(
     inputs = [config, *pipelines, *_data_files(treebanks, settings, overrides, output)]
     if lexicon:
         inputs.append(lexicon)
-    for block in configs.subword_settings(resolved["components"]):
-        if name := block.get("name"):
-            credits.add(model_credit(name))
-            inputs.append(model_folder(name))
+    for name in configs.subword_models(resolved["components"]):
+        credits.add(model_credit(name))
+        inputs.append(model_folder(name))
     with running_in(output, inputs) as run:
         _, *held_out = prepare_splits(
             first.path, first.files, run.corpus, encoding=encoding, on_fault=on_fault

@@ -17,7 +17,6 @@ from ..files import PathLike
 from ..pipeline.loading import SplitPipeline
 from ..pipeline.parser import ArcParser
 from ..text.private import is_private
-from .configs import subword_settings
 from .devices import has_transformer, layers_of, torch_modules
 from .examples import ConlluCorpus
 
@@ -100,16 +99,12 @@ def _portable_config(config: Config) -> Config:
     for name in _TRAINING_SECTIONS:
         if name in portable:
             _detach(portable[name], resolved[name])
-    blocks = (subword_settings(each["components"]) for each in (portable, resolved))
-    for block, resolved_block in zip(*blocks, strict=False):
-        name = resolved_block.get("name")
-        block["name"] = None if _is_absolute(name) else name  # its table is saved with the pipeline
     paths = portable["paths"]
-    used_to_load = str([portable["nlp"], portable["components"]])
+    used_to_load = str([config["nlp"], config["components"]])
     for name, path in paths.items():
         if name == "transformer" and _is_absolute(path):
             paths[name] = Path(path).name  # its weights are saved with the pipeline
-        elif _is_absolute(path) and f"paths.{name}}}" not in used_to_load:
+        elif _is_absolute(path) and (name == "subwords" or f"paths.{name}}}" not in used_to_load):
             paths[name] = None
     return portable
 
