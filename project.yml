@@ -14,7 +14,7 @@ vars:
   lang: ""
   # default, accurate, english, transformer, a classic parser such as biaffine, or a file.
   config: "default"
-  # A spaCy pipeline whose static vectors to use.
+  # A pretrained model, such as FacebookAI/xlm-roberta-base, or a spaCy pipeline with vectors.
   vectors: ""
   # A file of words, or of forms and their lemmas, that improves the lemmas.
   lexicon: ""

@@ -33,12 +33,16 @@ class Hub(BaseHTTPRequestHandler):
         status, body = (200, path.read_bytes()) if path.is_file() else (404, b"")
         if "private" in name and self.headers["Authorization"] != "Bearer made-up":
             status, body = 401, b""
+        elif self.headers["Range"] and "/stored/" not in self.path:
+            status, body = 302, b""  # as the hub sends large files from elsewhere
         elif self.headers["Range"]:
             first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
             status, body = 206, body[first : last + 1]
         self.send_response(status)
         for header in ("Content-Length", len(body)), ("X-Repo-Commit", COMMIT), ("ETag", '"1"'):
             self.send_header(*header)
+        if status == 302:
+            self.send_header("Location", self.path.replace(COMMIT, "stored"))
         self.end_headers()
         return body
 
