@@ -38,7 +38,7 @@ class _Vectors:
 
 
 def build_subword_vectors(
-    name: str | None = None, width: int = 128, max_megabytes: float = 14.0
+    name: str | None = None, width: int = 256, max_megabytes: float = 14.0
 ) -> Model[list[Doc], list[Any]]:
     """Build the layer. The model that `name` names is read only when it is initialized."""
     if width < 1:
