@@ -1,6 +1,7 @@
 """spaCy's `tok2vec` and `parser`, from its stock efficiency config."""
 
 import random
+from itertools import islice
 from pathlib import Path
 
 import measuring  # isort: skip
@@ -23,13 +24,13 @@ def untrained(lang: str = "en") -> Language:
     return load_model_from_config(config, auto_fill=True)
 
 
-def train_for_speed(path: Path) -> Language:
-    """One epoch: enough to settle its labels and its number of moves, which decide its speed."""
+def train_for_speed(path: Path, n_batches: int | None = None) -> Language:
+    """Train for an epoch at most. That settles its labels and its moves, which decide its speed."""
     with measuring.using_blis(False):
         nlp = untrained()
         examples = list(ConlluCorpus(path)(nlp))
         optimizer = start_training(nlp, examples)
-        for batch in minibatch_by_words(examples, 1000):
+        for batch in islice(minibatch_by_words(examples, 1000), n_batches):
             nlp.update(batch, drop=0.1, sgd=optimizer)
     return nlp
 

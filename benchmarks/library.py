@@ -18,7 +18,18 @@ import numba
 import numpy as np
 import spacy
 import udpipe
-from measuring import PAGE, Setting, make_doc, make_text, pipe_rate, print_rates, read_items, timed
+from measuring import (
+    PAGE,
+    SHAPES,
+    WORDS,
+    Setting,
+    make_doc,
+    make_text,
+    pipe_rate,
+    print_rates,
+    read_items,
+    timed,
+)
 from spacy.training.batchers import minibatch_by_words
 from spacy.util import load_model_from_config
 
@@ -34,8 +45,6 @@ from spacy_arcs.training.configs import read_config
 from spacy_arcs.training.examples import ConlluCorpus
 from spacy_arcs.treebank.reader import read_sentences
 
-WORDS = 200_000
-SHAPES = {"sentences": 1, "paragraphs": measuring.SENTENCES_PER_PARAGRAPH}
 TRAINING_BATCH_SIZES = (1000, 3000)
 TRAINING_WORDS = 30_000
 # The functions whose time counts for each stage of parsing.

@@ -3,7 +3,7 @@
 import gc
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,8 @@ from spacy_arcs.treebank.spacing import raw_text
 
 REPEATS = 3
 SENTENCES_PER_PARAGRAPH = 5
+SHAPES = {"sentences": 1, "paragraphs": SENTENCES_PER_PARAGRAPH}
+WORDS = 200_000
 PAGE = 22  # sentences
 BATCH_SIZES = (32, 128, 1000)
 
@@ -114,6 +116,10 @@ def timed(work: Callable[[], object], n_words: int) -> float:
 
 def figures(scores: dict[str, Any], *names: str) -> str:
     return ", ".join(f"{name} {100 * scores[name]['f1']:.2f}" for name in names)
+
+
+def table_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 @contextmanager
