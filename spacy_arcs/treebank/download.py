@@ -70,7 +70,9 @@ def _unpack(url: str, folder: Path) -> None:
     with TemporaryFile() as archive_file:
         with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
             size = getattr(response, "length", None)
-            with tqdm.wrapattr(response, "read", size, leave=False, disable=None) as watched:
+            with tqdm.wrapattr(
+                response, "read", size, unit="B", leave=False, disable=None
+            ) as watched:
                 shutil.copyfileobj(watched, archive_file)
         archive_file.seek(0)
         with tarfile.open(fileobj=archive_file, mode="r:gz") as archive:
